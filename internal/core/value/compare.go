@@ -1,0 +1,144 @@
+package value
+
+import (
+	"math"
+	"slices"
+	"strings"
+)
+
+// Tolerance is how far a number may be from an expected float, as in Python's math.isclose.
+type Tolerance struct{ Relative, Absolute float64 }
+
+// Likeness is the result of a comparison. A greater one outweighs a lesser inside a container.
+type Likeness uint8
+
+// The results of a comparison.
+const (
+	Same       Likeness = iota
+	Unreadable          // they differ nowhere but in objects that cannot be read
+	Different
+)
+
+func sameIf(condition bool) Likeness {
+	if condition {
+		return Same
+	}
+	return Different
+}
+
+// Compare judges got against want as Python's == does, except that nan equals nan and that the
+// tolerance applies wherever want holds a float outside a key.
+func Compare(want, got Value, tolerance Tolerance) Likeness {
+	want, got = want.plain(), got.plain()
+	switch {
+	case want.isNumber() && got.isNumber():
+		return sameIf(sameNumber(want, got, tolerance))
+	case want.isSet() && got.isSet():
+		return compareKeyed(want.Items, got.Items, 1, tolerance)
+	case want.Kind != got.Kind:
+		return compareUnlike(want, got)
+	}
+	switch want.Kind {
+	case Opaque:
+		return Unreadable
+	case Dict:
+		return compareKeyed(want.Items, got.Items, 2, tolerance)
+	case Record:
+		return compareRecords(want, got, tolerance)
+	case DateTime:
+		return sameIf(want.Key() == got.Key())
+	}
+	if want.Text != got.Text || len(want.Items) != len(got.Items) {
+		return Different
+	}
+	likeness := Same
+	for i := 0; i < len(want.Items) && likeness != Different; i++ {
+		likeness = max(likeness, Compare(want.Items[i], got.Items[i], tolerance))
+	}
+	return likeness
+}
+
+// compareUnlike leaves undecided a class that one side wrote as a dataclass and the other by hand.
+func compareUnlike(want, got Value) Likeness {
+	if want.Text == got.Text && (want.Kind == Opaque && got.Kind == Record || want.Kind == Record && got.Kind == Opaque) {
+		return Unreadable
+	}
+	return Different
+}
+
+func (v Value) isSet() bool { return v.Kind == Set || v.Kind == FrozenSet }
+
+func sameNumber(want, got Value, tolerance Tolerance) bool {
+	switch {
+	case want.Kind == Int && got.Kind == Int:
+		return want.Int.Cmp(got.Int) == 0
+	case want.Kind == Complex:
+		if got.Kind != Complex {
+			got = Of(Complex, got, OfFloat(0))
+		}
+		return sameNumber(want.At(0), got.At(0), tolerance) && sameNumber(want.At(1), got.At(1), tolerance)
+	case want.Kind == Float && got.Kind != Complex && tolerance != Tolerance{}:
+		a, b := want.Float(), got.approximate()
+		if !math.IsInf(a, 0) && !math.IsInf(b, 0) && math.Abs(a-b) <= max(tolerance.Relative*max(math.Abs(a), math.Abs(b)), tolerance.Absolute) {
+			return true
+		}
+	}
+	return want.Key() == got.Key()
+}
+
+// compareKeyed compares sets (stride 1) or dicts (stride 2), whose keys must match exactly.
+func compareKeyed(want, got []Value, stride int, tolerance Tolerance) Likeness {
+	if len(want) != len(got) {
+		return Different
+	}
+	wanted, found := sortedByKey(want, stride), sortedByKey(got, stride)
+	likeness := Same
+	for i, entry := range wanted {
+		if entry.key != found[i].key {
+			return Different
+		}
+		if entry.items[0].Any(func(v *Value) bool { return v.Kind == Opaque }) {
+			likeness = Unreadable // nothing says which entry is which
+		} else if stride == 2 {
+			likeness = max(likeness, Compare(entry.items[1], found[i].items[1], tolerance))
+		}
+		if likeness == Different {
+			break
+		}
+	}
+	return likeness
+}
+
+type keyedEntry struct {
+	key   string
+	items []Value
+}
+
+func sortedByKey(items []Value, stride int) []keyedEntry {
+	entries := make([]keyedEntry, len(items)/stride)
+	for i := range entries {
+		entries[i] = keyedEntry{items[i*stride].Key(), items[i*stride : (i+1)*stride]}
+	}
+	slices.SortFunc(entries, func(a, b keyedEntry) int {
+		if order := strings.Compare(a.key, b.key); order != 0 {
+			return order
+		}
+		// Only nan can be a key twice; its entries pair up by value.
+		return strings.Compare(a.items[stride-1].Key(), b.items[stride-1].Key())
+	})
+	return entries
+}
+
+// compareRecords goes by the fields that want compares, so got cannot exempt one of its own.
+func compareRecords(want, got Value, tolerance Tolerance) Likeness {
+	likeness := sameIf(want.Text == got.Text)
+	fields, ignored := want.At(0).Items, want.At(1).Texts()
+	for i := 0; i < len(fields) && likeness != Different; i += 2 {
+		if slices.Contains(ignored, fields[i].Text) {
+			continue
+		}
+		field, present := got.At(0).lookup(fields[i].Text)
+		likeness = max(likeness, sameIf(present), Compare(fields[i+1], field, tolerance))
+	}
+	return likeness
+}
