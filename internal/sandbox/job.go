@@ -1,0 +1,84 @@
+package sandbox
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Job is a program and all that it may see.
+type Job struct {
+	Path string   // the host's program: absolute and resolved
+	Args []string // without argv[0]
+	// Env is the whole environment, but for HOME and TMPDIR, which name the
+	// scratch folder (also the working directory), and MALLOC_ARENA_MAX.
+	Env []string
+	// Read lists the host files and folders that the guest may read, beyond
+	// the system's libraries. They may be symbolic links, or missing.
+	Read []string
+	// Hide lists paths that are unreadable even inside a Read folder.
+	Hide []string
+	// Image replaces Path where the host's program cannot run in a Linux container.
+	Image Image
+	// Packages is the part of Read that is still mounted when Image is used.
+	Packages []string
+	Limits   Limits
+}
+
+// Image is a container image, which must hold sh and env, and the program to run in it.
+type Image struct{ Name, Program string }
+
+// Limits are in bytes. Zero means the default.
+type Limits struct {
+	Memory  int64 // address space
+	Scratch int64
+}
+
+// The limits of a Job that sets none.
+const (
+	DefaultMemory  = 1 << 30
+	DefaultScratch = 64 << 20
+)
+
+const (
+	maxOpenFiles    = 256 // also bounds the kernel memory in pipes and socket pairs
+	maxScratchFiles = 4096
+	maxThreads      = 512
+	stackBytes      = 8 << 20 // fixed, so that a stack overflow does not depend on the user's shell
+
+	// guestScratch is the scratch folder of a guest with its own mounts. It is
+	// not /tmp or /scratch, under which a granted path may lie.
+	guestScratch = "/proofmark-scratch"
+)
+
+// completed checks the job and fills in its defaults.
+func (job Job) completed(usesImage bool) (Job, error) {
+	if !usesImage && !filepath.IsAbs(job.Path) {
+		return job, fmt.Errorf("the sandbox needs an absolute path to its program, not %q", job.Path)
+	}
+	if job.Limits.Memory < 0 || job.Limits.Scratch < 0 {
+		return job, errors.New("a sandbox limit cannot be negative")
+	}
+	for _, entry := range job.Env {
+		if strings.IndexByte(entry, '=') < 1 || entry[0] == '-' {
+			return job, fmt.Errorf("the environment entry %q is not NAME=value", entry)
+		}
+	}
+	job.Limits.Memory = cmp.Or(job.Limits.Memory, DefaultMemory)
+	job.Limits.Scratch = cmp.Or(job.Limits.Scratch, DefaultScratch)
+	return job, nil
+}
+
+func (job Job) environment(scratch string) []string {
+	// Each glibc arena reserves 64 MiB of address space, so a dozen idle
+	// threads would otherwise use up the memory limit.
+	fixed := []string{"HOME=" + scratch, "TMPDIR=" + scratch, "MALLOC_ARENA_MAX=1"}
+	env := slices.DeleteFunc(slices.Clone(job.Env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.ContainsFunc(fixed, func(f string) bool { return strings.HasPrefix(f, name+"=") })
+	})
+	return append(env, fixed...)
+}
