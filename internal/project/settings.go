@@ -1,0 +1,146 @@
+package project
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"proofmark/internal/core/verdict"
+)
+
+const (
+	ownFile    = "proofmark.toml"
+	sharedFile = "pyproject.toml"
+)
+
+// Settings are a project's defaults for flags. A zero field is one that it does not set.
+type Settings struct {
+	File    string // where they were read
+	Python  string
+	Sandbox string
+	Budget  time.Duration
+	Seed    *uint64
+	Require verdict.Status
+}
+
+// ParseBudget reads a duration such as 30s or 2m. A bare number counts seconds.
+func ParseBudget(text string) (time.Duration, error) {
+	spelled := text
+	if strings.Trim(text, "0123456789.") == "" {
+		spelled += "s"
+	}
+	budget, err := time.ParseDuration(spelled)
+	if err != nil || budget <= 0 {
+		return 0, fmt.Errorf("%q is not a positive duration; write one such as 500ms, 30s or 2m", text)
+	}
+	return budget, nil
+}
+
+// nearestSettings reads the first settings on the way from dir up to root. Files are not merged.
+func nearestSettings(dir, root string) (Settings, error) {
+	for parent := range upwards(dir) {
+		for _, name := range []string{ownFile, sharedFile} {
+			file := filepath.Join(parent, name)
+			table, err := readTable(file)
+			if err != nil {
+				return Settings{}, err
+			}
+			if table != nil {
+				return parseSettings(file, table)
+			}
+		}
+		if parent == root {
+			break
+		}
+	}
+	return Settings{}, nil
+}
+
+// readTable returns nil if the file is absent or holds nothing of ours.
+func readTable(file string) (map[string]any, error) {
+	text, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s (%w); make it a readable file", file, errors.Unwrap(err))
+	}
+	shared := filepath.Base(file) == sharedFile
+	if shared && !bytes.Contains(text, []byte("proofmark")) {
+		return nil, nil // other tools' mistakes are not ours to report
+	}
+	table := map[string]any{}
+	if err := toml.Unmarshal(bytes.TrimPrefix(text, []byte("\uFEFF")), &table); err != nil {
+		return nil, syntaxError(file, err)
+	}
+	if !shared {
+		return table, nil
+	}
+	tools, _ := table["tool"].(map[string]any)
+	ours, isTable := tools["proofmark"].(map[string]any)
+	if !isTable && tools["proofmark"] != nil {
+		return nil, fmt.Errorf("%s: tool.proofmark is not a table; put the settings under [tool.proofmark]", file)
+	}
+	return ours, nil
+}
+
+func syntaxError(file string, err error) error {
+	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := located.Position()
+		file = fmt.Sprintf("%s:%d", file, line)
+	}
+	return fmt.Errorf("%s is not valid TOML (%s); mend it", file, strings.TrimPrefix(err.Error(), "toml: "))
+}
+
+func parseSettings(file string, table map[string]any) (Settings, error) {
+	settings := Settings{File: file}
+	for _, key := range slices.Sorted(maps.Keys(table)) {
+		if err := settings.set(key, table[key]); err != nil {
+			return Settings{}, fmt.Errorf("%s: %s: %w", file, key, err)
+		}
+	}
+	// A path means the same from any working directory; a bare name is looked up on PATH.
+	if s := settings.Python; s != "" && filepath.Base(s) != s && !filepath.IsAbs(s) {
+		settings.Python = filepath.Join(filepath.Dir(file), s)
+	}
+	return settings, nil
+}
+
+func (s *Settings) set(key string, value any) (err error) {
+	switch key {
+	case "python":
+		s.Python, err = quoted(value)
+	case "sandbox":
+		s.Sandbox, err = quoted(value)
+	case "budget":
+		s.Budget, err = ParseBudget(fmt.Sprint(value))
+	case "require":
+		s.Require, err = verdict.ParseRequirement(fmt.Sprint(value))
+	case "seed":
+		seed, ok := value.(int64)
+		if !ok || seed < 0 {
+			return errors.New("not a seed; write a whole number from 0 up, without quotes")
+		}
+		s.Seed = new(uint64(seed))
+	default:
+		return errors.New("no such setting; use budget, python, require, sandbox or seed")
+	}
+	return err
+}
+
+func quoted(value any) (string, error) {
+	text, ok := value.(string)
+	if !ok {
+		return "", fmt.Errorf("%v is not a string; put it in quotes", value)
+	}
+	return text, nil
+}

@@ -1,0 +1,105 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"proofmark/internal/core/verdict"
+)
+
+// held prints a subject none of whose claims broke: what held, on how many inputs, over what.
+func (p *page) held(subject verdict.Subject, claims []verdict.Claim) {
+	lead := leadingClaim(claims)
+	p.headline(subject.Status, subject.Name+" "+extent(lead, claims))
+	var reasons, cures []string
+	for _, claim := range claims {
+		reasons = appendNew(reasons, Clip(claim.Reason, reasonLength))
+		cures = appendNew(cures, Clip(claim.Cure, reasonLength))
+	}
+	inputs := ""
+	if lead.Inputs.Returned != lead.InputsChecked || lead.Inputs.Discarded+lead.Inputs.Skipped > 0 {
+		inputs = tally(lead.Inputs)
+	}
+	p.fields(
+		value("over", lead.Scope, reasonLength),
+		value("inputs", inputs, valueLength),
+		field{"held", heldClaims(lead, claims)},
+		field{"but", reasons},
+		field{"to settle", cures})
+}
+
+// leadingClaim is the claim whose inputs and scope speak for the subject. A law has inputs of its
+// own, and an example has only one.
+func leadingClaim(claims []verdict.Claim) verdict.Claim {
+	for _, kind := range []verdict.Kind{
+		verdict.KindOracle, verdict.KindEnsures, verdict.KindReturns, verdict.KindRaises, verdict.KindLaw, verdict.KindAnnotations,
+	} {
+		if i := slices.IndexFunc(claims, func(c verdict.Claim) bool { return c.Kind == kind }); i >= 0 {
+			return claims[i]
+		}
+	}
+	return claims[0]
+}
+
+func isExample(claim verdict.Claim) bool {
+	return claim.Kind == verdict.KindExample || claim.Kind == verdict.KindDoctest
+}
+
+func extent(lead verdict.Claim, claims []verdict.Claim) string {
+	switch {
+	case isExample(lead):
+		return "held on " + strings.Join(exampleCounts(claims), " and ")
+	case lead.InputsChecked == 0:
+		return "was tried on no generated inputs"
+	case lead.WholeDomain:
+		return "held on its whole domain of " + count(lead.InputsChecked, "input")
+	default:
+		return "held on " + count(lead.InputsChecked, "distinct input")
+	}
+}
+
+// heldClaims gives a claim's own count and scope only where they differ from the headline's.
+func heldClaims(lead verdict.Claim, claims []verdict.Claim) []string {
+	if isExample(lead) {
+		return nil
+	}
+	var alike, apart []string
+	for _, claim := range claims {
+		switch {
+		case isExample(claim):
+		case claim.InputsChecked == 0 || claim.InputsChecked == lead.InputsChecked && claim.Scope == lead.Scope:
+			alike = append(alike, claimTitle(claim))
+		case claim.Scope == lead.Scope || claim.Scope == "":
+			apart = append(apart, claimTitle(claim)+", on "+count(claim.InputsChecked, "input"))
+		default:
+			apart = append(apart, claimTitle(claim)+", on "+count(claim.InputsChecked, "input")+" over "+Clip(claim.Scope, reasonLength))
+		}
+	}
+	if len(apart) > maxLines+1 {
+		apart = append(apart[:maxLines], "and "+Number(len(apart)-maxLines)+" more")
+	}
+	return append(appendNew(nil, series(append(alike, exampleCounts(claims)...), maxLines)), apart...)
+}
+
+func exampleCounts(claims []verdict.Claim) []string {
+	var counts []string
+	for _, kind := range []verdict.Kind{verdict.KindExample, verdict.KindDoctest} {
+		n := 0
+		for _, claim := range claims {
+			if claim.Kind == kind {
+				n += max(1, claim.InputsChecked)
+			}
+		}
+		if n > 0 {
+			counts = append(counts, count(n, string(kind)))
+		}
+	}
+	return counts
+}
+
+func appendNew(texts []string, text string) []string {
+	if text == "" || slices.Contains(texts, text) {
+		return texts
+	}
+	return append(texts, text)
+}
