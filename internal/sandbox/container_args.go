@@ -38,7 +38,7 @@ func (c *container) keeperArguments(id, image string, job Job, files string) ([]
 	args := []string{
 		"run", "--rm", "--interactive", "--name", id, "--user", keeperUser, "--workdir", "/", "--entrypoint", shell,
 		"--network", "none", "--ipc", "none", "--read-only", "--cap-drop", "all",
-		"--init=false", "--no-healthcheck", "--log-driver", "none",
+		"--init=false", "--no-healthcheck", "--log-driver", "none", "--oom-score-adj", "1000",
 		"--security-opt", "no-new-privileges", "--security-opt", "seccomp=" + profile,
 		"--security-opt", "label=disable", // or SELinux would need the user's files relabelled
 		"--ulimit", "core=1", "--ulimit", fmt.Sprint("nofile=", maxOpenFiles), "--ulimit", fmt.Sprint("fsize=", job.Limits.Scratch),

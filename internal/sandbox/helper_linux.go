@@ -59,6 +59,7 @@ func confine(p plan, key execKey) error {
 		return fmt.Errorf("closing inherited files: %w", err)
 	}
 	unix.Umask(0o022)
+	volunteerForOOMKill()
 	v := newView(p.read, p.hide)
 	if p.ownMounts {
 		if err := enterRoot(v, p.limits.Scratch); err != nil {
@@ -90,6 +91,13 @@ func confine(p plan, key execKey) error {
 		return fmt.Errorf("loading the seccomp filter: %w", err)
 	}
 	return nil
+}
+
+// volunteerForOOMKill makes the guest the first to go if the machine runs out of memory.
+func volunteerForOOMKill() {
+	if fd, err := unix.Open("/proc/self/oom_score_adj", unix.O_WRONLY|unix.O_CLOEXEC, 0); err == nil {
+		_, _ = unix.Write(fd, []byte("1000"))
+	}
 }
 
 // dropPrivileges empties the capability sets. With no_new_privs, exec cannot

@@ -39,7 +39,9 @@ func newView(read, hide []string) view {
 		hidden = append(hidden, real)
 	}
 	for _, path := range read {
-		if real, links, exists := resolve(path); exists && !withinAny(real, hidden) {
+		real, links, exists := resolve(path)
+		isTop := filepath.Dir(real) == real // granting it would leave nothing confined
+		if exists && !isTop && !withinAny(real, hidden) {
 			roots = append(roots, real)
 			v.links = append(v.links, links...)
 		}
