@@ -46,6 +46,10 @@ func oneFile(_ *cobra.Command, args []string) error {
 }
 
 func explainFlagError(cmd *cobra.Command, err error) error {
+	// A mistyped command makes every flag after it unknown.
+	if read := cmd.Flags().Args(); !cmd.HasParent() && len(read) > 0 {
+		return rejectUnknownCommand(cmd, read)
+	}
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
 		flag := invalid.GetFlag()
 		if flag.Value.Type() == "bool" {

@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"proofmark/internal/bench"
+	"proofmark/internal/lang/python"
+	"proofmark/internal/project"
+	"proofmark/internal/report"
+	"proofmark/internal/sandbox"
+)
+
+const benchHelp = `Bench checks functions whose right verdict is known, and counts the bugs caught,
+the bugs silently passed, the false alarms and the proofs.
+
+The built-in corpus has right and wrong functions in five families. --tasks
+reads others from a JSON Lines file, plain or gzipped, with these fields:
+
+    entry_point  the function's name
+    signature    its header with annotations, such as "def f(xs: list[int])"
+    oracle       the source of a reference solution
+    buggy        the source of a solution known to be wrong, and/or
+    canonical    the source of a published solution, which may be either
+    requires     optional: the source of a function that admits arguments
+    atol         optional: the absolute tolerance for floats (default 1e-6)
+    id           optional: a number or a name
+
+Exit codes: 0 every case as labelled, 1 a silent pass or a false alarm,
+2 usage error, unreadable input or no sandbox, 3 a case undecided.`
+
+type benchFlags struct {
+	judgingFlags
+	tasks string
+}
+
+func (run *invocation) benchCommand() *cobra.Command {
+	var f benchFlags
+	cmd := &cobra.Command{
+		Use:               "bench",
+		Short:             "Measure the verifier on right and wrong functions",
+		Long:              benchHelp,
+		Args:              noArguments,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(cmd *cobra.Command, _ []string) error { return run.bench(cmd, &f) },
+	}
+	cmd.Flags().Var(parsed(&f.tasks, "FILE", parsePath), "tasks", "a .jsonl or .jsonl.gz of tasks (default: the built-in corpus)")
+	f.register(cmd)
+	return cmd
+}
+
+func (run *invocation) bench(cmd *cobra.Command, f *benchFlags) error {
+	ctx := cmd.Context()
+	here, err := project.Open(".")
+	if err != nil {
+		return err
+	}
+	if err := f.inherit(cmd, here.Settings); err != nil {
+		return err
+	}
+	cases, err := f.cases()
+	if err != nil {
+		return err
+	}
+	// Cases run in folders of their own, where the project's .venv would not be found.
+	interpreter, err := python.Find(ctx, f.python, here.Root)
+	if err != nil {
+		return err
+	}
+	box, err := sandbox.Open(ctx, f.sandbox)
+	if err != nil {
+		return err
+	}
+	card, err := run.score(ctx, bench.Runner{Python: interpreter.Path, Sandbox: box, Settings: f.settings}, cases)
+	if err != nil {
+		return err
+	}
+	run.exitCode = card.ExitCode()
+	if f.json {
+		return report.JSON(run.stdout, card)
+	}
+	return card.Text(run.stdout)
+}
+
+func (f *benchFlags) cases() ([]bench.Case, error) {
+	if f.tasks == "" {
+		return bench.Corpus()
+	}
+	return bench.ReadTasks(f.tasks)
+}
+
+func (run *invocation) score(ctx context.Context, runner bench.Runner, cases []bench.Case) (*bench.Scorecard, error) {
+	if bar := startProgress(run.stderr); bar != nil {
+		defer bar.stop()
+		runner.Progress = func(done int, next bench.Case) {
+			bar.update(step{next.Name, len(cases) - done, "to go", float64(done) / float64(len(cases))})
+		}
+	}
+	return runner.Run(ctx, cases)
+}

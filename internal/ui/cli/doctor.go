@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"proofmark/internal/bench"
+	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang/python"
+	"proofmark/internal/project"
+	"proofmark/internal/report"
+	"proofmark/internal/sandbox"
+)
+
+// diagnosis is what works on this machine.
+type diagnosis struct {
+	Ready   bool   `json:"ready"` // whether check can run
+	Version string `json:"version"`
+	Parts   []part `json:"parts"`
+}
+
+type part struct {
+	Name   string `json:"name"`
+	Works  bool   `json:"works"`
+	Detail string `json:"detail"`
+	Cure   string `json:"cure,omitempty"`
+}
+
+func (run *invocation) doctorCommand() *cobra.Command {
+	var f environmentFlags
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Say what works on this machine, and how to mend the rest",
+		Long: `Doctor reads the settings, finds Python, probes every sandbox and then runs a
+small real check. One working sandbox is enough.
+
+Exit codes: 0 check can run here, 3 it cannot.`,
+		Args:              noArguments,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			d := examine(cmd, f)
+			if err := cmd.Context().Err(); err != nil {
+				return err
+			}
+			if !d.Ready {
+				run.exitCode = verdict.ExitUndecided
+			}
+			if asJSON {
+				return report.JSON(run.stdout, d)
+			}
+			_, err := fmt.Fprint(run.stdout, d.text(paletteFor(run.stdout)))
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
+	f.register(cmd)
+	return cmd
+}
+
+func examine(cmd *cobra.Command, f environmentFlags) *diagnosis {
+	ctx := cmd.Context()
+	d := &diagnosis{Version: currentVersion()}
+
+	root, settingsFile := ".", "none found, so the defaults apply"
+	here, settingsErr := project.Open(".")
+	if settingsErr == nil {
+		root, settingsErr = here.Root, f.inherit(cmd, here.Settings)
+		if here.Settings.File != "" {
+			settingsFile = here.Settings.File
+		}
+	}
+	d.add("settings", settingsFile, settingsErr)
+
+	interpreter, pythonErr := python.Find(ctx, f.python, root)
+	if pythonErr != nil {
+		d.add("python", "", pythonErr)
+	} else {
+		d.add("python", fmt.Sprintf("%s at %s, from %s", interpreter.Version, interpreter.Path, interpreter.Origin), nil)
+	}
+
+	for _, probe := range sandbox.Survey(ctx) {
+		d.add("sandbox "+probe.Name, "passed its probe", probe.Err)
+		d.Parts[len(d.Parts)-1].Cure = probe.Cure
+	}
+
+	if settingsErr == nil && pythonErr == nil {
+		detail, err := trial(ctx, interpreter.Path, f.sandbox)
+		d.add("trial check", detail, err)
+		d.Ready = err == nil
+	}
+	return d
+}
+
+// trial shows that the parts also work together: this Python, inside that sandbox.
+func trial(ctx context.Context, interpreter, backEnd string) (string, error) {
+	box, err := sandbox.Open(ctx, backEnd)
+	if err != nil {
+		return "", err
+	}
+	result, err := bench.Runner{Python: interpreter, Sandbox: box, Settings: defaultSettings()}.Check(ctx, bench.Case{
+		Label:     bench.Right,
+		Candidate: "def negate(flag):\n    return not flag\n",
+		Spec:      "def negate(flag: bool):\n    return flag is False\n",
+	})
+	if err != nil {
+		return "", err
+	}
+	if result.Outcome != bench.Accepted {
+		return "", fmt.Errorf("%s in the %s sandbox: %s", result.Status, box.Name(), result.Reason)
+	}
+	return "ran in the " + box.Name() + " sandbox", nil
+}
+
+func (d *diagnosis) add(name, detail string, err error) {
+	if err != nil {
+		detail = err.Error()
+	}
+	d.Parts = append(d.Parts, part{Name: name, Works: err == nil, Detail: detail})
+}
+
+func (d *diagnosis) text(palette report.Palette) string {
+	width := 0
+	for _, p := range d.Parts {
+		width = max(width, len(p.Name))
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s\n\n", versionLine())
+	for _, p := range d.Parts {
+		mark := palette.Status(verdict.Verified, "ok")
+		if !p.Works {
+			mark = palette.Status(verdict.NotRun, "no")
+		}
+		fmt.Fprintf(&text, "%s  %-*s  %s\n", mark, width, p.Name, report.Printable(p.Detail))
+		if p.Cure != "" {
+			fmt.Fprintf(&text, "    %*s  %s %s\n", width, "", palette.Quiet("to mend:"), report.Printable(p.Cure))
+		}
+	}
+	if d.Ready {
+		fmt.Fprintf(&text, "\n%s: proofmark check can run here\n", palette.Status(verdict.Verified, "ready"))
+	} else {
+		fmt.Fprintf(&text, "\n%s: proofmark check needs valid settings, Python and one sandbox that runs it\n",
+			palette.Status(verdict.Failed, "not ready"))
+	}
+	return text.String()
+}
