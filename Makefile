@@ -1,0 +1,60 @@
+# Needs Go and Python 3.11 or later. Every other tool is installed into .tools/ on first use.
+
+PYTHON  ?= python3
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+
+GOLANGCI_VERSION := 2.12.2
+GOLANGCI_DIR     := .tools/golangci-lint-$(GOLANGCI_VERSION)
+GOLANGCI         := $(GOLANGCI_DIR)/bin/golangci-lint
+VENV             := .tools/venv
+BUILD_FLAGS      := -trimpath -ldflags '-s -w -X proofmark/internal/ui/cli.version=$(VERSION)'
+
+export CGO_ENABLED := 0
+
+.PHONY: build demo test lint dist bench clean need-go need-python
+.DELETE_ON_ERROR:
+
+build: need-go
+	go build $(BUILD_FLAGS) -o bin/proofmark ./cmd/proofmark
+
+demo: build need-python
+	@scripts/demo.sh bin/proofmark --python "$(PYTHON)"
+
+test: need-go $(VENV)/installed
+	scripts/setup-sandbox-tests.sh
+	PROOFMARK_TEST_VENV="$(CURDIR)/$(VENV)" go test -timeout 15m ./...
+
+# The worker and the benchmarks are separate programs, so mypy reads them apart.
+lint: need-go $(GOLANGCI) $(VENV)/installed
+	$(GOLANGCI) run
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy internal/lang/python/worker/*.py
+	$(VENV)/bin/mypy benchmarks
+
+dist: need-go need-python
+	PYTHON="$(PYTHON)" scripts/dist.sh "$(VERSION)" $(BUILD_FLAGS)
+
+bench: build $(VENV)/installed
+	$(VENV)/bin/python benchmarks/versus_hypothesis.py bin/proofmark
+
+clean:
+	rm -rf bin dist
+
+$(VENV)/installed: requirements-dev.txt | need-python
+	@$(PYTHON) -m venv $(VENV) || { echo "Python cannot make a virtualenv; on Debian or Ubuntu, install python3-venv" >&2; exit 1; }
+	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	@touch $@
+
+# A ready-made build takes seconds, and compiling one takes minutes.
+$(GOLANGCI): | need-go
+	{ command -v micromamba >/dev/null && \
+		micromamba create --quiet --yes --prefix "$(CURDIR)/$(GOLANGCI_DIR)" -c conda-forge golangci-lint=$(GOLANGCI_VERSION); } || \
+		GOBIN="$(CURDIR)/$(GOLANGCI_DIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION)
+
+need-go:
+	@command -v go >/dev/null || { echo "Go is missing; install 1.26 or later from https://go.dev/dl/" >&2; exit 1; }
+
+need-python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || \
+		{ echo "$(PYTHON) is missing or older than 3.11; install a newer one, or name it with PYTHON=" >&2; exit 1; }
