@@ -108,7 +108,7 @@ func hostMounts(job Job, m masks) (mounts []mount) {
 		sources[root] = root
 	}
 	for _, l := range v.links {
-		sources[l.alias] = l.real
+		sources[l.alias] = l.resolved
 		targets = append(targets, l.alias)
 	}
 	for _, target := range outermost(targets) {

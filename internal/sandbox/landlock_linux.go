@@ -12,7 +12,7 @@ import (
 )
 
 // Landlock is called directly because only the thread that is about to exec
-// needs confining, and go-landlock's way to confine them all links cgo.
+// needs confining. go-landlock confines every thread.
 
 const (
 	readFile   = unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_EXECUTE

@@ -53,7 +53,7 @@ func TestAsOrdinaryUser(t *testing.T) {
 	}
 	uid, _ := strconv.Atoi(account.Uid)
 	gid, _ := strconv.Atoi(account.Gid)
-	home, err := os.MkdirTemp("/tmp", "sandbox-user-")
+	home, err := os.MkdirTemp("/tmp", "sandbox-user-") //nolint:usetesting // t.TempDir is closed to other users
 	must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(home) })
 	must(t, os.Chown(home, uid, gid))

@@ -89,7 +89,7 @@ func (n native) startHelper(ctx context.Context, p plan, scratch *folder) (*Proc
 		closeAll(childFailure)
 		return nil, err
 	}
-	files := append(pipes.child, childFailure)
+	files := append(slices.Clone(pipes.child), childFailure)
 	g := &nativeGuest{scratch: scratch, scratchBytes: p.limits.Scratch}
 	err = g.spawn(append([]string{helperName}, p.encode()...), &os.ProcAttr{
 		// Keep the helper's runtime idle: it lives for a moment, and ends under the guest's limits.

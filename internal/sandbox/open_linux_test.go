@@ -2,7 +2,9 @@ package sandbox
 
 import (
 	"os"
+	"os/exec"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -23,6 +25,34 @@ func TestOpenPrefersNamespaces(t *testing.T) {
 		if s.Name() != want || s.UsesImage() || s.GuestPath("/a") != "/a" {
 			t.Errorf("%q opened %s", name, s.Name())
 		}
+	}
+}
+
+// The test runs itself again in a user namespace that may create no others, as inside Docker.
+func TestOpenFallsBackOnLandlock(t *testing.T) {
+	const innerVariable = "SANDBOX_TEST_NO_NAMESPACES"
+	if os.Getenv(innerVariable) != "" {
+		must(t, os.WriteFile("/proc/sys/user/max_user_namespaces", []byte("0"), 0))
+		_, err := Open(t.Context(), "namespaces")
+		wantError(t, err, "entering new namespaces", "allow unprivileged user namespaces")
+		s, err := Open(t.Context(), "auto")
+		must(t, err)
+		if s.Name() != "landlock+seccomp" {
+			t.Errorf("opened %s", s.Name())
+		}
+		return
+	}
+	openVariant(t, "namespaces")
+	openVariant(t, "landlock")
+	cmd := exec.Command("/proc/self/exe", "-test.run=^"+t.Name()+"$")
+	cmd.Env = append(os.Environ(), innerVariable+"=1")
+	cmd.SysProcAttr = &syscall.SysProcAttr{
+		Cloneflags:  syscall.CLONE_NEWUSER,
+		UidMappings: []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}},
+	}
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Errorf("%v: %s", err, output)
 	}
 }
 

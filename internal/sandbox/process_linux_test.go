@@ -67,15 +67,11 @@ func TestKillUnblocksEveryone(t *testing.T) {
 		blocked.Go(func() { _, _ = process.Stdin.Write(make([]byte, 16<<20)) })
 		blocked.Go(func() { _, _ = io.ReadAll(process.Stdout) })
 		blocked.Go(func() { process.Wait() })
-		waited := process.Waited()
 		blocked.Go(process.Kill)
 		process.Kill()
 		blocked.Wait()
 		if exit := process.Wait(); exit.Signal != "SIGKILL" || exit.Limit != "" {
 			t.Errorf("got %+v", exit)
-		}
-		if process.Waited() < waited {
-			t.Errorf("Waited fell from %v to %v", waited, process.Waited())
 		}
 	})
 }
@@ -111,6 +107,22 @@ func TestGuestOutlivesTheThreadThatStartedIt(t *testing.T) {
 		must(t, process.Stdin.Close())
 		if exit := process.Wait(); exit != (Exit{}) {
 			t.Errorf("got %+v", exit)
+		}
+	})
+}
+
+func TestWaitedKeepsItsLastValue(t *testing.T) {
+	if _, err := os.Stat("/proc/self/schedstat"); err != nil {
+		missing(t, "the kernel keeps no scheduler statistics: %v", err)
+	}
+	onEach(t, nativeVariants, func(t *testing.T, s *Sandbox) {
+		process := start(t, s, behave("contend"))
+		eventually(t, "the guest waited for a core", func() bool { return process.Waited() > 0 })
+		before := process.Waited()
+		process.Kill()
+		process.Wait()
+		if after := process.Waited(); after < before {
+			t.Errorf("Waited fell from %v to %v", before, after)
 		}
 	})
 }

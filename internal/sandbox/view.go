@@ -27,22 +27,22 @@ type view struct {
 type link struct {
 	path, target string
 	// alias is the granted path as it was spelled on reaching this link, and
-	// real is where it led in the end.
-	alias, real string
+	// resolved is where it led in the end.
+	alias, resolved string
 }
 
 func newView(read, hide []string) view {
 	var hidden, roots []string
 	var v view
 	for _, path := range hide {
-		real, _, _ := resolve(path)
-		hidden = append(hidden, real)
+		resolved, _, _ := resolve(path)
+		hidden = append(hidden, resolved)
 	}
 	for _, path := range read {
-		real, links, exists := resolve(path)
-		isTop := filepath.Dir(real) == real // granting it would leave nothing confined
-		if exists && !isTop && !withinAny(real, hidden) {
-			roots = append(roots, real)
+		resolved, links, exists := resolve(path)
+		isTop := filepath.Dir(resolved) == resolved // granting it would leave nothing confined
+		if exists && !isTop && !withinAny(resolved, hidden) {
+			roots = append(roots, resolved)
 			v.links = append(v.links, links...)
 		}
 	}
@@ -53,7 +53,7 @@ func newView(read, hide []string) view {
 
 // resolve is filepath.EvalSymlinks, but it also returns the links it followed,
 // and where a missing path would be if it were created.
-func resolve(path string) (real string, links []link, exists bool) {
+func resolve(path string) (resolved string, links []link, exists bool) {
 	const maxLinks = 40
 	if path == "" {
 		return "", nil, false
@@ -61,9 +61,9 @@ func resolve(path string) (real string, links []link, exists bool) {
 	if !filepath.IsAbs(path) {
 		path, _ = filepath.Abs(path)
 	}
-	real, rest := splitRoot(path)
+	resolved, rest := splitRoot(path)
 	for len(rest) > 0 {
-		next := filepath.Join(real, rest[0])
+		next := filepath.Join(resolved, rest[0])
 		rest = rest[1:]
 		spelled := filepath.Join(next, filepath.Join(rest...))
 		info, err := os.Lstat(next)
@@ -71,7 +71,7 @@ func resolve(path string) (real string, links []link, exists bool) {
 			return spelled, nil, false
 		}
 		if info.Mode()&fs.ModeSymlink == 0 {
-			real = next
+			resolved = next
 			continue
 		}
 		target, err := os.Readlink(next)
@@ -81,14 +81,14 @@ func resolve(path string) (real string, links []link, exists bool) {
 		links = append(links, link{path: next, target: target, alias: spelled})
 		root, parts := splitRoot(target)
 		if filepath.IsAbs(target) {
-			real = root
+			resolved = root
 		}
 		rest = append(parts, rest...)
 	}
 	for i := range links {
-		links[i].real = real
+		links[i].resolved = resolved
 	}
-	return real, links, true
+	return resolved, links, true
 }
 
 const separator = string(filepath.Separator)

@@ -78,7 +78,7 @@ type usage struct {
 }
 
 func (u *usage) measure(tasks string) error {
-	err := filepath.WalkDir(u.root, func(path string, entry fs.DirEntry, err error) error {
+	err := filepath.WalkDir(u.root, func(_ string, entry fs.DirEntry, err error) error {
 		var info fs.FileInfo
 		if err == nil {
 			info, err = entry.Info()

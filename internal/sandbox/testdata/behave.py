@@ -24,6 +24,18 @@ def idle():
     time.sleep(600)
 
 
+def contend():
+    """Makes two threads take turns on one core."""
+
+    def spin():
+        while True:
+            os.sched_yield()
+
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    threading.Thread(target=spin).start()
+    spin()
+
+
 def abort():
     os.abort()
 
