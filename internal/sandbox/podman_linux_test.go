@@ -23,7 +23,7 @@ func usePrivatePodman() (cleanUp func(), err error) {
 	}
 	engine := fmt.Sprintf("[engine]\nruntime = 'runc'\ncgroup_manager = 'cgroupfs'\nevents_logger = 'none'\ntmp_dir = '%s/tmp'\n"+
 		"[network]\nnetwork_config_dir = '%[1]s/networks'\n", root)
-	storage := fmt.Sprintf("[storage]\ndriver = 'vfs'\ngraphroot = '%s/store'\nrunroot = '%[1]s/run'\n", root)
+	storage := fmt.Sprintf("[storage]\ndriver = 'vfs'\ngraphroot = '%s/containers/storage'\nrunroot = '%[1]s/run'\n", root)
 	err = errors.Join(
 		os.WriteFile(root+"/containers.conf", []byte(engine), 0o600),
 		os.WriteFile(root+"/storage.conf", []byte(storage), 0o600),
@@ -34,7 +34,7 @@ func usePrivatePodman() (cleanUp func(), err error) {
 		os.Unsetenv("CONTAINER_HOST"),
 		os.Unsetenv(imageVariable))
 	return func() {
-		if _, err := os.Stat(root + "/store"); err == nil {
+		if _, err := os.Stat(root + "/containers/storage"); err == nil { // rootless Podman puts it here too
 			_ = exec.Command("podman", "rmi", "--all", "--force").Run()
 			_ = exec.Command("podman", "system", "migrate").Run() // ends this store's pause process
 		}
