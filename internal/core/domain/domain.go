@@ -1,7 +1,11 @@
 // Package domain describes the inputs that a spec declares, in no one language's terms.
 package domain
 
-import "proofmark/internal/core/value"
+import (
+	"slices"
+
+	"proofmark/internal/core/value"
+)
 
 // Form says how a Domain is made.
 type Form string
@@ -70,27 +74,14 @@ type Pattern struct {
 	Min, Max int
 }
 
-// Mutable reports whether a callee could change a value of the domain.
-func (d *Domain) Mutable() bool {
-	return d.reaches(map[*Domain]bool{}, func(form Form) bool {
-		switch form {
-		case List, Set, Dict, Record, TypedDict, Built:
-			return true
-		default:
-			return false
-		}
-	})
-}
+// Uses reports whether values of the domain can hold an instance of a class.
+func (d *Domain) Uses(class string) bool { return d.uses(class, map[*Domain]bool{}) }
 
-func (d *Domain) reaches(seen map[*Domain]bool, test func(Form) bool) bool {
+func (d *Domain) uses(class string, seen map[*Domain]bool) bool {
 	if seen[d] {
 		return false
 	}
 	seen[d] = true
-	for _, part := range d.Parts {
-		if part.reaches(seen, test) {
-			return true
-		}
-	}
-	return test(d.Form)
+	isInstance := d.Name == class && d.Form != TypedDict || d.Value.Kind == value.Enum && d.Value.Text == class
+	return isInstance || slices.ContainsFunc(d.Parts, func(part *Domain) bool { return part.uses(class, seen) })
 }

@@ -39,6 +39,11 @@ func (e Encoded) Decode() (Value, error) {
 // MayBeOpaque is false only if the value holds no object that cannot be read.
 func (e Encoded) MayBeOpaque() bool { return strings.Contains(string(e), tags[Opaque]) }
 
+// IsAwaited reports whether the value is a coroutine's result.
+func (e Encoded) IsAwaited() bool { return strings.HasPrefix(string(e), awaitedPrefix) }
+
+var awaitedPrefix = strings.TrimSuffix(string(Of(Awaited, Value{}).Encode()), string(codeNone))
+
 type decoder struct {
 	rest      string
 	itemsLeft int
@@ -184,7 +189,7 @@ func (d *decoder) tagged(v *Value, n, depth int) error {
 		return err
 	}
 	kind := slices.Index(tags[:], items[0].Text)
-	if kind <= int(Dict) || items[0].Kind != Str || items[1].Kind != Str {
+	if kind < int(Set) || items[0].Kind != Str || items[1].Kind != Str {
 		return errors.New("a value has an unknown tag")
 	}
 	*v = Value{Kind: Kind(kind), Text: items[1].Text, Items: items[2:]}
@@ -203,6 +208,10 @@ func wellFormed(v *Value) bool {
 		return slices.EqualFunc(v.Items, kinds, func(item Value, kind Kind) bool { return item.Kind == kind })
 	}
 	switch v.Kind {
+	case Set, FrozenSet:
+		return v.Text == ""
+	case Dict:
+		return v.Text == "" && len(v.Items)%2 == 0
 	case Complex:
 		return parts(Float, Float)
 	case Decimal:
@@ -218,9 +227,9 @@ func wellFormed(v *Value) bool {
 	case Enum:
 		return len(v.Items) <= 2 && (v.At(0).Kind == Str || v.At(0).Kind == Int)
 	case Record:
-		return parts(Dict, Tuple, Tuple)
+		return parts(Dict, Tuple, Tuple) && namesOnly(v.Items[0])
 	case NamedTuple:
-		return parts(Dict)
+		return parts(Dict) && namesOnly(v.Items[0])
 	case Iterator:
 		return parts(List, Bool)
 	case Awaited:
@@ -228,12 +237,21 @@ func wellFormed(v *Value) bool {
 	case Recipe:
 		return parts(Arguments) || parts(Tuple)
 	case Arguments:
-		return parts(Tuple, Dict)
+		return parts(Tuple, Dict) && namesOnly(v.Items[1])
 	case Opaque:
 		return parts()
 	default:
 		return true
 	}
+}
+
+func namesOnly(fields Value) bool {
+	for i := 0; i < len(fields.Items); i += 2 {
+		if fields.Items[i].Kind != Str {
+			return false
+		}
+	}
+	return true
 }
 
 // NextRune decodes the first character of a Str, which may be a lone surrogate.

@@ -6,7 +6,8 @@ import (
 )
 
 // The encoding is a subset of version 2 of Python's marshal format, which a Python worker reads and
-// writes at the speed of C. A tagged kind is the tuple (..., tag, text, items...).
+// writes at the speed of C. A tagged kind is the tuple (..., tag, text, items...), and so is a set or
+// dict with such a key, since Python could not hash it.
 const (
 	codeNone      = 'N'
 	codeFalse     = 'F'
@@ -30,6 +31,7 @@ const (
 var containerCodes = [...]byte{List: codeList, Tuple: codeTuple, Set: codeSet, FrozenSet: codeFrozenSet}
 
 var tags = [kindCount]string{
+	Set: "set", FrozenSet: "frozenset", Dict: "dict",
 	Complex: "complex", Decimal: "decimal", Fraction: "fraction", Date: "date", DateTime: "datetime",
 	TimeDelta: "timedelta", Enum: "enum", Record: "record", NamedTuple: "namedtuple", Iterator: "iterator",
 	Awaited: "awaited", Object: "object", Opaque: "opaque", Recipe: "recipe", Arguments: "arguments",
@@ -59,15 +61,29 @@ func (v *Value) Append(out []byte) []byte {
 		return appendText(out, codeStr, v.Text)
 	case Bytes:
 		return appendText(out, codeBytes, v.Text)
-	case List, Tuple, Set, FrozenSet:
-		return v.appendItems(appendHeader(out, containerCodes[v.Kind], len(v.Items)))
-	case Dict:
-		return append(v.appendItems(append(out, codeDict)), codeDictEnd)
 	default:
+	}
+	switch {
+	case v.Kind > Dict || v.Kind >= Set && v.hasTaggedKey():
 		out = append(appendHeader(out, codeTuple, 3+len(v.Items)), codeTagged)
 		return v.appendItems(appendText(appendText(out, codeStr, tags[v.Kind]), codeStr, v.Text))
+	case v.Kind == Dict:
+		return append(v.appendItems(append(out, codeDict)), codeDictEnd)
+	default:
+		return v.appendItems(appendHeader(out, containerCodes[v.Kind], len(v.Items)))
 	}
 }
+
+func (v *Value) hasTaggedKey() bool {
+	for i := range v.Items {
+		if (v.Kind != Dict || i%2 == 0) && v.Items[i].Any(isTagged) {
+			return true
+		}
+	}
+	return false
+}
+
+func isTagged(v *Value) bool { return v.Kind > Dict }
 
 func (v *Value) appendItems(out []byte) []byte {
 	for i := range v.Items {

@@ -1,0 +1,36 @@
+package lang
+
+import (
+	"errors"
+	"sync/atomic"
+	"time"
+)
+
+// ErrBudget is returned once a Clock has run out.
+var ErrBudget = errors.New("the time budget ran out")
+
+// Clock measures a budget, leaving out the time that workers spend waiting for a core.
+type Clock struct {
+	created time.Time
+	start   atomic.Int64 // since created, moved on by each wait
+	budget  time.Duration
+}
+
+// NewClock starts a budget.
+func NewClock(budget time.Duration) *Clock { return &Clock{created: time.Now(), budget: budget} }
+
+// Restart begins the budget again.
+func (c *Clock) Restart() { c.start.Store(int64(time.Since(c.created))) }
+
+// Budget is the whole allowance.
+func (c *Clock) Budget() time.Duration { return c.budget }
+
+// Left is what remains of it.
+func (c *Clock) Left() time.Duration {
+	return c.budget - time.Since(c.created) + time.Duration(c.start.Load())
+}
+
+// Spent is the fraction of it that has gone.
+func (c *Clock) Spent() float64 { return 1 - float64(c.Left())/float64(c.budget) }
+
+func (c *Clock) refund(waited time.Duration) { c.start.Add(int64(waited)) }

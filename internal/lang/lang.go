@@ -1,0 +1,100 @@
+// Package lang is what the verifier knows of any language: a frozen Program, the protocol that its
+// workers speak, and the outcomes that they report. Each language is a folder below this one.
+package lang
+
+import (
+	"context"
+
+	"proofmark/internal/core/value"
+	"proofmark/internal/core/verdict"
+)
+
+// Program is one side of a check: a snapshot of sources that can be run any number of times.
+type Program interface {
+	// Sources lists the snapshot, the named file first.
+	Sources() []verdict.Source
+	// Problem says why the program cannot be used, if that shows without running it.
+	Problem() *Problem
+	// Start runs a new worker that has loaded nothing yet.
+	Start(ctx context.Context, clock *Clock) (*Worker, error)
+	// LoadRequest is what makes a worker load the program.
+	LoadRequest(instrumented bool) Request
+	// Constants returns the literals that the named functions can reach.
+	Constants(functions []string) []value.Value
+	// Line says where a top-level function is defined, or 0.
+	Line(function string) int
+	// Position turns a place that a worker reported into one that a person can find, or nil.
+	Position(place value.Value) *verdict.Position
+	// Obstacle says whether an exception came from the sandbox or a missing package, not from the code.
+	Obstacle(raised *Exception) *Problem
+}
+
+// Candidate is the Program under test.
+type Candidate interface {
+	Program
+	// Notation says how to write calls, given the reply to the load request.
+	Notation(loaded value.Value) Notation
+	// Doctests returns the examples in the program's own documentation.
+	Doctests() ([]Doctest, error)
+}
+
+// Notation writes calls and values as source that runs as pasted.
+type Notation interface {
+	// Call returns the text of a call and the statements that must come first. With unshared set, equal
+	// arguments are written so that they are not the same object.
+	Call(function string, arguments value.Value, unshared bool) (call string, setup Setup)
+	Value(v value.Value) string
+	// Lacks returns the classes of the spec that the candidate neither has nor can be given.
+	Lacks() []string
+}
+
+// Setup is the statements that a call needs before it.
+type Setup struct {
+	Imports []string // from the standard library; both sides need them
+	Classes []string // that bring a class of the spec to the candidate
+}
+
+// Problem is something that keeps a check from deciding.
+type Problem struct {
+	Reason, Cure string
+	At           *verdict.Position
+}
+
+// Doctest is the examples of one docstring, which run in order.
+type Doctest struct {
+	Owner    string // the qualified name of the function or class, or "" for the module
+	Line     int
+	Problem  *Problem
+	Examples []DoctestExample
+}
+
+// DoctestExample is one statement and what the documentation says that it prints.
+type DoctestExample struct {
+	Source, Want string
+	Line         int
+	// Passes judges what the statement printed or raised, outside the candidate's process.
+	Passes func(output string, raised bool) (bool, error)
+}
+
+// Request is a message to a worker. "op" names the operation.
+type Request map[string]value.Value
+
+// With returns a copy of the request with more fields.
+func (r Request) With(more Request) Request {
+	joined := make(Request, len(r)+len(more))
+	for _, fields := range []Request{r, more} {
+		for name, field := range fields {
+			joined[name] = field
+		}
+	}
+	return joined
+}
+
+// Value returns the request as a dict.
+func (r Request) Value() value.Value {
+	fields := make([]value.Value, 0, 2*len(r))
+	for name, field := range r {
+		fields = append(fields, value.OfStr(name), field)
+	}
+	return value.Of(value.Dict, fields...)
+}

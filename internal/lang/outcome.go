@@ -1,0 +1,152 @@
+package lang
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"proofmark/internal/core/value"
+)
+
+// Kind says how a call ended.
+type Kind uint8
+
+// The kinds, numbered as workers send them. Only a spec may report those after Crashed.
+const (
+	Returned Kind = iota
+	Raised
+	Overran // out of steps, time, memory or room for its result
+	Crashed
+	Discarded // outside the domain
+	Fault     // the spec contradicts itself here
+	Unstated  // inside the domain, with no oracle's word on it
+)
+
+// Outcome is what became of one call.
+type Outcome struct {
+	Kind   Kind
+	Steps  int
+	Result value.Encoded // of a call that Raised, the items that it yielded first
+	*Details
+
+	// History is the calls that the same worker had completed before this one.
+	History []PastCall
+	// Disturbed says that an earlier call in this worker was cut short, which may have left its state broken.
+	Disturbed bool
+}
+
+// Details are the parts of an Outcome that most calls lack. They are never nil.
+type Details struct {
+	Exception     *Exception
+	Limit         string        // which one it overran: steps, time, memory, stack or size; or how it crashed
+	Before, After value.Encoded // the arguments, if the call changed them
+	At            value.Value
+
+	Reached []uint32      // branches that this worker had not run before
+	Trace   []value.Value // each (site, occurrence, is modulo, left, right)
+
+	Arguments    value.Encoded // with built values in place of their recipes
+	Declared     []int         // the spec's raises that apply
+	Broken       []Broken
+	Unreadable   bool
+	Reason, Cure string // of a Fault
+}
+
+// Broken is a predicate that did not hold, and what it raised if it did.
+type Broken struct {
+	Index  int
+	Raised string
+}
+
+// Exception is what a call raised.
+type Exception struct {
+	Classes    []string // its own and then its bases; a built-in one is qualified
+	Message    string
+	Deliberate bool // from the code's own raise or assert
+
+	// At most one of these says what stood in its way.
+	Missing, Denied, Absent string
+}
+
+// Name is the exception's class, as the user writes it.
+func (e *Exception) Name() string { return ClassName(e.Classes[0]) }
+
+// Is reports whether the exception is of a class or of a subclass of it.
+func (e *Exception) Is(class string) bool { return slices.Contains(e.Classes, class) }
+
+func (e *Exception) String() string {
+	if e.Message == "" {
+		return e.Name()
+	}
+	return e.Name() + ": " + e.Message
+}
+
+// ClassName drops the qualifier of a built-in class.
+func ClassName(class string) string { return class[strings.LastIndex(class, ".")+1:] }
+
+// Bounds on the lists in one record, so that a hostile worker cannot fill proofmark's memory.
+const (
+	maxListed = 1024
+	maxTraced = 96
+)
+
+var noDetails = &Details{}
+
+func decodeOutcome(record value.Value) (Outcome, error) {
+	kind, result := record.At(0), record.At(2)
+	if kind.Kind != value.Int || kind.Int.Sign() < 0 || kind.Int.Cmp(value.Small(int(Unstated))) > 0 || result.Kind != value.Bytes {
+		return Outcome{}, errors.New("a malformed outcome")
+	}
+	o := Outcome{Kind: Kind(kind.Int.Int()), Steps: min(max(record.At(1).Int.Int(), 0), 1<<40), Result: value.Encoded(result.Text), Details: noDetails}
+	if details := record.At(3); len(details.Items) > 0 {
+		o.Details = decodeDetails(details)
+	}
+	if (o.Kind == Raised) != (o.Exception != nil) || o.Kind == Crashed {
+		return Outcome{}, errors.New("an outcome contradicts itself")
+	}
+	return o, nil
+}
+
+func listed(v value.Value, limit int) []value.Value { return v.Items[:min(len(v.Items), limit)] }
+
+func decodeDetails(v value.Value) *Details {
+	d := &Details{
+		Exception: DecodeException(v), Limit: v.Get("limit").Text, At: scalars(v.Get("at")),
+		Before: value.Encoded(v.Get("before").Text), After: value.Encoded(v.Get("after").Text),
+		Arguments: value.Encoded(v.Get("arguments").Text), Unreadable: v.Get("unreadable").True(),
+		Reason: v.Get("reason").Text, Cure: v.Get("cure").Text,
+	}
+	for _, branch := range listed(v.Get("reached"), maxListed) {
+		d.Reached = append(d.Reached, uint32(branch.Int.Int()))
+	}
+	for _, comparison := range listed(v.Get("trace"), maxTraced) {
+		d.Trace = append(d.Trace, scalars(comparison))
+	}
+	for _, index := range listed(v.Get("declared"), maxListed) {
+		d.Declared = append(d.Declared, index.Int.Int())
+	}
+	for _, broken := range listed(v.Get("broken"), maxListed) {
+		d.Broken = append(d.Broken, Broken{broken.At(0).Int.Int(), broken.At(1).Text})
+	}
+	return d
+}
+
+// scalars returns a short tuple of scalars as it is, and None for anything else.
+func scalars(v value.Value) value.Value {
+	if len(v.Items) > 5 || slices.ContainsFunc(v.Items, func(item value.Value) bool { return len(item.Items) > 0 }) {
+		return value.Value{}
+	}
+	return v
+}
+
+// DecodeException reads the exception that a dict describes, or returns nil.
+func DecodeException(v value.Value) *Exception {
+	classes := listed(v.Get("classes"), maxListed)
+	if len(classes) == 0 {
+		return nil
+	}
+	return &Exception{
+		Classes: value.Of(value.List, classes...).Texts(), Message: v.Get("message").Text, Deliberate: v.Get("deliberate").True(),
+		Missing: v.Get("missing").Text, Denied: v.Get("denied").Text, Absent: v.Get("absent").Text,
+	}
+}

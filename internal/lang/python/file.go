@@ -1,0 +1,131 @@
+package python
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"proofmark/internal/core/value"
+	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang"
+)
+
+// MaxSourceBytes is the limit on one source file.
+const MaxSourceBytes = 1 << 20
+
+// file is a source as it was when first read. Nothing reads it from the disk again.
+type file struct {
+	path   string // absolute
+	name   string // for the report
+	info   fs.FileInfo
+	source string
+
+	parsed  bool
+	text    string
+	code    string // instrumented bytecode, made by the parser
+	problem *lang.Problem
+	imports []statement
+	outline []definition
+}
+
+// statement is one import: its count of leading dots, its module, and the names that it takes.
+type statement struct {
+	level  int
+	module string
+	names  []string
+}
+
+// definition is one top-level statement.
+type definition struct {
+	binds, uses []string
+	line        int // of a function or a class
+	constants   []value.Value
+}
+
+func (w *Workspace) read(name string) (*file, error) {
+	path, err := filepath.Abs(name)
+	if err != nil {
+		return nil, err
+	}
+	if f := w.files[path]; f != nil {
+		return f, nil
+	}
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("there is no file %s; check its path", name)
+	case err != nil:
+		return nil, unreadable(name, err)
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a file; name a Python file", name)
+	}
+	handle, err := os.Open(path)
+	if err != nil {
+		return nil, unreadable(name, err)
+	}
+	defer func() { _ = handle.Close() }()
+	source, err := io.ReadAll(io.LimitReader(handle, MaxSourceBytes+1))
+	if err != nil {
+		return nil, unreadable(name, err)
+	}
+	if len(source) > MaxSourceBytes {
+		return nil, fmt.Errorf("%s is larger than the limit of 1 MiB for a source file; split it", name)
+	}
+	w.files[path] = &file{path: path, name: name, info: info, source: string(source)}
+	return w.files[path], nil
+}
+
+func unreadable(name string, err error) error {
+	if pathError := (*fs.PathError)(nil); errors.As(err, &pathError) {
+		err = pathError.Err
+	}
+	return fmt.Errorf("%s cannot be read (%w); check its path and permissions", name, err)
+}
+
+// workerName is the file's name inside a worker, where it must be valid Unicode.
+func (f *file) workerName() value.Value { return value.OfStr(strings.ToValidUTF8(f.path, "?")) }
+
+func (w *Workspace) parse(f *file) error {
+	if f.parsed {
+		return nil
+	}
+	records, err := w.askParser(f, lang.Request{"op": value.OfStr("parse"), "source": value.OfBytes(f.source), "file": f.workerName()})
+	if err != nil {
+		return err
+	}
+	facts := records.At(0)
+	f.parsed, f.text, f.code = true, facts.Get("text").Text, facts.Get("code").Text
+	w.sites = max(w.sites, facts.Get("sites").Int.Int())
+	if failure := facts.Get("error"); failure.Kind != value.None {
+		at := &verdict.Position{File: f.name, Line: max(failure.At(1).Int.Int(), 1)}
+		if column := failure.At(2).Int.Int(); column > 0 {
+			at.Column, at.EndColumn = column, column+1
+		}
+		f.problem = &lang.Problem{Reason: failure.At(0).Text, At: at}
+	}
+	for _, v := range facts.Get("imports").Items {
+		f.imports = append(f.imports, statement{v.At(0).Int.Int(), v.At(1).Text, v.At(2).Texts()})
+	}
+	for _, v := range facts.Get("outline").Items {
+		f.outline = append(f.outline, definition{binds: v.At(0).Texts(), line: v.At(1).Int.Int(), constants: v.At(2).Items, uses: v.At(3).Texts()})
+	}
+	return nil
+}
+
+// position turns offsets in bytes into columns, and drops whatever lies outside the file.
+func (f *file) position(line, start, end int) *verdict.Position {
+	lines := strings.Split(f.text, "\n")
+	if line < 1 || line > len(lines) {
+		return nil
+	}
+	at := &verdict.Position{File: f.name, Line: line}
+	if text := lines[line-1]; 0 <= start && start < end && end <= len(text) {
+		at.Column, at.EndColumn = utf8.RuneCountInString(text[:start])+1, utf8.RuneCountInString(text[:end])+1
+	}
+	return at
+}

@@ -1,0 +1,192 @@
+// Package python runs Python programs for the verifier, on the user's own interpreter.
+package python
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"proofmark/internal/core/value"
+)
+
+//go:embed worker/*.py
+var workerFiles embed.FS
+
+const probeTimeout = 60 * time.Second
+
+// Interpreter is a Python installation.
+type Interpreter struct {
+	Path    string // as the user would name it
+	Version string
+	Origin  string // why this one was chosen
+
+	executable   string
+	prefix, base string
+	library      []string // the standard library's folders
+	packages     []string // folders of installed packages, which a sandbox may read
+	sourceRoots  []string // folders of projects installed in place, which reach a sandbox only as snapshots
+	standard     map[string]bool
+	programs     value.Value // the worker's modules, compiled
+}
+
+func workerSource(name string) string {
+	source, _ := workerFiles.ReadFile("worker/" + name + ".py") // embedded, so it is there
+	return string(source)
+}
+
+// workerSources returns the modules that make up a worker, as a dict from their names.
+func workerSources() value.Value {
+	files, _ := workerFiles.ReadDir("worker")
+	sources := value.Of(value.Dict)
+	for _, file := range files {
+		if name := strings.TrimSuffix(file.Name(), ".py"); name != "probe" && name != "boot" {
+			sources.Items = append(sources.Items, value.OfStr(name), value.OfStr(workerSource(name)))
+		}
+	}
+	return sources
+}
+
+// run runs trusted code outside the sandbox, cut off from the working directory and from site-packages.
+func run(ctx context.Context, path, code string, stdin []byte) ([]byte, error) {
+	limited, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	command := exec.CommandContext(limited, path, "-I", "-S", "-c", code)
+	var stderr strings.Builder
+	command.Stdin, command.Stderr, command.WaitDelay = bytes.NewReader(stdin), &stderr, time.Second
+	output, err := command.Output()
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if version, old := strings.CutPrefix(stderr.String(), "too old: "); old {
+		return nil, fmt.Errorf("%s is Python %s, which is too old; %s", path, strings.TrimSpace(version), versionCure)
+	}
+	if err != nil {
+		first, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
+		return nil, fmt.Errorf("%s does not run as Python (%w); %s", path, fmt.Errorf("%w %s", err, first), versionCure)
+	}
+	return output, nil
+}
+
+func describe(ctx context.Context, path string) (*Interpreter, error) {
+	sources := []byte(workerSources().Encode())
+	cache := cacheFor(path, sources)
+	facts, err := cache.read()
+	if err != nil || !isFile(facts.Get("executable").Text) {
+		output, err := run(ctx, path, workerSource("probe"), sources)
+		if err != nil {
+			return nil, err
+		}
+		if facts, err = value.Encoded(output).Decode(); err != nil || facts.Get("version").Text == "" {
+			return nil, fmt.Errorf("%s is not a Python interpreter; %s", path, versionCure)
+		}
+		cache.write(output)
+	}
+	interpreter := &Interpreter{
+		Path: path, Version: facts.Get("version").Text, executable: facts.Get("executable").Text,
+		prefix: facts.Get("prefix").Text, base: facts.Get("base").Text, library: facts.Get("path").Texts(),
+		standard: map[string]bool{}, programs: facts.Get("programs"),
+	}
+	for _, name := range facts.Get("standard").Texts() {
+		interpreter.standard[name] = true
+	}
+	interpreter.findPackages(facts.Get("packages").Texts())
+	return interpreter, nil
+}
+
+// findPackages reads the folders that PYTHONPATH and .pth files add. It never runs a .pth file's import lines.
+func (p *Interpreter) findPackages(sites []string) {
+	add := func(folder, site string) {
+		info, err := os.Stat(folder)
+		switch {
+		case err != nil || !info.IsDir():
+		case strings.HasSuffix(folder, "-packages") || site != "" && strings.HasPrefix(folder, site):
+			p.packages = append(p.packages, folder)
+		default:
+			p.sourceRoots = append(p.sourceRoots, folder)
+		}
+	}
+	for _, entry := range filepath.SplitList(os.Getenv("PYTHONPATH")) {
+		if folder, err := filepath.Abs(entry); err == nil {
+			add(folder, "")
+		}
+	}
+	for _, site := range sites {
+		add(site, site)
+		entries, _ := os.ReadDir(site)
+		for _, entry := range entries {
+			if filepath.Ext(entry.Name()) != ".pth" {
+				continue
+			}
+			text, _ := os.ReadFile(filepath.Join(site, entry.Name()))
+			for line := range strings.Lines(string(text)) {
+				if line = strings.TrimSpace(line); filepath.IsAbs(line) {
+					add(filepath.Clean(line), site)
+				} else if line != "" && !strings.HasPrefix(line, "import") && !strings.HasPrefix(line, "#") {
+					add(filepath.Join(site, line), site)
+				}
+			}
+		}
+	}
+}
+
+// provides reports whether a top-level module is standard, installed or proofmark's own.
+func (p *Interpreter) provides(name string) bool {
+	if p.standard[name] || name == "proofmark" {
+		return true
+	}
+	for _, folder := range p.packages {
+		if _, err := os.Stat(filepath.Join(folder, name)); err == nil || isFile(filepath.Join(folder, name+".py")) {
+			return true
+		}
+	}
+	return false
+}
+
+// cache keeps what the probe said of an interpreter. It only saves time, so its errors are ignored.
+type cache struct{ file, stamp string }
+
+func cacheFor(path string, sources []byte) cache {
+	folder, err := os.UserCacheDir()
+	if err != nil {
+		return cache{}
+	}
+	stamp := sha256.New()
+	stamp.Write(sources)
+	_, _ = fmt.Fprintln(stamp, workerSource("probe"), os.Getenv("HOME"), os.Getenv("PYTHONUSERBASE"))
+	for _, file := range []string{path, filepath.Join(path, "../../pyvenv.cfg")} {
+		if info, err := os.Stat(file); err == nil {
+			_, _ = fmt.Fprintln(stamp, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return cache{filepath.Join(folder, "proofmark", fmt.Sprintf("python-%.8x", sha256.Sum256([]byte(path)))), string(stamp.Sum(nil))}
+}
+
+func (c cache) read() (value.Value, error) {
+	content, err := os.ReadFile(c.file)
+	facts, current := bytes.CutPrefix(content, []byte(c.stamp))
+	if err != nil || !current {
+		return value.Value{}, os.ErrNotExist
+	}
+	return value.Encoded(facts).Decode()
+}
+
+func (c cache) write(facts []byte) {
+	if c.file == "" || os.MkdirAll(filepath.Dir(c.file), 0o700) != nil {
+		return
+	}
+	draft, err := os.CreateTemp(filepath.Dir(c.file), "draft-")
+	if err != nil {
+		return
+	}
+	_, err = draft.Write(append([]byte(c.stamp), facts...))
+	if draft.Close() != nil || err != nil || os.Rename(draft.Name(), c.file) != nil {
+		_ = os.Remove(draft.Name())
+	}
+}

@@ -1,0 +1,194 @@
+package python
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"proofmark/internal/core/value"
+	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang"
+)
+
+// program is one side's snapshot. It implements lang.Candidate.
+type program struct {
+	workspace *Workspace
+	role      verdict.Role
+	mode      string // of a spec: "spec", "reference" or "annotations"
+	name      string // of the entry module
+	entry     *file
+	modules   []*module
+
+	other        *file  // the other side's entry
+	importsOther string // the name under which this side asked for it
+}
+
+func (p *program) files() []*file {
+	files := []*file{p.entry}
+	for _, m := range p.modules {
+		if m.file != nil && !slices.Contains(files, m.file) {
+			files = append(files, m.file)
+		}
+	}
+	return files
+}
+
+// Sources implements lang.Program.
+func (p *program) Sources() []verdict.Source {
+	var sources []verdict.Source
+	for _, f := range p.files() {
+		if p.mode != "annotations" {
+			sources = append(sources, verdict.Source{Role: p.role, Path: f.name, SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(f.source))), Text: f.text})
+		}
+	}
+	return sources
+}
+
+// Start implements lang.Program.
+func (p *program) Start(ctx context.Context, clock *lang.Clock) (*lang.Worker, error) {
+	return p.workspace.start(ctx, string(p.role)+"_worker", clock)
+}
+
+// LoadRequest implements lang.Program.
+func (p *program) LoadRequest(instrumented bool) lang.Request {
+	w := p.workspace
+	modules, homes := lang.Request{}, lang.Request{}
+	for _, m := range p.modules {
+		name, source, code := value.OfStr(""), "", ""
+		if m.file != nil {
+			name, source = m.file.workerName(), m.file.source
+		}
+		if m.file != nil && instrumented {
+			code = m.file.code
+		}
+		modules[m.name] = value.Of(value.Tuple, name, value.OfBool(m.folder != ""), value.OfBytes(source), value.OfBytes(code))
+	}
+	for name, home := range standardHomes {
+		homes[name] = value.OfStr(home)
+	}
+	var packages []string
+	for _, folder := range w.interpreter.packages {
+		packages = append(packages, w.sandbox.GuestPath(folder))
+	}
+	request := lang.Request{
+		"op": value.OfStr("load"), "mode": value.OfStr(p.mode), "entry": value.OfStr(p.name), "modules": modules.Value(),
+		"packages": value.OfStrs(packages), "prefix": value.OfStr(w.interpreter.prefix), "sites": value.OfInt(0), "standard": homes.Value(),
+	}
+	if instrumented {
+		request["sites"] = value.OfInt(w.sites)
+	}
+	if w.sandbox.UsesImage() {
+		request["prefix"] = value.Value{}
+	}
+	return request
+}
+
+// Constants implements lang.Program.
+func (p *program) Constants(functions []string) []value.Value {
+	binding := map[string][]*definition{}
+	for _, f := range p.files() {
+		for i := range f.outline {
+			for _, name := range f.outline[i].binds {
+				binding[name] = append(binding[name], &f.outline[i])
+			}
+		}
+	}
+	var constants []value.Value
+	names, seen := slices.Clone(functions), map[*definition]bool{}
+	for i := 0; i < len(names); i++ {
+		for _, d := range binding[names[i]] {
+			if !seen[d] {
+				seen[d], constants, names = true, append(constants, d.constants...), append(names, d.uses...)
+			}
+		}
+	}
+	return constants
+}
+
+// Line implements lang.Program.
+func (p *program) Line(function string) int {
+	for _, d := range slices.Backward(p.entry.outline) {
+		if d.line > 0 && d.binds[0] == function {
+			return d.line
+		}
+	}
+	return 0
+}
+
+// Position implements lang.Program.
+func (p *program) Position(place value.Value) *verdict.Position {
+	for _, f := range p.files() {
+		if f.workerName().Text == place.At(0).Text {
+			return f.position(place.At(1).Int.Int(), place.At(2).Int.Int(), place.At(3).Int.Int())
+		}
+	}
+	return nil
+}
+
+// Obstacle implements lang.Program.
+func (p *program) Obstacle(raised *lang.Exception) *lang.Problem {
+	const pureCure = "pass in what it needs as arguments; checked code gets no network, processes or project files"
+	side := "the " + string(p.role)
+	if p.mode == "annotations" {
+		side = "the candidate"
+	}
+	switch {
+	case raised.Missing != "" && raised.Missing == p.importsOther:
+		return &lang.Problem{Reason: side + " imports its spec, which is kept out of its reach", Cure: "have it do the work itself"}
+	case raised.Missing != "":
+		top, _, _ := strings.Cut(raised.Missing, ".")
+		return &lang.Problem{
+			Reason: fmt.Sprintf("%s imports %s, which is not installed for %s", side, raised.Missing, p.workspace.interpreter.Path),
+			Cure:   fmt.Sprintf("install the package that provides %s (with pip), or choose another interpreter with --python", top),
+		}
+	case raised.Denied != "":
+		return &lang.Problem{Reason: fmt.Sprintf("the sandbox stopped %s (%s)", side, raised.Denied), Cure: pureCure}
+	case raised.Absent != "" && p.existsOutside(raised.Absent):
+		return &lang.Problem{Reason: fmt.Sprintf("the sandbox hides %s from %s", raised.Absent, side), Cure: pureCure}
+	default:
+		return nil
+	}
+}
+
+// existsOutside reports whether a file that a worker could not find would be there without the sandbox.
+func (p *program) existsOutside(path string) bool {
+	places := []string{path, filepath.Join(filepath.Dir(p.entry.path), path)}
+	if filepath.IsAbs(path) {
+		places[1] = filepath.Dir(path) // where it might have been about to write
+	}
+	return slices.ContainsFunc(places, func(place string) bool {
+		_, err := os.Lstat(place)
+		return err == nil && place != "/"
+	})
+}
+
+// Doctests implements lang.Candidate.
+func (p *program) Doctests() ([]lang.Doctest, error) {
+	w, f := p.workspace, p.entry
+	if !strings.Contains(f.text, ">>>") {
+		return nil, nil
+	}
+	records, err := w.askParser(f, lang.Request{"op": value.OfStr("doctests"), "source": value.OfBytes(f.source), "file": f.workerName()})
+	var doctests []lang.Doctest
+	for _, record := range records.Items {
+		doctest := lang.Doctest{Owner: record.Get("owner").Text, Line: record.Get("line").Int.Int()}
+		if failure := record.Get("error").Text; failure != "" {
+			doctest.Problem = &lang.Problem{Reason: "its doctest is malformed: " + failure, Cure: "mend the docstring"}
+		}
+		for _, v := range record.Get("examples").Items {
+			passes := func(output string, raised bool) (bool, error) {
+				answer, err := w.askParser(f, lang.Request{
+					"op": value.OfStr("judge_doctest"), "example": v.At(0), "output": value.OfStr(output), "raised": value.OfBool(raised),
+				})
+				return answer.At(0).True(), err
+			}
+			doctest.Examples = append(doctest.Examples, lang.DoctestExample{Source: v.At(1).Text, Want: v.At(2).Text, Line: v.At(3).Int.Int(), Passes: passes})
+		}
+		doctests = append(doctests, doctest)
+	}
+	return doctests, err
+}

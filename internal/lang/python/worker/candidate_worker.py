@@ -1,0 +1,132 @@
+"""Runs the code under test. It is told what to call, and never what to expect."""
+
+from __future__ import annotations
+
+import builtins
+import sys
+from marshal import dumps
+
+import calls
+import failures
+import revival
+import snapshot
+from calls import Batch, perform, read_arguments
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+    from typing import Any
+
+    from calls import Outcome
+
+
+class Candidate:
+    module: Any = None
+
+
+def _line_of(function: Any) -> int:
+    for _ in range(20):
+        function = getattr(function, "__wrapped__", function)
+    code = getattr(function, "__code__", None)
+    return int(code.co_firstlineno) if code and code.co_filename == Candidate.module.__file__ else 0
+
+
+def _provide_class(name: str, statements: list[str]) -> str | None:
+    """Returns the statement that makes a class of the spec known: none if the candidate has its own."""
+    if isinstance(own := getattr(Candidate.module, name, None), type):
+        revival.classes[name] = own
+        return ""
+    for statement in statements:
+        scope: dict[str, Any] = {}
+        try:
+            exec(statement, scope)
+        except ImportError:
+            continue
+        revival.classes[name] = scope[name]
+        return statement
+    return None
+
+
+def load(request: dict[str, Any]) -> list[Any]:
+    snapshot.prepare(request)
+    try:
+        module = Candidate.module = snapshot.load(request["entry"])
+        found = {name: getattr(module, name) for name in request["functions"] if hasattr(module, name)}
+    except BaseException as error:
+        return [{"error": failures.describe(error, in_detail=True)}]
+    names = vars(module)
+    return [
+        {
+            "functions": {name: _line_of(item) if callable(item) else None for name, item in found.items()},
+            "classes": {name: _provide_class(name, statements) for name, statements in request["classes"].items()},
+            "taken": [
+                name
+                for name, home in request["standard"].items()
+                if name in names and names[name] is not getattr(sys.modules.get(home), name, ...)
+            ],
+        }
+    ]
+
+
+def call(request: dict[str, Any]) -> list[Any]:
+    name, is_watched, module = request["function"], request["watch"], Candidate.module
+    Batch.scope = {**vars(module), "__builtins__": vars(builtins)}
+    for statement in request["setup"]:
+        exec(statement, Batch.scope)
+
+    def run_one(one: bytes | str) -> Outcome:
+        args, kwargs = read_arguments(one, name)
+        if not is_watched:
+            return perform(getattr(module, name), args, kwargs)
+        before = calls.remember(one, args, kwargs)
+        return calls.watching(perform(getattr(module, name), args, kwargs), before, args, kwargs)
+
+    return calls.run_batch(request, run_one)
+
+
+def locate(request: dict[str, Any]) -> list[Any]:
+    """Like `call`, but also finds the line that returned, for the report."""
+    name, places = request["function"], []
+
+    def note_return(frame: FrameType, event: str, _result: object) -> None:
+        if event == "return" and frame.f_code.co_name == name and frame.f_code.co_filename in snapshot.sources:
+            places[:] = [(frame.f_code, frame.f_lasti)]
+
+    def run_one(one: bytes | str) -> Outcome:
+        args, kwargs = read_arguments(one, name)
+        sys.setprofile(note_return)
+        try:
+            kind, result, details = perform(getattr(Candidate.module, name), args, kwargs)
+        finally:
+            sys.setprofile(None)
+        return kind, result, {"at": snapshot.position(*places[0])} if places and kind == calls.RETURNED else details
+
+    return calls.run_batch(request, run_one)
+
+
+def run_statements(request: dict[str, Any]) -> list[Any]:
+    """Runs lines as the interactive prompt would, and gives what each printed."""
+    from io import StringIO
+
+    if request["afresh"]:
+        Batch.scope = dict(vars(Candidate.module))
+
+    def run_one(source: str) -> Outcome:
+        output, saved = StringIO(), sys.stdout
+        sys.stdout = output
+        try:
+            exec(compile(source, "<doctest>", "single", dont_inherit=True), Batch.scope)
+        except Exception as error:
+            from traceback import format_exception_only
+
+            kind, _, details = calls.failed(error)
+            lines = [line for line in format_exception_only(error) if not line.startswith("  ")]
+            return kind, dumps("".join(lines), 2), details
+        finally:
+            sys.stdout = saved
+        return calls.RETURNED, dumps(output.getvalue(), 2), None
+
+    return calls.run_batch(request, run_one)
+
+
+OPERATIONS = {"load": load, "call": call, "locate": locate, "statements": run_statements}

@@ -1,0 +1,114 @@
+"""A domain of values: its description for the generator, and the test of whether it holds a value."""
+
+from __future__ import annotations
+
+import sys
+
+import values
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+_PLAIN: dict[str, Any] = {
+    "int": int,
+    "float": float | int,
+    "str": str,
+    "bytes": bytes,
+    "list": list,
+    "vartuple": tuple,
+    "tuple": tuple,
+    "set": set,
+    "frozenset": frozenset,
+    "dict": dict,
+    "typeddict": dict,
+}
+
+
+class Domain:
+    def __init__(self, form: str, *parts: Domain, kind: Any = None) -> None:
+        self.form, self.parts = form, list(parts)
+        self.kind = kind or _PLAIN.get(form)  # what a member is an instance of
+        self.fields: list[tuple[str, bool, bool, bool]] = []  # name, optional, keyword only, positional only
+        self.facts: dict[str, Any] = {}  # the rest of its description
+        self.value: Any = None  # of a literal
+        self.base: Domain | None = None  # of a built domain: the type that it is part of
+        self.checks: list[Callable[[Any], Any]] = []
+        self.is_approximate = False  # the generator may stray outside it
+
+    def copy(self) -> Domain:
+        twin = Domain(self.form)
+        vars(twin).update(vars(self), facts=dict(self.facts), checks=list(self.checks))
+        return twin
+
+    def holds(self, value: Any) -> bool:
+        return self._has_form_of(value) and all(check(value) for check in self.checks)
+
+    def _has_form_of(self, value: Any) -> bool:
+        if self.kind is not None and not isinstance(value, self.kind):
+            return False
+        match self.form:
+            case "literal":
+                return type(value) is type(self.value) and bool(value == self.value)
+            case "union":
+                return self.kind is not None or any(part.holds(value) for part in self.parts)
+            case "int" | "float":
+                return not isinstance(value, bool)
+            case "list" | "vartuple" | "set" | "frozenset":
+                return all(map(self.parts[0].holds, value))
+            case "dict":
+                return all(map(self.parts[0].holds, value)) and all(map(self.parts[1].holds, value.values()))
+            case "tuple" | "namedtuple" | "arguments":
+                return len(value) == len(self.parts) and all(map(Domain.holds, self.parts, value))
+            case "record":
+                return all(part.holds(getattr(value, name)) for name, _, part in self._members() if hasattr(value, name))
+            case "typeddict":
+                return all(
+                    part.holds(value[name]) if name in value else optional for name, optional, part in self._members()
+                )
+            case "built":
+                return self.base is None or self.base.holds(value)
+            case _:
+                return True
+
+    def _members(self) -> list[tuple[str, bool, Domain]]:
+        return [(field[0], field[1], part) for field, part in zip(self.fields, self.parts, strict=True)]
+
+    def reachable(self) -> list[Domain]:
+        found, seen = [self], {id(self)}
+        for domain in found:
+            for part in domain.parts:
+                if id(part) not in seen:
+                    seen.add(id(part))
+                    found.append(part)
+        return found
+
+    def describe(self) -> list[dict[str, Any]]:
+        """Returns a table whose first row is this domain."""
+        domains = self.reachable()
+        row_of = {id(domain): row for row, domain in enumerate(domains)}
+        return [
+            {
+                "form": domain.form,
+                "parts": [row_of[id(part)] for part in domain.parts],
+                "fields": domain.fields,
+                "value": values.inert(domain.value),
+                **values.inert(domain.facts),
+            }
+            for domain in domains
+        ]
+
+
+def literal(value: Any) -> Domain:
+    domain = Domain("literal")
+    domain.value = value
+    return domain
+
+
+def loaded(module: str, name: str) -> Any:
+    """Returns a module's attribute, or a value equal to nothing if the spec has not imported the module."""
+    return getattr(sys.modules.get(module), name, _ABSENT)
+
+
+_ABSENT = type("Absent", (), {})

@@ -1,0 +1,168 @@
+"""Adds counters to a syntax tree: steps, first visits to branches, and compared values when they are asked for.
+
+All of it is a hint to the search. The names that it adds are provided by meter.py.
+"""
+
+from __future__ import annotations
+
+import _ast as ast
+
+import syntax
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+NODES_PER_STEP = 16
+# A traced expression holds its operands twice, so nesting multiplies the size of the code.
+MAX_TRACED_NESTING = 3
+
+_UNTOUCHED_FIELDS = {"annotation", "returns", "pattern", "type_params"}
+_LOOPS = (ast.For, ast.AsyncFor, ast.While)
+_BULK_CONSUMERS = {"sum", "list", "tuple", "set", "frozenset", "sorted", "max", "min", "prod", "reduce"}
+_LOAD, _STORE = ast.Load(), ast.Store()
+
+
+def _at(node: Any, model: Any) -> Any:
+    node.lineno, node.col_offset = model.lineno, model.col_offset
+    node.end_lineno, node.end_col_offset = model.end_lineno, model.end_col_offset
+    return node
+
+
+def _expression(value: Any, model: Any) -> Any:
+    return value if isinstance(value, ast.AST) else _at(ast.Constant(value), model)
+
+
+def _name(name: str, model: Any) -> Any:
+    return _at(ast.Name(f"_pm_{name}_", _LOAD), model)
+
+
+def _hook(name: str, model: Any, *args: Any) -> Any:
+    return _at(ast.Call(_name(name, model), [_expression(arg, model) for arg in args], []), model)
+
+
+def _item(name: str, index: int, model: Any, context: Any = _LOAD) -> Any:
+    return _at(ast.Subscript(_name(name, model), _expression(index, model), context), model)
+
+
+def _called_name(node: Any) -> str:
+    return getattr(node.func, "id", None) or getattr(node.func, "attr", "") if isinstance(node, ast.Call) else ""
+
+
+class Instrumenter:
+    """Numbers its sites across all the files that it is given."""
+
+    def __init__(self) -> None:
+        self.sites = 1
+        self._nodes = 0  # visited so far, less those whose cost a loop or a function has taken on
+        self._nesting = 0  # of traced expressions in the node last visited
+
+    def _site(self) -> int:
+        self.sites += 1
+        return self.sites - 1
+
+    def visit(self, node: Any) -> Any:
+        if type(node).__name__ == "TypeAlias":
+            return node
+        first, outer_nesting, self._nesting = self._nodes, self._nesting, 0
+        self._nodes += 5 if isinstance(node, ast.Call) else isinstance(node, ast.expr)
+        for field in node._fields:
+            child = getattr(node, field, None)
+            if field in _UNTOUCHED_FIELDS:
+                continue
+            if isinstance(child, list):
+                setattr(node, field, [self.visit(item) if isinstance(item, ast.AST) else item for item in child])
+            elif isinstance(child, ast.AST):
+                setattr(node, field, self.visit(child))
+        if isinstance(node, (*_LOOPS, *syntax.FUNCTIONS)):
+            self._count_steps(node, 1 + (self._nodes - first) // NODES_PER_STEP)
+            self._nodes = first
+        node = self._rewrite_expression(node) if isinstance(node, ast.expr) else self._rewrite_block(node)
+        self._nesting = max(outer_nesting, self._nesting if isinstance(node, ast.expr | ast.comprehension) else 0)
+        return node
+
+    def _count_steps(self, node: Any, steps: int) -> None:
+        start = int(isinstance(node, syntax.FUNCTIONS) and syntax.has_docstring(node))
+        model = getattr(node, "test", None) or getattr(node, "iter", node)
+        spend = ast.AugAssign(_item("fuel", 0, model, _STORE), ast.Sub(), _expression(steps, model))
+        is_spent = _at(ast.Compare(_item("fuel", 0, model), [ast.Lt()], [_expression(0, model)]), model)
+        stop = ast.If(is_spent, [_at(ast.Expr(_hook("stop", model)), model)], [])
+        node.body[start:start] = [_at(spend, model), _at(stop, model)]
+
+    def _first_visit(self, model: Any) -> Any:
+        site = self._site()
+        return _at(ast.BoolOp(ast.And(), [_item("unreached", site, model), _hook("reach", model, site)]), model)
+
+    def _marked(self, block: list[Any], model: Any) -> list[Any]:
+        return [_at(ast.Expr(self._first_visit(model)), model), *block]
+
+    def _marked_expression(self, node: Any) -> Any:
+        return _at(ast.BoolOp(ast.Or(), [self._first_visit(node), node]), node)
+
+    def _rewrite_block(self, node: Any) -> Any:
+        if isinstance(node, ast.If):
+            node.test = self._traced_truth(node.test)
+            node.body, node.orelse = self._marked(node.body, node.test), self._marked(node.orelse, node.test)
+        elif isinstance(node, ast.While):
+            node.test = self._traced_truth(node.test)
+        elif isinstance(node, ast.ExceptHandler | ast.match_case):
+            node.body = self._marked(node.body, node.body[0])
+        elif isinstance(node, ast.comprehension):
+            node.ifs = [_hook("spend", node.iter, 2), *map(self._traced_truth, node.ifs)]
+        return node
+
+    def _rewrite_expression(self, node: Any) -> Any:
+        if isinstance(node, ast.Compare):
+            return self._traced_comparison(node)
+        if isinstance(node, ast.BinOp):
+            return self._rewrite_arithmetic(node)
+        if isinstance(node, ast.IfExp):
+            node.test = self._traced_truth(node.test)
+            node.body, node.orelse = self._marked_expression(node.body), self._marked_expression(node.orelse)
+        elif isinstance(node, ast.BoolOp):
+            tested = [*map(self._traced_truth, node.values[:-1]), node.values[-1]]
+            node.values = [tested[0], *map(self._marked_expression, tested[1:])]
+        elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+            node.operand = self._traced_truth(node.operand)
+        elif isinstance(node, ast.Lambda):
+            node.body = _at(ast.BoolOp(ast.And(), [_hook("spend", node, 2), node.body]), node.body)
+        elif _called_name(node) in _BULK_CONSUMERS:
+            node.args = [_hook("bulk", arg, arg) if _called_name(arg) == "range" else arg for arg in node.args]
+        return node
+
+    def _rewrite_arithmetic(self, node: Any) -> Any:
+        is_constant = isinstance(node.right, ast.Constant)
+        if isinstance(node.op, ast.Mod) and not isinstance(getattr(node.left, "value", None), str):
+            if not (is_constant and type(node.right.value) is int and node.right.value < 16):
+                node.right = self._when_tracing(_hook("modulus", node, self._site(), node.right), node.right)
+        elif isinstance(node.op, ast.Pow) and not is_constant:
+            return _hook("power", node, node.left, node.right)
+        elif isinstance(node.op, ast.Mult) and not is_constant:
+            if isinstance(node.left, ast.List) or (isinstance(node.left, ast.Constant) and isinstance(node.left.value, str | bytes)):
+                node.right = _hook("bulk", node, node.right)
+        elif isinstance(node.op, ast.LShift) and not is_constant:
+            node.right = _hook("bulk", node, node.right)
+        return node
+
+    def _when_tracing(self, traced: Any, plain: Any) -> Any:
+        if self._nesting >= MAX_TRACED_NESTING:
+            return plain
+        self._nesting += 1
+        return _at(ast.IfExp(_name("tracing", plain), traced, plain), plain)
+
+    def _traced_truth(self, node: Any) -> Any:
+        if not isinstance(node, ast.Name | ast.BinOp | ast.Subscript | ast.Attribute):
+            return node
+        nesting = self._nesting  # siblings do not nest in each other
+        self._nesting = min(nesting, MAX_TRACED_NESTING - 1) if isinstance(node, ast.Name) else nesting
+        return self._when_tracing(_hook("truth", node, self._site(), node), node)
+
+    def _traced_comparison(self, node: Any) -> Any:
+        operands = [node.left, *node.comparators]
+        for index, operator in enumerate(node.ops):
+            if isinstance(operator, ast.Is | ast.IsNot) and isinstance(operands[index + 1], ast.Constant):
+                return node
+            site, right = self._site(), "within" if isinstance(operator, ast.In | ast.NotIn) else "right"
+            operands[index] = _hook("left", node, site, operands[index])
+            operands[index + 1] = _hook(right, node, site, operands[index + 1])
+        return self._when_tracing(_at(ast.Compare(operands[0], node.ops, operands[1:]), node), node)

@@ -1,0 +1,126 @@
+"""Reads source files and never runs them: their imports, constants, doctests and instrumented code."""
+
+from __future__ import annotations
+
+import _ast as ast
+import sys
+from marshal import dumps
+
+import syntax
+from instrument import Instrumenter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MAX_CONSTANTS = 300  # for each top-level name
+MAX_CONSTANT_LENGTH = 200
+MAX_OUTLINE_ITEMS = 100_000
+MAX_CODE_BYTES = 4 << 20
+_DEFINITIONS = (*syntax.FUNCTIONS, ast.ClassDef)
+
+instrumenter = Instrumenter()
+
+
+def _imports(nodes: list[Any]) -> list[tuple[int, str, list[str]]]:
+    """Returns each import's count of leading dots, its module, and the names taken from it."""
+    found = []
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            found += [(0, alias.name, []) for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            found.append((node.level, node.module or "", [alias.name for alias in node.names]))
+        elif isinstance(node, ast.Call) and node.args and isinstance(name := getattr(node.args[0], "value", None), str):
+            if (getattr(node.func, "id", None) or getattr(node.func, "attr", None)) in ("import_module", "__import__"):
+                found.append((len(name) - len(name.lstrip(".")), name.lstrip("."), []))
+    return found
+
+
+def _folded(node: Any, depth: int = 0) -> Any:
+    """Returns the value of a constant, or of arithmetic on constants such as 2**53 - 1; otherwise None."""
+    if isinstance(node, ast.Constant):
+        return node.value
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+        operand = _folded(node.operand, depth + 1)
+        return -operand if type(operand) in (int, float) else None
+    if isinstance(node, ast.BinOp) and depth < 8:
+        a, b = _folded(node.left, depth + 1), _folded(node.right, depth + 1)
+        if type(a) is int and type(b) is int and a.bit_length() <= 2000:
+            results = {ast.Add: a + b, ast.Sub: a - b, ast.Mult: a * b}
+            if 0 <= b <= 1100 and a.bit_length() <= 8:
+                results |= {ast.Pow: a**b, ast.LShift: a << b}
+            return results.get(type(node.op))
+    return None
+
+
+def _outline(statement: Any) -> tuple[list[str], int, list[Any], list[str]]:
+    """Returns the names that a top-level statement binds, its line, its constants and the names that it uses."""
+    nodes = list(syntax.walk(statement))
+    # Docstrings and error messages say nothing about which inputs matter.
+    prose = {id(part) for node in nodes if isinstance(node, ast.Raise) for part in syntax.walk(node)}
+    prose |= {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
+    constants = [_folded(node) for node in nodes if isinstance(node, ast.Constant | ast.UnaryOp | ast.BinOp) and id(node) not in prose]
+    usable = [
+        value
+        for value in constants
+        if type(value) is float or (type(value) is int and value.bit_length() <= 15_000) or (type(value) in (str, bytes) and len(value) <= MAX_CONSTANT_LENGTH)
+    ]
+    used = [node.id if isinstance(node, ast.Name) else node.attr for node in nodes if isinstance(node, ast.Name | ast.Attribute)]
+    if isinstance(statement, _DEFINITIONS):
+        # A predicate belongs to the function in its decorator.
+        owners = [part.value.id for part in syntax.walk(statement.decorator_list) if isinstance(part, ast.Attribute) and isinstance(part.value, ast.Name)]
+        bound = [statement.name, *owners]
+    else:
+        bound = [node.name for node in nodes if isinstance(node, _DEFINITIONS)]
+        bound += [node.id for node in nodes if isinstance(node, ast.Name) and (isinstance(node.ctx, ast.Store) or isinstance(statement, ast.Expr))]
+    line = statement.lineno if isinstance(statement, _DEFINITIONS) else 0
+    return bound, line, list(dict.fromkeys(usable))[:MAX_CONSTANTS], list(dict.fromkeys(used))
+
+
+def _outlines(tree: Any) -> list[Any]:
+    outlines, room = [], MAX_OUTLINE_ITEMS
+    for bound, line, constants, used in map(_outline, tree.body):
+        room -= 5 + len(bound) + len(constants) + len(used)
+        if room > 0:
+            outlines.append((bound, line, constants, used))
+    return outlines
+
+
+def parse(request: dict[str, Any]) -> list[Any]:
+    source, file = request["source"], request["file"]
+    try:
+        text = syntax.decode(source)
+    except (SyntaxError, ValueError, LookupError):
+        text = source.decode(errors="replace")
+    try:
+        tree = syntax.parse(source, file)
+        compile(source, file, "exec", dont_inherit=True)  # some errors are found only after parsing
+    except SyntaxError as error:
+        return [{"text": text, "error": (error.msg, error.lineno or 1, error.offset or 0)}]
+    except (ValueError, RecursionError, MemoryError) as error:
+        return [{"text": text, "error": (str(error) or "it is nested too deeply", 1, 0)}]
+    facts = {"text": text, "imports": _imports(list(syntax.walk(tree))), "outline": _outlines(tree)}
+    usual = sys.getrecursionlimit()
+    try:
+        sys.setrecursionlimit(5 * usual)
+        code = dumps(compile(instrumenter.visit(tree), file, "exec", dont_inherit=True))
+    except (SyntaxError, ValueError, RecursionError):
+        code = b""  # it then runs without hints, under the clock alone
+    finally:
+        sys.setrecursionlimit(usual)
+    return [{**facts, "code": code if len(code) <= MAX_CODE_BYTES else b"", "sites": instrumenter.sites}]
+
+
+def read_doctests(request: dict[str, Any]) -> list[Any]:
+    import doctests
+
+    return doctests.read(syntax.parse(request["source"], request["file"]))
+
+
+def judge_doctest(request: dict[str, Any]) -> list[Any]:
+    import doctests
+
+    return [doctests.passes(request["example"], request["output"], raised=request["raised"])]
+
+
+OPERATIONS = {"parse": parse, "doctests": read_doctests, "judge_doctest": judge_doctest}

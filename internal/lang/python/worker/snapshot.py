@@ -1,0 +1,81 @@
+"""Imports project modules from the sources that proofmark sent, never from the disk."""
+
+from __future__ import annotations
+
+import builtins
+import sys
+from marshal import loads
+
+import meter
+from _frozen_importlib import ModuleSpec
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
+
+sources: dict[str, bytes] = {}  # by file name
+
+# Instrumented code calls hooks, which need frames of their own; it must never overflow sooner than plain code.
+HOOK_FRAMES = 4
+# From an operation down to a callee: run_batch, the operation's function for one call, and perform.
+CALL_FRAMES = 3
+
+
+class Finder:
+    """Holds, for each module name: its file, whether it is a package, its source, and its instrumented code."""
+
+    def __init__(self, modules: dict[str, tuple[str, bool, bytes, bytes]]) -> None:
+        self.modules = modules
+
+    def find_spec(self, name: str, _path: object = None, _target: object = None) -> ModuleSpec | None:
+        if name not in self.modules:
+            return None
+        file, is_package, _, _ = self.modules[name]
+        spec = ModuleSpec(name, self, origin=file or None, is_package=is_package)  # type: ignore[arg-type]
+        spec.has_location = bool(file)
+        return spec
+
+    def create_module(self, _spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        file, _, source, code = self.modules[module.__name__]
+        vars(module)["__builtins__"] = vars(builtins)
+        exec(loads(code) if code else compile(source, file, "exec", dont_inherit=True), vars(module))
+
+    def get_source(self, name: str) -> str:
+        from importlib.util import decode_source
+
+        return decode_source(self.modules[name][2])
+
+
+def _leave(code: object = None) -> None:
+    raise SystemExit(code)
+
+
+def prepare(request: dict[str, Any]) -> None:
+    """Sets up what a script would find, without running anything from site-packages."""
+    sys.path += request["packages"]
+    if request["prefix"]:
+        sys.prefix = sys.exec_prefix = request["prefix"]
+    vars(builtins).update(exit=_leave, quit=_leave)
+    sources.update({file: source for file, _, source, _ in request["modules"].values()})
+    sys.meta_path.insert(len(sys.meta_path) - 1, Finder(request["modules"]))
+    meter.install(request["sites"])
+    # This function's frame stands in for the one of the script that would make the call.
+    meter.allow_usual_frames(CALL_FRAMES - 2 + (HOOK_FRAMES if request["sites"] else 0))
+
+
+def load(name: str) -> ModuleType:
+    __import__(name, None, None, ["__name__"])
+    meter.reached.clear()
+    return sys.modules[name]
+
+
+def position(code: Any, instruction: int) -> tuple[str, int, int, int]:
+    """Returns the file, the line, and the offsets in UTF-8 of an instruction's span if it is on one line."""
+    for index, (line, end_line, start, end) in enumerate(code.co_positions()):
+        if index == instruction // 2 and line:
+            return code.co_filename, line, *((start, end) if line == end_line and end else (0, 0))
+    return code.co_filename, code.co_firstlineno, 0, 0

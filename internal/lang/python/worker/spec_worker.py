@@ -1,0 +1,157 @@
+"""Runs the spec: says which inputs are in the domain, what is expected of them, and whether a result will do."""
+
+from __future__ import annotations
+
+import builtins
+import sys
+from marshal import loads
+
+import calls
+import failures
+import proofmark
+import revival
+import snapshot
+import syntax
+from calls import FAULT, NOTHING, RETURNED, Batch
+from domains import loaded
+from signatures import SpecFault
+from subjects import Skipped, Subject
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import ModuleType
+    from typing import Any
+
+    from calls import Outcome
+    from laws import Law
+
+subjects: dict[str, Subject] = {}
+laws: dict[int, Law] = {}
+
+
+def _public_functions(module: ModuleType) -> list[proofmark.Statement]:
+    listed = getattr(module, "__all__", None)
+    found = []
+    for name in vars(module) if listed is None else listed:
+        item = getattr(module, name)
+        is_own = getattr(item, "__module__", None) == module.__name__ and not name.startswith("_")
+        if callable(item) and not isinstance(item, type) and (listed is not None or (is_own and hasattr(syntax.unwrap(item), "__code__"))):
+            found.append(proofmark.Statement(item, name, {}))
+    return found
+
+
+def _described(name: str, function: Any, describe: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+    try:
+        facts = describe()
+    except SpecFault as fault:
+        facts = {"fault": fault.details}
+    except Exception as error:
+        facts = {"fault": SpecFault(f"its domain cannot be read ({failures.summary(error)})", "mend its annotations").details}
+    return {"name": name, "at": syntax.location(function), **facts}
+
+
+def load(request: dict[str, Any]) -> list[Any]:
+    """`mode` is "spec", "reference", or "annotations" for a candidate that has only itself to go by."""
+    mode = request["mode"]
+    snapshot.prepare(request)
+    sys.modules["proofmark"] = proofmark
+    try:
+        module = snapshot.load(request["entry"])
+        statements = proofmark.statements if mode == "spec" else _public_functions(module)
+    except BaseException as error:
+        return [{"error": failures.describe(error, in_detail=True)}]
+    for name, item in vars(module).items():  # so that a result of one of these classes is restored as one
+        if isinstance(item, type) and (hasattr(item, "__dataclass_fields__") or hasattr(item, "_fields") or getattr(item, "__members__", None)):
+            revival.classes.setdefault(name, item)
+
+    def add_subject(statement: proofmark.Statement) -> dict[str, Any]:
+        if statement.name in subjects or (mode == "spec" and "." in statement.function.__qualname__.rpartition("<locals>.")[2]):
+            raise SpecFault(f"{statement.name} is specified twice, or inside a class", "give each module-level function one @spec")
+        subject = subjects[statement.name] = Subject(statement, request["options"], is_oracle=mode != "annotations")
+        return subject.describe() | (_return_annotation(subject) if mode == "annotations" else {})
+
+    def add_law(index: int) -> dict[str, Any]:
+        from laws import Law
+
+        laws[index] = Law(proofmark.laws[index], subjects)
+        return laws[index].describe()
+
+    return [
+        {
+            "subjects": [_described(each.name, each.function, lambda each=each: add_subject(each)) for each in statements],  # type: ignore[misc]
+            "laws": [_described(law.__name__, law, lambda index=index: add_law(index)) for index, law in enumerate(proofmark.laws)],  # type: ignore[misc]
+            "classes": _class_statements(module.__name__),
+        }
+    ]
+
+
+def _class_statements(spec_module: str) -> dict[str, list[str]]:
+    if not revival.classes:
+        return {}
+    import stand_ins
+
+    return {name: stand_ins.statements(kind, spec_module) for name, kind in revival.classes.items() if kind.__name__ == name}
+
+
+def _return_annotation(subject: Subject) -> dict[str, Any]:
+    function = subject.signature.function
+    node = syntax.definition(function)
+    is_generic = len(subject.inputs.declared) > 1 or isinstance(function.__annotations__.get("return"), loaded("typing", "TypeVar"))
+    if subject.result is None or node is None or is_generic or subject.signature.yields:
+        return {}
+    text = syntax.text(function, node.returns)
+    if "Iterable" in text:  # an iterator will do, and has been drained
+        return {}
+    return {"ensures": [{"name": "annotations", "text": f"a result of the type {text}", "at": syntax.location(function)}]}
+
+
+def _prepare_text(request: dict[str, Any]) -> None:
+    Batch.scope = {**revival.classes, "__builtins__": vars(builtins)}
+    for statement in request["setup"]:
+        exec(statement, Batch.scope)
+
+
+def expect(request: dict[str, Any]) -> list[Any]:
+    _prepare_text(request)
+    return calls.run_batch(request, subjects[request["function"]].expect)
+
+
+def consult(request: dict[str, Any]) -> list[Any]:
+    """Calls the oracle with no questions asked, as for an example."""
+    subject = subjects[request["function"]]
+    _prepare_text(request)
+    return calls.run_batch(request, lambda call: calls.perform(subject.function, *calls.read_arguments(call, subject.name)))
+
+
+def ensure(request: dict[str, Any]) -> list[Any]:
+    subject = subjects[request["function"]]
+    _prepare_text(request)
+
+    def run_one(item: tuple[bytes | str, bytes, bytes | None]) -> Outcome:
+        try:
+            broken = subject.broken_postconditions(*item) if subject.postconditions else _mistyped(subject, item[1])
+        except SpecFault as fault:
+            return FAULT, NOTHING, dict(fault.details)
+        except Skipped as skipped:
+            return skipped.outcome
+        return RETURNED, NOTHING, {"unreadable": True} if broken is None else {"broken": broken} if broken else None
+
+    return calls.run_batch(request, run_one)
+
+
+def _mistyped(subject: Subject, result: bytes) -> list[tuple[int, str]]:
+    reviver = revival.Reviver(constructs=False)
+    revived = reviver.revive(loads(result))
+    if subject.result is None or reviver.met_unreadable or subject.result.holds(revived):
+        return []
+    # To a type checker a bool is an int.
+    return [] if isinstance(revived, bool) and subject.result.holds(int(revived)) else [(0, "")]
+
+
+def check_law(request: dict[str, Any]) -> list[Any]:
+    law, on_candidate = laws[request["law"]], request["on_candidate"]
+    return calls.run_batch(request, lambda call: law.check(call, on_candidate=on_candidate))
+
+
+OPERATIONS = {"load": load, "expect": expect, "consult": consult, "ensure": ensure, "law": check_law}

@@ -1,0 +1,50 @@
+"""Writes the statements that can make a spec's class known to a candidate that does not define it."""
+
+from __future__ import annotations
+
+from domains import loaded
+from values import SCALARS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def statements(kind: Any, spec_module: str) -> list[str]:
+    """Returns the ways to try, best first."""
+    found = []
+    if kind.__module__ != spec_module and kind.__qualname__ == kind.__name__:
+        found.append(f"from {kind.__module__} import {kind.__name__}")
+    if not _has_behaviour(kind) and (definition := _definition(kind)):
+        module = definition.partition(".")[0]
+        found.append(f"import {module}; {kind.__name__} = {definition}")
+    return found
+
+
+def _has_behaviour(kind: Any) -> bool:
+    """A stand-in has only data, so it would not do for a class with methods written by hand."""
+    for base in kind.__mro__:
+        for member in vars(base).values():
+            function = getattr(member, "fget", None) or getattr(member, "func", None) or getattr(member, "__func__", member)
+            code = getattr(function, "__code__", None)
+            if code and getattr(function, "__module__", None) == kind.__module__ and code.co_filename.endswith(".py"):
+                if not hasattr(function, "__wrapped__"):
+                    return True
+    return False
+
+
+def _definition(kind: Any) -> str | None:
+    name = repr(kind.__name__)
+    if issubclass(kind, loaded("enum", "Enum")):
+        members = {key: member.value for key, member in kind.__members__.items()}
+        base = next(base.__name__ for base in kind.__mro__ if base.__module__ == "enum")
+        mixin = kind._member_type_.__name__
+        options = f", type={mixin}" if base == "Enum" and mixin != "object" else ""
+        return f"enum.{base}({name}, {members!r}{options})" if SCALARS.issuperset(map(type, members.values())) else None
+    if issubclass(kind, tuple):
+        return f"collections.namedtuple({name}, {list(kind._fields)!r})"  # type: ignore[attr-defined]
+    fields, options = loaded("dataclasses", "fields")(kind), kind.__dataclass_params__
+    if not all(field.init and field.compare for field in fields):
+        return None
+    names = [field.name for field in fields]
+    return f"dataclasses.make_dataclass({name}, {names!r}{', frozen=True' * options.frozen}{', order=True' * options.order})"

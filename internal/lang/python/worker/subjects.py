@@ -1,0 +1,247 @@
+"""One function of a spec: which inputs it admits, and what it expects of each."""
+
+from __future__ import annotations
+
+from marshal import loads
+
+import annotations_reader
+import calls
+import failures
+import meter
+import revival
+import syntax
+import values
+from calls import DISCARDED, FAULT, NOTHING, OVERRAN, RAISED, RETURNED, UNSTATED, perform, read_arguments
+from domains import Domain
+from signatures import Predicate, Signature, SpecFault
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from calls import Outcome
+    from proofmark import Statement
+    from revival import Arguments
+
+OUTSIDE: Outcome = (DISCARDED, NOTHING, None)
+_MUTABLE = ("list", "set", "dict", "record", "typeddict", "built")
+
+
+class Skipped(BaseException):
+    """Part of the spec ran out of stack or memory, or met an obstacle."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome = outcome
+
+
+def skip_if_limited(error: Exception) -> None:
+    if failures.is_interpreter_limit(error) or failures.is_out_of_memory(error):
+        raise Skipped((OVERRAN, NOTHING, {"limit": "stack" if isinstance(error, RecursionError) else "size"}))
+
+
+def decide(predicate: Predicate, offered: tuple[Any, ...]) -> bool:
+    answer = predicate.ask(offered)
+    if answer is None:
+        raise predicate.fault("returns None", "have it return True or False")
+    return bool(answer)
+
+
+class After(dict):  # type: ignore[type-arg]
+    """The arguments as the call left them: `after["xs"]` or `after.xs`."""
+
+    def __getattribute__(self, name: str) -> Any:
+        return self[name] if name in self else super().__getattribute__(name)
+
+
+class Inputs:
+    """The domain of a subject's or a law's arguments."""
+
+    def __init__(self, signature: Signature, preconditions: list[Predicate], *, skip: int = 0) -> None:
+        self.signature, self.skip = signature, skip
+        self.declared = annotations_reader.read_arguments(signature, skip=skip)
+        self.generated = self.declared
+        if preconditions:
+            import bounds
+
+            self.generated = [bounds.narrow(domain, preconditions) for domain in self.declared]
+        parts = [part for domain in self.declared for part in domain.reachable()]
+        self.is_approximate = any(part.is_approximate for part in parts)
+        self.is_built = any(part.form == "built" for part in parts)
+        self.is_mutable = any(part.form in _MUTABLE for part in parts)
+
+    def describe(self) -> dict[str, Any]:
+        domain = self.generated[0] if len(self.generated) == 1 else Domain("union", *self.generated)
+        function = self.signature.function
+        node = syntax.definition(function)
+        written = [*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs][self.skip :] if node else []
+        types = [(arg.arg, syntax.text(function, arg.annotation)) for arg in written if arg.annotation]
+        scope = types[0][1] if len(types) == 1 else ", ".join(f"{name}: {text}" for name, text in types)
+        return {"domain": domain.describe(), "scope": scope or ("its annotations" if domain.parts else "no arguments")}
+
+    def holds(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+        given = {**dict(zip(self.signature.names[self.skip :], args, strict=False)), **kwargs}
+        try:
+            return any(
+                all(part.holds(given[field[0]]) for field, part in zip(domain.fields, domain.parts, strict=True) if field[0] in given)
+                for domain in self.declared
+            )
+        except Exception as error:
+            skip_if_limited(error)
+            raise SpecFault(f"a constraint raises {failures.summary(error)}", "use it only on a type that it fits", self.signature.function) from error
+
+    def admit(self, call: bytes | str, name: str) -> tuple[bytes | str, Arguments | None]:
+        """Returns the call with its built values in place, and its arguments if they are in the domain."""
+        try:
+            args, kwargs = read_arguments(call, name)
+        except Exception as error:  # a constructor or a helper refused them
+            skip_if_limited(error)
+            return call, None
+        if self.is_built and isinstance(call, bytes):
+            call = values.encode_arguments(args, kwargs)
+            reviver = revival.Reviver(constructs=True)
+            args, kwargs = reviver.revive(loads(call))
+            if reviver.met_unreadable:
+                raise SpecFault("a Built helper returns an object that cannot be sent", "have it return plain values or dataclasses")
+        if self.is_approximate and not self.holds(args, kwargs):
+            return call, None
+        return call, (args, kwargs)
+
+
+class Subject:
+    def __init__(self, statement: Statement, defaults: dict[str, Any], *, is_oracle: bool = True) -> None:
+        self.statement, self.name, self.function = statement, statement.name, statement.function
+        self.options = {**defaults, **statement.options}
+        self.is_partial: bool = self.options["partial"]
+        self.has_oracle = is_oracle and not syntax.is_stub(self.function)
+        signature = self.signature = Signature(self.function)
+        self.preconditions = [Predicate(function, "requires", signature) for function in statement.preconditions]
+        self.postconditions = [Predicate(function, "ensures", signature) for function in statement.postconditions]
+        self.exceptions = [(kind, Predicate(function, "raises", signature)) for kind, function in statement.exceptions]
+        self.inputs = Inputs(signature, self.preconditions)
+        self.result = self._result_domain()
+        self.is_watched = self.inputs.is_mutable and (
+            not self.options["ignore_mutation"] or any(predicate.takes_after for predicate in self.postconditions)
+        )
+
+    def _result_domain(self) -> Domain | None:
+        function = self.signature.function
+        try:
+            return annotations_reader.Reader().read(function.__annotations__["return"], annotations_reader.scope_of(function))
+        except Exception:
+            return None
+
+    def describe(self) -> dict[str, Any]:
+        returns = str(self.signature.function.__annotations__.get("return", ""))
+        return {
+            **self.inputs.describe(),
+            **self.options,
+            "oracle": self.has_oracle,
+            "watch": self.is_watched,
+            "async": self.signature.is_async,
+            "yields": self.signature.yields or "Iterator" in returns or "Generator" in returns,
+            "requires": [predicate.describe() for predicate in self.preconditions],
+            "ensures": [predicate.describe() for predicate in self.postconditions],
+            "raises": [{**predicate.describe(), "class": failures.class_name(kind)} for kind, predicate in self.exceptions],
+            "examples": [
+                {**example, "raises": example["raises"] and failures.class_name(example["raises"])}
+                for example in self.statement.examples
+            ],
+        }
+
+    def holds(self, predicate: Predicate, offered: tuple[Any, ...]) -> bool:
+        """Asks a predicate of the arguments, which has no right to raise."""
+        try:
+            return decide(predicate, offered)
+        except SpecFault:
+            raise
+        except Exception as error:
+            skip_if_limited(error)
+            raise predicate.fault(f"raises {failures.summary(error)}", "have it return False there, or put a requires before it") from error
+
+    def declared_exceptions(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[int] | None:
+        """Returns the raises whose predicates hold, or None if a requires does not."""
+        offered = self.signature.bind(args, kwargs)
+        for predicate in self.preconditions:
+            if not self.holds(predicate, offered):
+                return None
+        return [index for index, (_, predicate) in enumerate(self.exceptions) if self.holds(predicate, offered)] if self.exceptions else []
+
+    def expect(self, generated: bytes | str) -> Outcome:
+        call = generated
+        try:
+            call, arguments = self.inputs.admit(generated, self.name)
+            if arguments is None:
+                return OUTSIDE
+            if self.preconditions or self.exceptions:
+                declared = self.declared_exceptions(*arguments)
+                if declared is None:
+                    return OUTSIDE
+                if declared:
+                    return _noting((UNSTATED, NOTHING, {"declared": declared}), call, generated)
+                if self.inputs.is_mutable:  # a predicate may have changed them
+                    arguments = read_arguments(call, self.name)
+            outcome = self.consult_oracle(call, arguments) if self.has_oracle else (UNSTATED, NOTHING, None)
+        except SpecFault as fault:
+            outcome = FAULT, NOTHING, dict(fault.details)
+        except Skipped as skipped:
+            outcome = skipped.outcome
+        return outcome if call is generated else _noting(outcome, call, generated)
+
+    def consult_oracle(self, call: bytes | str, arguments: Arguments) -> Outcome:
+        args, kwargs = arguments
+        if self.is_watched:
+            before = calls.remember(call, args, kwargs)
+            outcome = calls.watching(perform(self.function, args, kwargs), before, args, kwargs)
+        else:
+            outcome = perform(self.function, args, kwargs)
+        kind, result, details = outcome
+        if kind == RAISED and details:
+            return self._oracle_raised(outcome, details)
+        if kind == RETURNED and self.postconditions and meter.fuel[0] >= 0:
+            for index, _ in self.broken_postconditions(call, result, details and details.get("after")) or ():
+                raise self.postconditions[index].fault("does not hold of the oracle's own result", "mend one of them, or narrow the domain")
+        return outcome
+
+    def _oracle_raised(self, outcome: Outcome, details: dict[str, Any]) -> Outcome:
+        if details.get("exhausted"):
+            return OVERRAN, NOTHING, {"limit": "stack" if "builtins.RecursionError" in details["classes"] else "size"}
+        if "missing" in details or "denied" in details or "absent" in details:
+            return outcome
+        if self.is_partial:
+            return OUTSIDE
+        if "builtins.NameError" in details["classes"] and not details["deliberate"]:
+            raise SpecFault("the oracle uses a name that is not defined", "define or import it", self.function)
+        for kind, predicate in self.exceptions:
+            if failures.class_name(kind) in details["classes"]:
+                raise predicate.fault(f"does not hold, yet the oracle raises {kind.__name__}", "make the two agree")
+        return outcome
+
+    def broken_postconditions(self, call: bytes | str, result: bytes, after: bytes | None) -> list[tuple[int, str]] | None:
+        """Returns each ensures that is false, with what it raised; or None if the result cannot be read."""
+        broken = []
+        reviver = revival.Reviver(constructs=False)
+        for index, predicate in enumerate(self.postconditions):
+            offered = self.signature.bind(*read_arguments(call, self.name))
+            try:
+                left = None
+                if predicate.takes_after:
+                    arguments = reviver.revive(loads(after)) if after else read_arguments(call, self.name)
+                    left = After(zip(self.signature.names, self.signature.bind(*arguments), strict=True))
+                if not decide(predicate, (*offered, reviver.revive(loads(result)), left)):
+                    broken.append((index, ""))
+            except SpecFault:
+                raise
+            except Exception as error:
+                skip_if_limited(error)
+                if failures.obstacle(error) or type(error) is NameError:
+                    raise predicate.fault(f"raises {failures.summary(error)}", "import or install what it needs") from error
+                broken.append((index, failures.summary(error)))
+        # Against a declared plain type an unknown object is simply wrong; otherwise the stand-in may be to blame.
+        if reviver.met_unreadable and not (broken and self.result and self.result.kind is not object):
+            return None
+        return broken
+
+
+def _noting(outcome: Outcome, call: bytes | str, generated: bytes | str) -> Outcome:
+    """Tells proofmark what the helpers built, which is what the candidate must be called with."""
+    return outcome if call is generated else (outcome[0], outcome[1], {**(outcome[2] or {}), "arguments": call})

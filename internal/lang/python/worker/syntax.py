@@ -1,0 +1,106 @@
+"""Finds the source of a spec's function. `_ast` is used throughout because `ast` is slow to import."""
+
+from __future__ import annotations
+
+import _ast
+
+import snapshot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+FUNCTIONS = (_ast.FunctionDef, _ast.AsyncFunctionDef)
+_definitions: dict[str, dict[tuple[str, int], list[Any]]] = {}
+
+
+def parse(source: bytes, file: str) -> Any:
+    return compile(source, file, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+
+
+def decode(source: bytes) -> str:
+    """Decodes as Python does, with its coding line or BOM, and with \\n for every line end."""
+    if any(b"coding" in line for line in source[:2000].splitlines()[:2]):
+        from importlib.util import decode_source
+
+        return decode_source(source)
+    return source.decode(errors="replace").removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def walk(root: Any) -> Iterator[Any]:
+    """Yields every node, in the order of the source."""
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, list):
+            pending += reversed(node)
+        elif isinstance(node, _ast.AST):
+            yield node
+            pending += [getattr(node, field, None) for field in reversed(node._fields)]
+
+
+def has_docstring(node: Any) -> bool:
+    first = node.body[0] if node.body else None
+    return isinstance(first, _ast.Expr) and isinstance(first.value, _ast.Constant) and type(first.value.value) is str
+
+
+def unwrap(function: Any) -> Any:
+    for _ in range(50):
+        function = getattr(function, "__wrapped__", function)
+    return function
+
+
+def definition(function: Any) -> Any:
+    """Returns the node of a function or a lambda, or None if it cannot be told which it is."""
+    code = getattr(function, "__code__", None)
+    if code is None or code.co_filename not in snapshot.sources:
+        return None
+    file = code.co_filename
+    if file not in _definitions:
+        index = _definitions[file] = {}
+        for node in walk(parse(snapshot.sources[file], file)):
+            if isinstance(node, FUNCTIONS):
+                index.setdefault((node.name, min(part.lineno for part in [node, *node.decorator_list])), []).append(node)
+            elif isinstance(node, _ast.Lambda):
+                index.setdefault(("<lambda>", node.lineno), []).append(node)
+    found = _definitions[file].get((code.co_name, code.co_firstlineno), [])
+    return found[0] if len(found) == 1 else None
+
+
+def location(function: Any) -> tuple[str, int] | None:
+    function = unwrap(function)
+    code, node = getattr(function, "__code__", None), definition(function)
+    return (code.co_filename, node.lineno if node else code.co_firstlineno) if code else None
+
+
+def _statements(node: Any) -> list[Any]:
+    return node.body[has_docstring(node) :] if isinstance(node, FUNCTIONS) else []
+
+
+def is_stub(function: Any) -> bool:
+    node = definition(unwrap(function))
+    if not isinstance(node, FUNCTIONS):
+        return False
+    return all(
+        isinstance(line, _ast.Expr) and isinstance(line.value, _ast.Constant) and line.value.value is ...
+        for line in _statements(node)
+    )
+
+
+def sole_expression(function: Any) -> Any:
+    """Returns what a function that does nothing else returns, or None."""
+    node = definition(function)
+    if isinstance(node, _ast.Lambda):
+        return node.body
+    body = _statements(node)
+    return body[0].value if len(body) == 1 and isinstance(body[0], _ast.Return) else None
+
+
+def text(function: Any, node: Any) -> str:
+    """Returns the source of a node of a function, on one line."""
+    lines = decode(snapshot.sources[function.__code__.co_filename]).encode().split(b"\n")
+    lines = lines[node.lineno - 1 : node.end_lineno]
+    lines[-1] = lines[-1][: node.end_col_offset]
+    lines[0] = lines[0][node.col_offset :]
+    return " ".join(line.strip().decode(errors="replace") for line in lines)

@@ -1,0 +1,171 @@
+"""Turns Python objects into inert data. No method that the code under test defines is trusted."""
+
+from __future__ import annotations
+
+from marshal import dumps
+from sys import modules
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+MAX_ITEMS = 200_000
+MAX_DEPTH = 300
+MAX_YIELDED = 10_000
+
+SCALARS = frozenset({type(None), bool, int, float, str, bytes})
+_all_scalar = SCALARS.issuperset
+_items_left = [0]
+
+
+class TooLarge(BaseException):
+    """A value is past a limit, or holds itself."""
+
+
+def encode(value: Any) -> bytes:
+    return dumps(inert(value), 2)
+
+
+def inert(value: Any) -> Any:
+    _items_left[0] = MAX_ITEMS
+    return _flatten(value, 0)
+
+
+def encode_arguments(args: Iterable[Any], kwargs: dict[str, Any]) -> bytes:
+    return dumps((..., "arguments", "", *inert((tuple(args), kwargs))), 2)
+
+
+def drain(iterator: Iterator[Any], into: list[Any]) -> tuple[Any, ...]:
+    """Reads each item as it comes, since an iterator may go on to change what it has yielded."""
+    for item in iterator:
+        if len(into) == MAX_YIELDED:
+            return (..., "iterator", "", into, True)
+        into.append(item if type(item) in SCALARS else _flatten(item, 1))
+    return (..., "iterator", "", into, False)
+
+
+def begin() -> None:
+    """Starts a value that is read by `drain`."""
+    _items_left[0] = MAX_ITEMS
+
+
+def _flatten(value: Any, depth: int) -> Any:
+    kind = type(value)
+    if kind is list or kind is tuple or kind is dict or kind is set or kind is frozenset:
+        _items_left[0] -= len(value) * (2 if kind is dict else 1)
+        if _items_left[0] < 0 or depth > MAX_DEPTH:
+            raise TooLarge
+        if kind is dict:
+            return _flatten_dict(value, depth + 1)
+        if _all_scalar(map(type, value)):
+            return value[:] if kind is list else kind(value)
+        items = [_flatten(item, depth + 1) for item in value]
+        return kind(items) if kind is list or kind is tuple else (..., kind.__name__, "", *items)
+    if kind in SCALARS:
+        return value
+    _items_left[0] -= 12
+    if _items_left[0] < 0 or depth > MAX_DEPTH:
+        raise TooLarge
+    return _flatten_object(value, kind, depth)
+
+
+def _flatten_dict(value: dict[Any, Any], depth: int) -> Any:
+    if not _all_scalar(map(type, value)):
+        return (..., "dict", "", *[_flatten(part, depth) for pair in value.items() for part in pair])
+    if _all_scalar(map(type, value.values())):
+        return value.copy()
+    return {key: _flatten(item, depth) for key, item in value.items()}
+
+
+def _is_a(kind: type, module: str, name: str) -> bool:
+    """Never imports: an object of a class can only exist once its module is loaded."""
+    return module in modules and getattr(modules[module], name, None) in kind.__mro__
+
+
+def _as_plain(value: Any, kind: type) -> Any:
+    """Returns what a subclass of a plain type holds, or Ellipsis."""
+    for base in kind.__mro__:
+        if base is int:
+            return int.__index__(value)
+        if base is float:
+            return float.__float__(value)
+        if base is str:
+            return str.__str__(value)
+        if base is bytes or base is bytearray:
+            return b"".join([value])[:] if kind is bytearray else bytes(base.__iter__(value))
+        if base is dict:
+            return dict(dict.items(value))
+        if base is list or base is tuple or base is set or base is frozenset:
+            return base(base.__iter__(value))
+    return ...
+
+
+def _flatten_object(value: Any, kind: Any, depth: int) -> Any:
+    name, plain = str(kind.__name__), _as_plain(value, kind)
+    if _is_a(kind, "enum", "Enum"):
+        member = value._name_ if value._name_ in kind.__members__ else int(value._value_)
+        return (..., "enum", name, member) if plain is ... else (..., "enum", name, member, _flatten(plain, depth))
+    fields = getattr(kind, "_fields", None)
+    if type(plain) is tuple and type(fields) is tuple and len(set(map(str, fields))) == len(plain):
+        return (..., "namedtuple", name, _flatten(dict(zip(map(str, fields), plain, strict=True)), depth))
+    if plain is not ...:
+        return _flatten(plain, depth)
+    if hasattr(kind, "__dataclass_fields__"):
+        return _flatten_dataclass(value, name, depth)
+    if _is_a(kind, "numpy", "generic") and not _is_a(type(item := value.item()), "numpy", "generic"):
+        return _flatten(item, depth)
+    if hasattr(kind, "__next__"):
+        return drain(value, [])
+    return _flatten_number(value, kind) or _flatten_time(value, kind) or _flatten_standard(value, kind, depth)
+
+
+def _flatten_dataclass(value: Any, name: str, depth: int) -> Any:
+    fields = [field for field in modules["dataclasses"].fields(value) if hasattr(value, field.name)]
+    state = _flatten({field.name: getattr(value, field.name) for field in fields}, depth)
+    uncompared = tuple(field.name for field in fields if not field.compare)
+    return (..., "record", name, state, uncompared, tuple(field.name for field in fields if not field.init))
+
+
+def _flatten_number(value: Any, kind: type) -> Any:
+    if complex in kind.__mro__:
+        exact = complex.__complex__(value)
+        return (..., "complex", "", exact.real, exact.imag)
+    if _is_a(kind, "decimal", "Decimal"):
+        return (..., "decimal", modules["decimal"].Decimal.__str__(value))
+    if _is_a(kind, "fractions", "Fraction"):
+        return (..., "fraction", "", int(value._numerator), int(value._denominator))
+    return None
+
+
+def _microseconds(duration: Any) -> int:
+    unit = modules["datetime"].timedelta
+    return int(unit.__floordiv__(duration, unit(microseconds=1)))
+
+
+def _flatten_time(value: Any, kind: type) -> Any:
+    if _is_a(kind, "datetime", "datetime"):
+        offset = value.utcoffset()
+        fields = (value.year, value.month, value.day, value.hour, value.minute, value.second, value.microsecond)
+        return (..., "datetime", "", *map(int, fields), None if offset is None else _microseconds(offset))
+    if _is_a(kind, "datetime", "date"):
+        return (..., "date", "", int(value.year), int(value.month), int(value.day))
+    if _is_a(kind, "datetime", "timedelta"):
+        return (..., "timedelta", "", _microseconds(value))
+    if _is_a(kind, "datetime", "time") and value.tzinfo is None:
+        return (..., "object", "time", *map(int, (value.hour, value.minute, value.second, value.microsecond)))
+    return None
+
+
+def _flatten_standard(value: Any, kind: type, depth: int) -> Any:
+    if kind is range:
+        step = value.step if value[1:] else 1
+        start, stop = (value[0], value[-1] + step) if value else (0, 0)
+        return (..., "object", "range", start, stop, step)
+    if _is_a(kind, "collections", "deque"):
+        return (..., "object", "deque", _flatten(list(modules["collections"].deque.__iter__(value)), depth))
+    if kind is type({}.keys()):
+        return (..., "object", "dict_keys", _flatten(set(value), depth))
+    if kind is type({}.items()):
+        return (..., "object", "dict_items", _flatten(dict(value), depth))
+    return (..., "opaque", str(kind.__name__))

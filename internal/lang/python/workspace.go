@@ -1,0 +1,148 @@
+package python
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"proofmark/internal/core/value"
+	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang"
+	"proofmark/internal/sandbox"
+)
+
+// parserTime bounds all the parsing of one check.
+const parserTime = time.Minute
+
+// Workspace makes the two programs of one check.
+type Workspace struct {
+	ctx         context.Context
+	interpreter *Interpreter
+	sandbox     *sandbox.Sandbox
+	root        string
+	hidden      []string
+
+	parser *lang.Worker
+	files  map[string]*file
+	sites  int
+
+	Candidate lang.Candidate
+	// Spec is the candidate itself, read for its annotations, if no spec was named.
+	Spec lang.Program
+}
+
+// Open freezes a candidate and its spec, which may be "". Neither is run.
+func Open(ctx context.Context, interpreter *Interpreter, box *sandbox.Sandbox, root, candidatePath, specPath string) (*Workspace, error) {
+	w := &Workspace{ctx: ctx, interpreter: interpreter, sandbox: box, root: root, files: map[string]*file{}}
+	if err := w.freeze(candidatePath, specPath); err != nil {
+		w.Close()
+		return nil, err
+	}
+	return w, nil
+}
+
+func (w *Workspace) freeze(candidatePath, specPath string) error {
+	candidateFile, err := w.read(candidatePath)
+	if err != nil {
+		return err
+	}
+	w.hide(candidateFile)
+	var specFile *file
+	if specPath != "" {
+		if specFile, err = w.read(specPath); err != nil {
+			return err
+		}
+		if os.SameFile(candidateFile.info, specFile.info) {
+			return fmt.Errorf("%s is named as its own spec; name another file with --spec", candidatePath)
+		}
+		w.hide(specFile)
+	}
+	candidate, err := w.snapshot(candidateFile, specFile, verdict.RoleCandidate)
+	if err != nil {
+		return err
+	}
+	w.Candidate = candidate
+	if specFile == nil {
+		annotated := *candidate
+		annotated.role, annotated.mode = verdict.RoleSpec, "annotations"
+		w.Spec = &annotated
+		return nil
+	}
+	spec, err := w.snapshot(specFile, candidateFile, verdict.RoleSpec)
+	if err != nil {
+		return err
+	}
+	if problem := specFile.problem; problem != nil {
+		return fmt.Errorf("the spec %s does not parse (line %d: %s); mend it and run again", specPath, problem.At.Line, problem.Reason)
+	}
+	w.Spec = spec
+	w.Close() // only doctests need the parser again
+	return nil
+}
+
+func (w *Workspace) hide(f *file) {
+	folder := filepath.Dir(f.path)
+	w.hidden = append(w.hidden, f.path, filepath.Join(folder, "__pycache__"))
+	for _, secret := range []string{".env", ".git", ".proofmark"} {
+		w.hidden = append(w.hidden, filepath.Join(folder, secret), filepath.Join(w.root, secret))
+	}
+}
+
+// Close ends the parser.
+func (w *Workspace) Close() {
+	if w.parser != nil {
+		w.parser.Close()
+	}
+}
+
+// Runtime names the interpreter for the report.
+func (w *Workspace) Runtime() string {
+	if w.sandbox.UsesImage() {
+		return "Python, from the sandbox's image"
+	}
+	return "Python " + w.interpreter.Version
+}
+
+// askParser sends a request to the process that reads sources and never runs them.
+func (w *Workspace) askParser(f *file, request lang.Request) (value.Value, error) {
+	if w.parser == nil {
+		parser, err := w.start(w.ctx, "parser_worker", lang.NewClock(parserTime))
+		if err != nil {
+			return value.Value{}, err
+		}
+		w.parser = parser
+	}
+	records, err := w.parser.Ask(request.Value())
+	if err != nil && !errors.Is(err, w.ctx.Err()) {
+		return value.Value{}, fmt.Errorf("%s is more than Python's parser can take (%v); split or simplify it", f.name, err) //nolint:errorlint // no crash of the candidate
+	}
+	return value.Of(value.List, records...), err
+}
+
+func (w *Workspace) start(ctx context.Context, role string, clock *lang.Clock) (*lang.Worker, error) {
+	p := w.interpreter
+	release := p.Version[:strings.LastIndex(p.Version, ".")]
+	process, err := w.sandbox.Start(ctx, sandbox.Job{
+		Path: p.executable,
+		Args: []string{"-S", "-s", "-P", "-B", "-X", "utf8", "-c", workerSource("boot")},
+		// A fixed hash seed makes a run repeat; one thread keeps numerical libraries within the memory limit.
+		Env:      []string{"PYTHONHASHSEED=0", "TZ=UTC", "OPENBLAS_NUM_THREADS=1", "OMP_NUM_THREADS=1", "MKL_NUM_THREADS=1"},
+		Read:     slices.Concat(p.library, p.packages, []string{filepath.Join(p.base, "lib"), filepath.Join(p.base, "lib64")}),
+		Packages: p.packages,
+		Hide:     w.hidden,
+		Image:    sandbox.Image{Name: "python:" + release + "-slim", Program: "python3"},
+	})
+	if err != nil {
+		return nil, err
+	}
+	programs := p.programs
+	if w.sandbox.UsesImage() {
+		programs = workerSources() // the image's Python may not read this one's bytecode
+	}
+	return lang.Connect(ctx, process, clock, value.Of(value.Tuple, value.OfStr(role), programs))
+}

@@ -1,0 +1,120 @@
+package lang
+
+import (
+	"errors"
+
+	"proofmark/internal/core/domain"
+	"proofmark/internal/core/value"
+	"proofmark/internal/core/verdict"
+)
+
+// Spec is what a spec's worker found in it.
+type Spec struct {
+	Subjects []*Subject
+	Laws     []*Law
+	Classes  value.Value // for the candidate's load request
+}
+
+// Statement is what subjects and laws have in common: a claim over a domain of arguments.
+type Statement struct {
+	Name   string
+	At     *verdict.Position
+	Fault  *Problem // if set, nothing else is
+	Domain *domain.Domain
+	Scope  string
+}
+
+// Subject is all that a spec says of one function.
+type Subject struct {
+	Statement
+	HasOracle      bool
+	Async, Yields  bool
+	Watch          bool // the arguments matter after the call
+	Partial        bool
+	IgnoreMutation bool
+	Tolerance      value.Tolerance
+
+	Requires, Ensures, Raises []Predicate
+	Examples                  []Example
+}
+
+// Predicate is a requires, an ensures or a raises.
+type Predicate struct {
+	Name, Text string
+	At         *verdict.Position
+	TakesAfter bool
+	Class      string // of a raises
+}
+
+// Example is one call with its outcome.
+type Example struct {
+	Arguments, Returns value.Encoded
+	Raises             string
+	At                 *verdict.Position
+}
+
+// Law is a property of several calls.
+type Law struct {
+	Statement
+	Functions []string
+	Text      string
+}
+
+// DecodeSpec reads a spec worker's reply to its load request.
+func DecodeSpec(loaded value.Value, program Program) (*Spec, error) {
+	spec := &Spec{Classes: loaded.Get("classes")}
+	var failed error
+	for _, v := range loaded.Get("subjects").Items {
+		statement, err := decodeStatement(v, program)
+		failed = errors.Join(failed, err)
+		subject := &Subject{
+			Statement: statement, HasOracle: v.Get("oracle").True(), Async: v.Get("async").True(), Yields: v.Get("yields").True(),
+			Watch: v.Get("watch").True(), Partial: v.Get("partial").True(), IgnoreMutation: v.Get("ignore_mutation").True(),
+			Tolerance: value.Tolerance{Relative: v.Get("rel_tol").Float(), Absolute: v.Get("abs_tol").Float()},
+			Requires:  decodePredicates(v.Get("requires"), program),
+			Ensures:   decodePredicates(v.Get("ensures"), program),
+			Raises:    decodePredicates(v.Get("raises"), program),
+		}
+		for _, example := range v.Get("examples").Items {
+			subject.Examples = append(subject.Examples, Example{
+				Arguments: value.Encoded(example.Get("arguments").Text), Returns: value.Encoded(example.Get("returns").Text),
+				Raises: example.Get("raises").Text, At: program.Position(example.Get("at")),
+			})
+		}
+		spec.Subjects = append(spec.Subjects, subject)
+	}
+	for _, v := range loaded.Get("laws").Items {
+		statement, err := decodeStatement(v, program)
+		failed = errors.Join(failed, err)
+		spec.Laws = append(spec.Laws, &Law{Statement: statement, Functions: v.Get("functions").Texts(), Text: v.Get("text").Text})
+	}
+	return spec, failed
+}
+
+func decodeStatement(v value.Value, program Program) (Statement, error) {
+	statement := Statement{Name: v.Get("name").Text, At: program.Position(v.Get("at")), Scope: v.Get("scope").Text}
+	if fault := v.Get("fault"); fault.Kind == value.Dict {
+		statement.Fault = &Problem{Reason: fault.Get("reason").Text, Cure: fault.Get("cure").Text, At: program.Position(fault.Get("at"))}
+		return statement, nil
+	}
+	domains, err := domain.Decode(v.Get("domain"))
+	if err != nil {
+		return statement, err
+	}
+	if len(domains) == 0 {
+		return statement, errors.New("a statement has no domain")
+	}
+	statement.Domain = domains[0]
+	return statement, nil
+}
+
+func decodePredicates(list value.Value, program Program) []Predicate {
+	var predicates []Predicate
+	for _, v := range list.Items {
+		predicates = append(predicates, Predicate{
+			Name: v.Get("name").Text, Text: v.Get("text").Text, At: program.Position(v.Get("at")),
+			TakesAfter: v.Get("after").True(), Class: v.Get("class").Text,
+		})
+	}
+	return predicates
+}

@@ -1,0 +1,139 @@
+package search
+
+import (
+	"unicode/utf8"
+
+	"proofmark/internal/core/domain"
+	"proofmark/internal/core/value"
+)
+
+var containerKinds = map[domain.Form]value.Kind{
+	domain.List: value.List, domain.VarTuple: value.Tuple, domain.Tuple: value.Tuple,
+	domain.Set: value.Set, domain.FrozenSet: value.FrozenSet, domain.Dict: value.Dict,
+}
+
+// build turns choices into their value. It fails if they are outside the shape, so whatever edits
+// choices may be careless about bounds.
+func (s *shape) build(c *choice, v *value.Value) bool {
+	switch s.kind {
+	case integer:
+		v.Kind, v.Int = value.Int, c.integer
+		if s.domain != nil && s.domain.Step.Sign() != 0 {
+			v.Int = v.Int.Mul(s.domain.Step.Abs())
+		}
+		return s.span.holds(c.integer)
+	case float:
+		*v = value.OfFloat(c.float)
+		return s.holdsFloat(c.float)
+	case text:
+		return s.buildText(c.text, v)
+	case pick:
+		return s.part(c, 0).build(&c.kids[0], v)
+	default:
+	}
+	items := make([]value.Value, len(c.kids))
+	for i := range items {
+		if !s.part(c, i).build(&c.kids[i], &items[i]) {
+			return false
+		}
+	}
+	if s.domain == nil {
+		*v = value.Of(value.Tuple, items...)
+		return true
+	}
+	if s.kind == seq {
+		return s.buildContainer(items, v)
+	}
+	return s.buildFixed(c, items, v)
+}
+
+func (s *shape) buildText(chosen string, v *value.Value) bool {
+	length := utf8.RuneCountInString(chosen)
+	v.Kind, v.Text = value.Str, chosen
+	if s.domain.Form == domain.Bytes {
+		bytes := make([]byte, 0, length)
+		for _, r := range chosen {
+			bytes = append(bytes, byte(r))
+		}
+		*v = value.OfBytes(bytes)
+	}
+	return s.minLength <= length && length <= s.maxLength
+}
+
+func (s *shape) buildContainer(items []value.Value, v *value.Value) bool {
+	length := len(items)
+	if s.keyed() {
+		seen := make(map[string]bool, len(items))
+		var kept []value.Value
+		for _, item := range items {
+			entry := []value.Value{item}
+			if s.domain.Form == domain.Dict {
+				entry = item.Items
+			}
+			if key := entry[0].Key(); !seen[key] {
+				seen[key], kept = true, append(kept, entry...)
+			}
+		}
+		items, length = kept, len(seen)
+	}
+	*v = value.Of(containerKinds[s.domain.Form], items...)
+	return s.minLength <= length && length <= s.maxLength
+}
+
+func (s *shape) buildFixed(c *choice, items []value.Value, v *value.Value) (ok bool) {
+	d := s.domain
+	switch d.Form {
+	case domain.Literal:
+		*v = d.Value
+	case domain.Tuple:
+		*v = value.Of(value.Tuple, items...)
+	case domain.Built:
+		*v = value.Value{Kind: value.Recipe, Text: d.Name, Items: items}
+	case domain.Arguments:
+		return s.buildArguments(c, items, v)
+	case domain.TypedDict:
+		*v = s.namedFields(c, items)
+	case domain.NamedTuple:
+		*v = value.Value{Kind: value.NamedTuple, Text: d.Name, Items: []value.Value{s.namedFields(c, items)}}
+	case domain.Record:
+		none := value.Of(value.Tuple)
+		*v = value.Value{Kind: value.Record, Text: d.Name, Items: []value.Value{s.namedFields(c, items), none, none}}
+	default:
+		*v, ok = assemble(d, c.kids)
+		return ok
+	}
+	return true
+}
+
+func (s *shape) omits(c *choice, i int) bool {
+	return s.domain.Fields[i].Optional && c.kids[i].integer.Sign() == 0
+}
+
+func (s *shape) namedFields(c *choice, items []value.Value) value.Value {
+	fields := make([]value.Value, 0, 2*len(items))
+	for i, field := range s.domain.Fields {
+		if !s.omits(c, i) {
+			fields = append(fields, value.OfStr(field.Name), items[i])
+		}
+	}
+	return value.Of(value.Dict, fields...)
+}
+
+// buildArguments passes arguments by position until one is left out, and by name after that.
+func (s *shape) buildArguments(c *choice, items []value.Value, v *value.Value) bool {
+	var keywords []value.Value
+	positional := 0
+	for i, field := range s.domain.Fields {
+		switch {
+		case s.omits(c, i):
+		case positional == i && !field.KeywordOnly:
+			positional++
+		case field.PositionalOnly:
+			return false
+		default:
+			keywords = append(keywords, value.OfStr(field.Name), items[i])
+		}
+	}
+	*v = value.OfArguments(items[:positional], keywords)
+	return true
+}

@@ -1,0 +1,70 @@
+package search
+
+// Feature is something that an input was seen to do: reach a branch, give a kind of result, or bring
+// a comparison out one way.
+type Feature struct {
+	Source uint8 // who numbers it; the search keeps 0 for itself
+	Detail uint8
+	ID     uint32
+}
+
+const (
+	nicheSize  = 8
+	maxNiches  = 4000
+	heavyInput = 64 // weight above which an input is mutated less often, in proportion
+)
+
+// corpus keeps a few inputs for each feature, so that a rare behaviour is mutated as often as a common one.
+type corpus struct {
+	niches map[Feature]*niche
+	inside []*niche // of inputs in the domain
+	all    []*niche
+}
+
+type niche struct {
+	inputs []*Input
+	seen   int
+}
+
+// add files an input under a feature and reports whether the feature is new.
+func (c *corpus) add(g *generator, feature Feature, input *Input, inDomain bool) bool {
+	if inDomain {
+		feature.Detail |= 0x80
+	}
+	n := c.niches[feature]
+	if n == nil {
+		if len(c.all) >= maxNiches {
+			return false
+		}
+		n = &niche{}
+		c.niches[feature], c.all = n, append(c.all, n)
+		if inDomain {
+			c.inside = append(c.inside, n)
+		}
+	}
+	switch n.seen++; {
+	case input.weight > heavyInput && n.seen > 1:
+	case len(n.inputs) < nicheSize:
+		n.inputs = append(n.inputs, input)
+	case n.seen < 4*nicheSize || g.oneIn(nicheSize):
+		// The first stays; the rest drift, which lets mutations add up.
+		n.inputs[1+g.IntN(nicheSize-1)] = input
+	}
+	return n.seen == 1
+}
+
+// choose returns an input to mutate, or nil.
+func (c *corpus) choose(g *generator) *Input {
+	niches := c.inside
+	if len(niches) == 0 || g.oneIn(8) {
+		niches = c.all
+	}
+	if len(niches) == 0 {
+		return nil
+	}
+	input := oneOf(g, oneOf(g, niches).inputs)
+	if input.weight > heavyInput/4 && g.IntN(input.weight) >= heavyInput/4 {
+		return nil
+	}
+	return input
+}

@@ -1,0 +1,97 @@
+package search
+
+import (
+	"math"
+	"slices"
+	"unicode/utf8"
+
+	"proofmark/internal/core/value"
+)
+
+const (
+	maxDictionary = 400 // of each type
+	maxWordBytes  = 200
+)
+
+// dictionary holds the constants of both sources, and the values that they were seen to compare.
+type dictionary struct {
+	integers []value.Integer
+	floats   []float64
+	words    []string
+	runes    []rune // every character of the words, those that stand alone first
+	known    map[string]bool
+}
+
+func newDictionary(constants []value.Value) *dictionary {
+	d := &dictionary{known: map[string]bool{}}
+	for _, constant := range constants {
+		if constant.Kind == value.Str && utf8.RuneCountInString(constant.Text) == 1 {
+			d.add(constant)
+		}
+	}
+	for _, constant := range constants {
+		d.add(constant)
+	}
+	return d
+}
+
+func (d *dictionary) add(v value.Value) {
+	key := string(v.Encode())
+	if d.known[key] || len(d.known) > 4*maxDictionary {
+		return
+	}
+	d.known[key] = true
+	switch v.Kind {
+	case value.Int:
+		if len(d.integers) < maxDictionary && v.Int.BitLen() <= maxIntegerBits {
+			d.integers = append(d.integers, v.Int)
+			d.floats = append(d.floats, v.Int.Float())
+		}
+	case value.Float:
+		if f := v.Float(); len(d.floats) < 2*maxDictionary {
+			d.floats = append(d.floats, f)
+			if math.Abs(f) >= 1 && !math.IsInf(f, 0) {
+				d.add(value.OfInteger(truncate(f)))
+			}
+		}
+	case value.Bytes:
+		d.addWord(latin1(v.Text))
+	case value.Str:
+		d.addWord(v.Text)
+	default:
+	}
+}
+
+func (d *dictionary) addWord(word string) {
+	if word == "" || len(word) > maxWordBytes || len(d.words) >= maxDictionary || !utf8.ValidString(word) {
+		return
+	}
+	d.words = append(d.words, word)
+	for _, r := range word {
+		if !slices.Contains(d.runes, r) {
+			d.runes = append(d.runes, r)
+		}
+	}
+}
+
+// smallAlphabet is what short strings are enumerated over.
+func (d *dictionary) smallAlphabet() []rune {
+	alphabet := slices.Clone(d.runes[:min(len(d.runes), 4)])
+	for _, r := range "a bA0" {
+		if !slices.Contains(alphabet, r) {
+			alphabet = append(alphabet, r)
+		}
+	}
+	return alphabet
+}
+
+// lengths returns the constants that could be the length of something.
+func (d *dictionary) lengths() []int {
+	var lengths []int
+	for _, n := range d.integers {
+		if n.Sign() > 0 && n.BitLen() < 30 && n.Int() < maxLength {
+			lengths = append(lengths, n.Int())
+		}
+	}
+	return lengths
+}

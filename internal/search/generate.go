@@ -1,0 +1,235 @@
+package search
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"proofmark/internal/core/value"
+)
+
+const (
+	maxRemembered = 16     // earlier values of an input that later ones may relate to
+	ordinaryRoom  = 120    // choices in an input before its containers stop growing
+	maxNesting    = 40     // of a generated recursive value
+	rarely        = 10_000 // odds that switch a feature of a style off
+)
+
+// arrangement is what is done to the items of a list after they are drawn.
+type arrangement uint8
+
+const (
+	asDrawn arrangement = iota
+	ascending
+	descending
+	distinct
+	distinctAscending
+	mirrored
+	uniform
+)
+
+var arrangements = []arrangement{
+	asDrawn, asDrawn, asDrawn, asDrawn, asDrawn, asDrawn, asDrawn, ascending, ascending, descending, distinct, distinctAscending, mirrored, uniform,
+}
+
+// style narrows generation for a whole input. Inputs that are all small, all sorted or all from one
+// alphabet meet preconditions and collide in ways that independent draws almost never do.
+type style struct {
+	numbers      numberMode
+	least        int // 1 leaves out zero
+	negativeOdds int // 0 leaves out negatives
+	base         value.Integer
+	floatBase    float64
+
+	texts     textMode
+	alphabet  []rune
+	brackets  []string
+	separator string
+	wordOdds  int
+
+	meanLength  int
+	exactLength int // of every outermost container, or -1
+	innerLength int // of every nested container, or -1
+	arrangement arrangement
+	deep        bool // recursive values grow as far as there is room
+
+	relateOdds int // that a value derives from an earlier one
+	strayOdds  int // that a value ignores the style
+}
+
+// generator draws choices at random.
+type generator struct {
+	*rand.Rand
+	dictionary *dictionary
+	style      *style
+
+	// What follows belongs to the input being drawn.
+	room     int
+	integers []value.Integer
+	floats   []float64
+	texts    []string
+}
+
+func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }
+
+func oneOf[T any](g *generator, options []T) T { return options[g.IntN(len(options))] }
+
+// slice returns the bounds of a random part of n items.
+func (g *generator) slice(n int) (from, to int) {
+	from = g.IntN(n + 1)
+	return from, from + g.IntN(n-from+1)
+}
+
+func (g *generator) newStyle() *style {
+	st := &style{
+		numbers: oneOf(g, numberModes), least: g.IntN(3) / 2, negativeOdds: oneOf(g, []int{0, 0, 2, 2, 2, 5, 1}),
+		texts: oneOf(g, textModes), alphabet: g.newAlphabet(), separator: g.separator(), wordOdds: oneOf(g, []int{1, 2, 4, rarely}),
+		meanLength: oneOf(g, []int{2, 3, 4, 5, 6, 8, 12}), exactLength: -1, innerLength: -1,
+		arrangement: oneOf(g, arrangements), deep: g.oneIn(6),
+		relateOdds: oneOf(g, []int{rarely, rarely, 8, 3, 2}), strayOdds: oneOf(g, []int{rarely, rarely, rarely, 40, 8}),
+	}
+	g.style = st
+	if st.texts == verbatim {
+		st.wordOdds = 1
+	}
+	if st.texts == nested {
+		st.brackets = g.newBrackets()
+	}
+	switch roll := g.IntN(1000); {
+	case roll < 200:
+		st.exactLength = 1 + g.IntN(8)
+	case roll < 215:
+		st.meanLength = 40
+	case roll < 225:
+		if lengths := g.dictionary.lengths(); len(lengths) > 0 {
+			if n := oneOf(g, lengths); g.IntN(n) < 100 {
+				st.exactLength = n*(1+g.IntN(2)) + g.IntN(3) - 1
+			}
+		}
+	case roll < 228: // each doubling of the length is half as likely, so all cost the same in total
+		st.exactLength = min(int(64/(g.Float64()+0.01)), maxLength)
+	}
+	if g.oneIn(3) {
+		st.innerLength = 1 + g.IntN(4)
+		if g.oneIn(2) && st.exactLength < 10 {
+			st.innerLength = st.exactLength
+		}
+	}
+	st.base = g.signed(oneOf(g, []func() value.Integer{
+		g.constantInteger,
+		func() value.Integer { return oneOf(g, integerBoundaries()) },
+		func() value.Integer { return g.bits(2 + g.IntN(8)) },
+		func() value.Integer { return g.bits(2 + g.IntN(62)) },
+	})())
+	if st.floatBase = st.base.Float(); g.oneIn(2) {
+		st.floatBase = math.Ldexp(1+g.Float64(), g.IntN(90)-30)
+	}
+	return st
+}
+
+// begin starts a new input.
+func (g *generator) begin(st *style) {
+	g.style, g.room = st, ordinaryRoom+2*max(st.exactLength, 4*st.meanLength)
+	g.integers, g.floats, g.texts = g.integers[:0], g.floats[:0], g.texts[:0]
+}
+
+// length draws the length of a container that is inside depth others.
+func (g *generator) length(low, high, depth int) int {
+	st := g.style
+	exact, mean := st.exactLength, st.meanLength
+	if depth > 0 {
+		exact, mean = st.innerLength, min(mean, 4)
+	}
+	switch {
+	case g.room <= 0 && depth > 0:
+		return low
+	case exact >= 0:
+		return min(max(exact, low), high)
+	case high <= 64 && g.oneIn(8):
+		return high
+	default:
+		return min(low+g.IntN(mean+1)+g.IntN(mean+1), high)
+	}
+}
+
+// draw makes a choice of shape s, inside depth containers and nesting choices.
+func (g *generator) draw(s *shape, depth, nesting int) choice {
+	g.room--
+	switch s.kind {
+	case integer:
+		return choice{integer: g.integer(s)}
+	case float:
+		return choice{float: g.float(s)}
+	case text:
+		return choice{text: g.text(s, depth)}
+	case pick:
+		i := g.option(s, nesting)
+		return choice{integer: value.Small(i), kids: []choice{g.draw(s.parts[i], depth, nesting+1)}}
+	case seq:
+		return g.drawSeq(s, depth, nesting)
+	default:
+		kids := make([]choice, len(s.parts))
+		for i, part := range s.parts {
+			kids[i] = g.draw(part, depth, nesting+1)
+		}
+		return choice{kids: kids}
+	}
+}
+
+func (g *generator) option(s *shape, nesting int) int {
+	i := g.IntN(len(s.parts))
+	if g.style.deep && s.parts[i].depth < s.depth {
+		i = g.IntN(len(s.parts))
+	}
+	// Once room or nesting runs out, only options that lead nearer to a leaf are taken.
+	cramped := g.room <= 0 && nesting > 4 || nesting > maxNesting
+	for s.parts[i].depth == never || cramped && s.parts[i].depth >= s.depth {
+		i = (i + 1) % len(s.parts)
+	}
+	return i
+}
+
+func (g *generator) drawSeq(s *shape, depth, nesting int) choice {
+	length := g.length(s.minLength, s.maxLength, depth)
+	if s.parts[0].depth == never || nesting > maxNesting {
+		length = s.minLength
+	}
+	kids := make([]choice, length)
+	for i := range kids {
+		if g.style.arrangement == uniform && i > 0 && !s.keyed() {
+			kids[i] = kids[0].clone()
+		} else {
+			kids[i] = g.draw(s.parts[0], depth+1, nesting+1)
+		}
+	}
+	if length > 0 && length < maxRemembered*4 && len(g.integers) < maxRemembered {
+		g.integers = append(g.integers, value.Small(length)) // an index or a count often relates to it
+	}
+	return choice{kids: arrange(kids, g.style.arrangement, s.minLength)}
+}
+
+func arrange(items []choice, how arrangement, minLength int) []choice {
+	switch how {
+	case ascending, descending, distinctAscending:
+		slices.SortFunc(items, naturalOrder)
+	case mirrored:
+		for i := range len(items) / 2 {
+			items[len(items)-1-i] = items[i].clone()
+		}
+	default:
+	}
+	if how == descending {
+		slices.Reverse(items)
+	}
+	if (how == distinct && len(items) <= ordinaryRoom || how == distinctAscending) && minLength <= 1 {
+		kept := items[:0]
+		for _, item := range items {
+			recent := kept[max(0, len(kept)-ordinaryRoom):]
+			if !slices.ContainsFunc(recent, func(other choice) bool { return naturalOrder(item, other) == 0 }) {
+				kept = append(kept, item)
+			}
+		}
+		return kept
+	}
+	return items
+}

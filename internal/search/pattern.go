@@ -1,0 +1,108 @@
+package search
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"proofmark/internal/core/domain"
+)
+
+// maxLanguage is the most strings that a pattern may have to be listed whole.
+const maxLanguage = 20_000
+
+func (s *shape) simplestText() string {
+	if s.pattern == nil {
+		return strings.Repeat(string(simplestRunes[0]), s.minLength)
+	}
+	return string(spell(nil, s.pattern, func(low, _ int) int { return low }, func(int) int { return 0 }))
+}
+
+// spell appends a string of the pattern. repeats and index make its decisions.
+func spell(out []rune, p *domain.Pattern, repeats func(low, high int) int, index func(n int) int) []rune {
+	high := p.Max
+	if high == domain.Unbounded {
+		high = p.Min + maxLength
+	}
+	for n := repeats(p.Min, max(high, p.Min)); n > 0 && len(out) < maxLength; n-- {
+		switch {
+		case len(p.Ranges) > 0:
+			span := p.Ranges[index(len(p.Ranges))]
+			out = append(out, span[0]+rune(index(int(span[1]-span[0])+1)))
+		case len(p.Either) > 0:
+			out = spell(out, p.Either[index(len(p.Either))], repeats, index)
+		default:
+			for _, part := range p.Sequence {
+				out = spell(out, part, repeats, index)
+			}
+		}
+	}
+	return out
+}
+
+// language lists the pattern's strings of at most longest characters, or returns nil if there are too many.
+func language(p *domain.Pattern, longest int) []string {
+	once := languageOnce(p, longest)
+	if once == nil || p.Max == domain.Unbounded && longest >= maxLength {
+		return nil
+	}
+	all, level := []string{}, []string{""}
+	for n := 0; len(level) > 0; n++ {
+		if n >= p.Min {
+			all = append(all, level...)
+		}
+		if n == p.Max || n > p.Min+longest {
+			break
+		}
+		if level = concatenate(level, once, longest); level == nil || len(all) > maxLanguage {
+			return nil
+		}
+	}
+	if len(all) == 0 {
+		return nil
+	}
+	return all
+}
+
+func languageOnce(p *domain.Pattern, longest int) []string {
+	var all []string
+	for _, span := range p.Ranges {
+		if len(all)+int(span[1]-span[0]) > maxLanguage {
+			return nil
+		}
+		for r := span[0]; r <= span[1]; r++ {
+			all = append(all, string(r))
+		}
+	}
+	for _, option := range p.Either {
+		some := language(option, longest)
+		if all = append(all, some...); some == nil || len(all) > maxLanguage {
+			return nil
+		}
+	}
+	if all != nil {
+		return all
+	}
+	all = []string{""}
+	for _, part := range p.Sequence {
+		some := language(part, longest)
+		if all = concatenate(all, some, longest); some == nil || all == nil {
+			return nil
+		}
+	}
+	return all
+}
+
+func concatenate(heads, tails []string, longest int) []string {
+	if len(heads)*len(tails) > maxLanguage {
+		return nil
+	}
+	all := []string{}
+	for _, head := range heads {
+		for _, tail := range tails {
+			if joined := head + tail; utf8.RuneCountInString(joined) <= longest {
+				all = append(all, joined)
+			}
+		}
+	}
+	return all
+}

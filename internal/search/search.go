@@ -1,0 +1,306 @@
+// Package search proposes inputs: it enumerates, draws, mutates, solves comparisons and shrinks.
+// It never runs code or judges a result, and its decisions depend on counts and a seed, never on a clock.
+package search
+
+import (
+	"hash/maphash"
+	"iter"
+	"math/rand/v2"
+
+	"proofmark/internal/core/domain"
+	"proofmark/internal/core/value"
+)
+
+const (
+	maxQueue       = 2000
+	maxInputWeight = 50_000
+	maxRemembering = 1_500_000 // distinct inputs; later ones are run but not counted
+	traceOdds      = 48
+	styleReuse     = 6
+)
+
+// standing says how the governor treats an input.
+type standing uint8
+
+const (
+	drawn    standing = iota // throttled by its cost
+	planned                  // run unless its size is hopeless
+	required                 // always run
+)
+
+// Input is the arguments of one call.
+type Input struct {
+	Arguments value.Encoded
+	Traced    bool // its comparisons are wanted
+	Repeat    bool // it may have been proposed before, so it is no new evidence
+
+	choice     choice
+	style      *style
+	weight     int
+	size       Size
+	standing   standing
+	ticket     float64 // drawn once, so that asking the governor again is no second lottery
+	followUp   bool    // found something new, and runs again for its comparisons
+	probe      *probe
+	probePoint int
+}
+
+// Size says how large the input is.
+func (i *Input) Size() Size { return i.size }
+
+// Feedback is what running an input showed.
+type Feedback struct {
+	InDomain    bool
+	Overran     bool // out of steps, time or memory
+	Work        int  // in steps, each about one pass of a loop
+	Features    []Feature
+	Comparisons []Comparison
+}
+
+// Search is the state of one hunt through a domain. It can be paused between any two calls.
+type Search struct {
+	root       *shape
+	uses       [fixed + 1]bool
+	generator  *generator
+	dictionary *dictionary
+	corpus     corpus
+	governor   governor
+	closest    map[uint32]float64 // for each comparison, how near to equal it has come
+	seen       map[uint64]struct{}
+	hashSeed   maphash.Seed
+	buffer     []byte
+
+	hinted         []*Input
+	opener, sweeps source
+	finite, swept  bool
+	fresh          *style
+	progress       progress
+}
+
+// source is an iterator that is read a little at a time.
+type source struct {
+	next func() (*Input, bool)
+	stop func()
+}
+
+func pull(inputs iter.Seq[*Input]) source {
+	next, stop := iter.Pull(inputs)
+	return source{next, stop}
+}
+
+// New starts a search of a domain. constants are the literals of the code under test and of its spec.
+// It returns nil if the domain is empty.
+func New(d *domain.Domain, constants []value.Value, seed uint64) *Search {
+	s := &Search{
+		root: compile(d), dictionary: newDictionary(constants), corpus: corpus{niches: map[Feature]*niche{}},
+		closest: map[uint32]float64{}, seen: map[uint64]struct{}{}, hashSeed: maphash.MakeSeed(),
+	}
+	if s.root.depth == never {
+		return nil
+	}
+	s.generator = &generator{Rand: rand.New(rand.NewPCG(seed, 1)), dictionary: s.dictionary} //nolint:gosec // repeatable on purpose
+	s.fresh = s.generator.newStyle()
+	s.finite = s.root.extent != never && s.root.count() <= maxSweep
+	kindsIn(s.root, map[*shape]bool{}, &s.uses)
+	s.opener, s.sweeps = pull(s.opening()), pull(s.sweep())
+	return s
+}
+
+// Close releases the search.
+func (s *Search) Close() {
+	s.opener.stop()
+	s.sweeps.stop()
+}
+
+// Seed has arguments from outside tried next, and mutated like any others. It reports whether they are in the domain.
+func (s *Search) Seed(arguments value.Value) bool {
+	c, ok := s.root.lower(arguments)
+	if !ok {
+		return false
+	}
+	if input := s.novel(c, s.fresh); input != nil {
+		input.standing = planned
+		s.hinted = append(s.hinted, input)
+	}
+	return true
+}
+
+// input builds the Input for some choices, or returns nil if they are outside the domain.
+func (s *Search) input(c choice, st *style) *Input {
+	var arguments value.Value
+	weight := c.weight()
+	if weight > maxInputWeight || !s.root.build(&c, &arguments) {
+		return nil
+	}
+	if s.buffer = arguments.Append(s.buffer[:0]); len(s.buffer) > value.MaxBytes/4 {
+		return nil
+	}
+	return &Input{Arguments: value.Encoded(s.buffer), choice: c, style: st, weight: weight, size: measure(s.root, &c), ticket: s.generator.Float64()}
+}
+
+// novel is input, but also returns nil for arguments that were tried before.
+func (s *Search) novel(c choice, st *style) *Input {
+	input := s.input(c, st)
+	if input == nil {
+		return nil
+	}
+	if _, seen := s.seen[s.hash(input)]; seen {
+		return nil
+	}
+	return input
+}
+
+func (s *Search) hash(input *Input) uint64 {
+	return maphash.String(s.hashSeed, string(input.Arguments))
+}
+
+// Next returns up to n inputs to run. It may return fewer, or none, before the search is Done.
+func (s *Search) Next(n int) []*Input {
+	batch := make([]*Input, 0, n)
+	weight := 0
+	for attempts := 0; len(batch) < n && attempts < 8*n && weight < maxInputWeight && !s.Exhausted(); attempts++ {
+		s.progress.attempts++
+		input := s.candidate(attempts)
+		if input == nil || !s.Affordable(input) {
+			s.progress.work += wastedDrawWork
+			continue
+		}
+		hash := s.hash(input)
+		_, seen := s.seen[hash]
+		if seen && input.probe == nil && !input.followUp {
+			continue
+		}
+		if input.Repeat = seen || len(s.seen) >= maxRemembering; !input.Repeat {
+			s.seen[hash] = struct{}{}
+		}
+		input.Traced = input.Traced || input.weight <= heavyInput && s.generator.oneIn(traceOdds)
+		if s.finite && !input.Repeat {
+			input.standing = required // the sweep passes over whatever has been proposed
+		}
+		batch, weight = append(batch, input), weight+input.weight
+	}
+	return batch
+}
+
+func (s *Search) candidate(turn int) *Input {
+	g := s.generator
+	// Hints get only a share, since following them can go on for ever.
+	if len(s.hinted) > 0 && (turn%4 == 0 || s.hinted[0].standing == planned) && (s.progress.attempts > smallInputs || s.hinted[0].standing == planned) {
+		input := s.hinted[0]
+		s.hinted = s.hinted[1:]
+		return input
+	}
+	if input, more := s.opener.next(); more {
+		return input
+	}
+	if turn%2 == 1 {
+		if input, more := s.sweeps.next(); more {
+			return input
+		}
+	}
+	if parent := s.corpus.choose(g); parent != nil && s.wantsMutation() {
+		if g.oneIn(5) {
+			return s.novel(s.drawIn(parent.style), parent.style)
+		}
+		donor := s.corpus.choose(g)
+		if donor == nil {
+			donor = parent
+		}
+		return s.novel(g.mutate(s.root, parent, donor), parent.style)
+	}
+	if g.oneIn(styleReuse) || s.fresh.exactLength > heavyInput {
+		s.fresh = g.newStyle()
+	}
+	return s.novel(s.drawIn(s.fresh), s.fresh)
+}
+
+// wantsMutation leans on accepted inputs the more, the more inputs the preconditions reject.
+func (s *Search) wantsMutation() bool {
+	if p := s.progress; p.inDomain < p.observed/2 && p.inDomain > 0 {
+		return !s.generator.oneIn(5)
+	}
+	return s.generator.oneIn(2)
+}
+
+// Affordable reports whether an input is still worth its likely cost, given all that has been observed.
+func (s *Search) Affordable(input *Input) bool {
+	switch input.standing {
+	case required:
+		return true
+	case planned:
+		return !s.governor.hopeless(input.size)
+	default:
+		return input.ticket < s.governor.odds(input.size)
+	}
+}
+
+// Withdraw takes back an input from Next that will not be run.
+func (s *Search) Withdraw(input *Input) {
+	if !input.Repeat {
+		delete(s.seen, s.hash(input))
+		s.progress.withdrawn = true
+	}
+}
+
+// Observe learns from running an input, and reports whether the input did something new.
+func (s *Search) Observe(input *Input, feedback Feedback) bool {
+	work := inputWork + len(input.Arguments)/bytesPerStep + feedback.Work + comparisonWork*len(feedback.Comparisons)
+	s.progress.record(input, feedback.InDomain && !feedback.Overran, work)
+	if feedback.InDomain || feedback.Overran || work > fairWork {
+		s.governor.record(input.size, work, feedback.Overran)
+	}
+	if feedback.Overran {
+		return false
+	}
+	novel := false
+	for _, feature := range feedback.Features {
+		novel = s.corpus.add(s.generator, feature, input, feedback.InDomain) || novel
+	}
+	if !feedback.InDomain {
+		s.corpus.add(s.generator, Feature{Detail: wasRejected}, input, false)
+	}
+	if input.Traced {
+		novel = s.followComparisons(input, feedback) || novel
+	} else if novel && input.weight <= heavyInput {
+		again := *input
+		again.Traced, again.followUp, again.standing = true, true, drawn
+		s.hinted = append(s.hinted, &again)
+	}
+	if novel {
+		s.progress.lastNovelty = s.progress.work
+	}
+	return novel
+}
+
+func (s *Search) followComparisons(input *Input, feedback Feedback) bool {
+	s.generator.begin(input.style)
+	novel := s.learn(input, feedback.Comparisons, feedback.InDomain)
+	if p := input.probe; p != nil {
+		input.probe = nil
+		s.advance(p, input.probePoint, feedback.Comparisons)
+		if !novel {
+			return false
+		}
+	}
+	switch {
+	case len(feedback.Comparisons) == 0:
+	case novel || input.followUp:
+		s.substitute(input, feedback.Comparisons, 4*maxProposals)
+		s.probeAll(input, 6)
+	case len(s.hinted) < maxQueue/100:
+		s.substitute(input, feedback.Comparisons, 4)
+		if s.anyUnsolved(feedback.Comparisons) || s.generator.oneIn(8) {
+			s.probeAll(input, 1)
+		}
+	}
+	return novel
+}
+
+func (s *Search) anyUnsolved(comparisons []Comparison) bool {
+	for i := range comparisons {
+		if comparisons[i].numeric() && s.closest[comparisons[i].Site] != 0 {
+			return true
+		}
+	}
+	return false
+}

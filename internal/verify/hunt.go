@@ -1,0 +1,270 @@
+package verify
+
+import (
+	"errors"
+	"hash/maphash"
+	"slices"
+
+	"proofmark/internal/core/value"
+	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang"
+	"proofmark/internal/search"
+)
+
+const (
+	firstBatch = 16 // most bugs show on the first few inputs
+	batchSize  = 256
+
+	// searchShare of the budget may go on searching; the rest is for confirming.
+	searchShare   = 0.8
+	thoroughShare = 0.88
+
+	maxDisturbances = 20
+)
+
+// efforts multiply the limits of a call. The next is tried when too few inputs fit within the one before.
+var efforts = []struct{ factor, hopeless int }{{1, 12}, {12, 4}, {100, 1}}
+
+// hunt searches the domain of one subject or law for an input that breaks one of its claims.
+type hunt struct {
+	refuter
+	statement *lang.Statement
+	functions []string // whose constants are worth trying
+	seeds     []value.Encoded
+
+	withCandidate bool
+	// refused says that the verdict is a refusal already. The hunt then goes on only briefly, to break
+	// other claims and, if mayBeFaulty, to see whether the spec is to blame.
+	refused     bool
+	mayBeFaulty bool
+
+	round
+}
+
+// round is the state of a hunt at one effort.
+type round struct {
+	search *search.Search
+	limits lang.Limits
+	factor int
+	tally  tally
+
+	built        map[uint64]bool // distinct recipes can build the same input
+	slowSizes    []search.Size   // at which the candidate is known to be slow, not endless
+	slowCall     string
+	disturbances int
+	retained     []retained
+	retainedWork int
+}
+
+func (h *hunt) run() error {
+	var best round
+	for _, effort := range efforts {
+		err := h.searchAt(effort.factor, effort.hopeless)
+		if errors.Is(err, lang.ErrBudget) && (h.refused || best.search != nil) {
+			break
+		}
+		if err != nil {
+			return err
+		}
+		improved := h.tally.Checked() > best.tally.Checked()*3/2 || h.tally.Checked() == 0 || h.search.Exhausted()
+		if best.search == nil || h.tally.Checked() >= best.tally.Checked() {
+			best = h.round
+		}
+		if h.refused && (h.tally.Checked() > 0 || anyFailed(h.claims)) || h.isEnough() || h.tally.Skipped == 0 || !improved || h.outOfTime() {
+			break
+		}
+	}
+	if best.search != nil && !anyFailed(h.claims) {
+		h.round = best
+	}
+	if !h.refused && h.isEnough() {
+		if err := h.rerun(); err != nil {
+			return err
+		}
+	}
+	return h.conclude()
+}
+
+func (h *hunt) outOfTime() bool {
+	share := searchShare
+	if h.request.Settings.Thorough {
+		share = thoroughShare
+	}
+	return h.clock.Spent()+2*float64(h.loadTime)/float64(h.clock.Budget()) > share
+}
+
+func (h *hunt) isOver(hopeless int) bool {
+	switch {
+	case h.search.Exhausted(), h.tally.Checked() == 0 && h.tally.Skipped >= hopeless:
+		return true
+	case h.refused:
+		// Even a bare oracle must be seen to answer.
+		return h.search.PastBoundaries() || h.search.Done() || h.outOfTime() || !h.mayBeFaulty && h.tally.Checked() > 0 && !h.hasOpenClaims()
+	case h.outOfTime() && h.tally.seen() > 0:
+		return true
+	default:
+		return !h.request.Settings.Thorough && (h.search.Done() || h.factor > 1 && h.tally.Checked() >= 3*minInputs)
+	}
+}
+
+func (h *hunt) hasOpenClaims() bool {
+	return h.withCandidate && slices.ContainsFunc(h.claims, func(claim *verdict.Claim) bool { return claim.Status == "" && claim.Kind.General() })
+}
+
+func (h *hunt) searchAt(factor, hopeless int) error {
+	constants := slices.Concat(h.spec.Constants(h.functions), h.candidate.Constants(h.functions))
+	h.round = round{search: search.New(h.statement.Domain, constants, h.request.Settings.Seed), limits: searchLimits, factor: factor}
+	if h.search == nil {
+		return specFault(lang.Problem{Reason: "the domain is empty: no value meets its annotations and bounds", Cure: "loosen them", At: h.statement.At})
+	}
+	defer h.search.Close()
+	if factor > 1 {
+		h.limits = scaled(searchLimits, factor)
+	}
+	for _, seed := range h.seeds {
+		if arguments, err := seed.Decode(); err == nil {
+			h.search.Seed(arguments)
+		}
+	}
+	p := &pair{judge: h.searching.judge, candidate: h.searching.candidate}
+	for size := firstBatch; !h.isOver(hopeless); size = min(2*size, batchSize) {
+		if err := h.runBatch(p, h.search.Next(size), hopeless); err != nil {
+			return err
+		}
+		if report := h.request.Progress; report != nil {
+			report(Progress{h.statement.Name, h.tally.Checked(), h.fraction()})
+		}
+	}
+	return nil
+}
+
+func (h *hunt) fraction() float64 {
+	if h.request.Settings.Thorough {
+		return min(h.clock.Spent(), 1)
+	}
+	return min(max(h.clock.Spent(), h.search.Effort()/(1+h.search.Effort())), 1)
+}
+
+func callsOf(inputs []*search.Input, traced bool) []lang.Call {
+	calls := make([]lang.Call, len(inputs))
+	for i, input := range inputs {
+		calls[i] = lang.Call{Arguments: input.Arguments, Traced: traced && input.Traced}
+	}
+	return calls
+}
+
+func (h *hunt) runBatch(p *pair, inputs []*search.Input, hopeless int) error {
+	for len(inputs) > 0 {
+		if !h.withCandidate || h.refused && !h.hasOpenClaims() {
+			p.candidate = nil
+		}
+		trials, err := h.target.try(p, callsOf(inputs, !h.refused), h.limits)
+		if err != nil {
+			return err
+		}
+		for i := range trials {
+			if err := h.take(p, inputs[i], &trials[i]); err != nil {
+				return err
+			}
+		}
+		last := trials[len(trials)-1].standing
+		stop := h.outOfTime() || h.tally.Checked() == 0 && h.tally.Skipped >= hopeless
+		inputs = slices.DeleteFunc(inputs[len(trials):], func(input *search.Input) bool {
+			dropped := stop || (last == skipped || last == overran) && !h.search.Affordable(input)
+			if dropped {
+				h.search.Withdraw(input)
+			}
+			return dropped
+		})
+	}
+	return nil
+}
+
+// take acts on one trial of the search.
+func (h *hunt) take(p *pair, input *search.Input, t *trial) error {
+	feedback := h.feedback(t)
+	if t.standing == overran {
+		if err := h.examineOverrun(p, input, t); err != nil {
+			return err
+		}
+		h.noteRefusal(true)
+	}
+	if !input.Repeat && h.isDistinct(input, t) {
+		h.tally.count(t)
+	}
+	if err := h.pursue(p, input, t); err != nil {
+		return err
+	}
+	if novel := h.search.Observe(input, feedback); !feedback.Overran && !input.Repeat {
+		h.retain(input, t, novel)
+	}
+	return nil
+}
+
+// pursue follows up whatever is wrong in a trial.
+func (h *hunt) pursue(p *pair, input *search.Input, t *trial) error {
+	switch {
+	case t.standing == faulty:
+		return h.reportFault(p, input, t)
+	case t.standing == obstructed && h.refused:
+		h.withCandidate = false
+	case t.standing == obstructed:
+		return &undecided{Problem: *t.problem}
+	}
+	for _, b := range t.breaches {
+		if h.claims[b.claim].Status != "" || !h.withCandidate {
+			continue
+		}
+		_, smallest, _, err := h.shrink(p, input, t, false, func(t *trial) bool { return slices.Contains(t.breaches, b) })
+		if err == nil {
+			err = h.refute(smallest, t, b.claim)
+		}
+		if errors.As(err, &errDisturbed{}) && h.disturbances < maxDisturbances {
+			h.disturbances++
+			p.candidate.Close()
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		h.noteRefusal(b.manner == crashed || h.claims[b.claim].Status == "")
+	}
+	return nil
+}
+
+// noteRefusal keeps the counts at which claims failed. With final set, the candidate is not called again.
+func (h *hunt) noteRefusal(final bool) {
+	for _, claim := range h.claims {
+		if claim.Status == verdict.Failed && claim.InputsChecked == 0 {
+			claim.Inputs, claim.InputsChecked = h.tally.Counts, max(h.tally.Checked(), 1)
+			h.refused, h.withCandidate = true, h.withCandidate && !final
+		}
+	}
+}
+
+func (h *hunt) reportFault(p *pair, input *search.Input, t *trial) error {
+	_, smallest, _, err := h.shrink(p, input, t, false, func(other *trial) bool {
+		return other.standing == faulty && other.problem.Reason == t.problem.Reason
+	})
+	if err != nil {
+		return err
+	}
+	problem := *smallest.problem
+	problem.Reason += ", as in " + h.mention(h.statement.Name, smallest.arguments)
+	return specFault(problem)
+}
+
+var builtSeed = maphash.MakeSeed()
+
+func (h *hunt) isDistinct(input *search.Input, t *trial) bool {
+	if t.arguments == input.Arguments {
+		return true
+	}
+	if h.built == nil {
+		h.built = map[uint64]bool{}
+	}
+	hash := maphash.String(builtSeed, string(t.arguments))
+	known := h.built[hash]
+	h.built[hash] = true
+	return !known
+}

@@ -1,0 +1,239 @@
+package verify
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"proofmark/internal/core/value"
+	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang"
+)
+
+const (
+	// secondOpinions is how often a cheap oracle is asked again about a counterexample. One that
+	// tosses a coin agrees with itself that often once in four thousand.
+	secondOpinions = 12
+	cheapSteps     = 5000
+	historyTrials  = 60 // fresh workers that shortening a history may start
+)
+
+// refuter turns a breach that was seen into a confirmed counterexample. Nothing else fails a claim of a spec.
+type refuter struct {
+	*session
+	target target
+	claims []*verdict.Claim
+}
+
+// errDisturbed is a difference that does not reproduce, seen in a worker whose earlier call was cut short.
+type errDisturbed struct{ error }
+
+func (e errDisturbed) Unwrap() error { return e.error }
+
+func (r *refuter) tryOne(p *pair, arguments value.Encoded, limits lang.Limits) (*trial, error) {
+	trials, err := r.target.try(p, []lang.Call{{Arguments: arguments}}, limits)
+	if err != nil {
+		return nil, err
+	}
+	return &trials[0], nil
+}
+
+// refute confirms the smallest failure if it can, else the first one seen, else either with its history.
+func (r *refuter) refute(smallest, first *trial, claim int) error {
+	confirmed, err := r.reproduce(smallest, first, claim)
+	if errors.Is(err, lang.ErrBudget) {
+		return &undecided{Problem: lang.Problem{Reason: "the budget ran out before a difference at " + r.mentionCall(smallest) + " was confirmed", Cure: "raise --budget"}}
+	}
+	if confirmed || err != nil {
+		return err
+	}
+	err = &undecided{Problem: lang.Problem{
+		Reason: "a difference at " + r.mentionCall(first) + " does not reproduce in a fresh process, even with the calls before it",
+		Cure:   "take out what varies from run to run, such as randomness, the clock or object addresses",
+	}}
+	if first.got.Disturbed {
+		return errDisturbed{err}
+	}
+	return err
+}
+
+func (r *refuter) mentionCall(t *trial) string {
+	return r.mention(t.got.Function, t.got.Call.Arguments)
+}
+
+func (r *refuter) reproduce(smallest, first *trial, claim int) (bool, error) {
+	if err := r.checkOracle(smallest); err != nil {
+		return false, err
+	}
+	for _, t := range slices.Compact([]*trial{smallest, first}) {
+		for _, how := range []spelling{printed, unshared} {
+			if confirmed, err := r.confirm(t.arguments, nil, how, claim); confirmed || err != nil {
+				return confirmed, err
+			}
+		}
+	}
+	history, err := r.repeatUntilBroken(smallest.arguments, len(smallest.history()))
+	arguments := smallest.arguments
+	if history == nil && err == nil {
+		arguments = first.arguments
+		history, err = r.shortenHistory(first.history(), arguments)
+	}
+	if history == nil || err != nil {
+		return false, err
+	}
+	return r.confirm(arguments, history, printed, claim)
+}
+
+// checkOracle makes sure that it is not the spec that wavers.
+func (r *refuter) checkOracle(t *trial) error {
+	if _, isSubject := r.target.(*subjectTarget); !isSubject {
+		return nil
+	}
+	calls := []lang.Call{{Arguments: t.arguments}}
+	if t.want.Steps < cheapSteps {
+		calls = slices.Repeat(calls, secondOpinions)
+	}
+	limits, _ := r.generousLimits()
+	for len(calls) > 0 {
+		again, err := r.target.try(&pair{judge: r.fresh.judge}, calls, limits)
+		if err != nil {
+			return err
+		}
+		for i := range again {
+			if !r.target.agrees(&t.want, &again[i].want) {
+				return r.wavering(t)
+			}
+		}
+		calls = calls[len(again):]
+	}
+	return nil
+}
+
+func (r *refuter) wavering(t *trial) error {
+	return specFault(lang.Problem{
+		Reason: "the spec disagrees with itself about " + r.mention(r.claims[0].Subject, t.arguments),
+		Cure:   "make the oracle and the predicates depend on their arguments alone", At: r.claims[0].Spec,
+	})
+}
+
+// afresh tries arguments in a new, uninstrumented worker, after the calls of a history.
+func (r *refuter) afresh(arguments value.Encoded, history []lang.PastCall, how spelling) (*trial, []exchange, error) {
+	r.fresh.candidate.Close()
+	p := &pair{judge: r.fresh.judge, candidate: r.fresh.candidate, spelling: how}
+	limits, _ := r.generousLimits()
+	before := make([]exchange, len(history))
+	for i, past := range history {
+		before[i] = r.spell(how, lang.Call{Function: past.Function, Arguments: past.Arguments})
+	}
+	for rest := before; len(rest) > 0; {
+		run := 1
+		for run < min(len(rest), batchSize) && rest[run].Function == rest[0].Function {
+			run++
+		}
+		outcomes, err := p.callCandidate(rest[:run], false, limits)
+		if err != nil {
+			return nil, nil, err
+		}
+		rest = rest[len(outcomes):]
+	}
+	t, err := r.tryOne(p, arguments, limits)
+	return t, before, err
+}
+
+// confirm runs the very text that the report will show, and fails a claim if that breaks it.
+func (r *refuter) confirm(arguments value.Encoded, history []lang.PastCall, how spelling, claim int) (bool, error) {
+	t, before, err := r.afresh(arguments, history, how)
+	if err != nil || len(t.breaches) == 0 {
+		return false, err
+	}
+	b := t.breaches[max(0, slices.IndexFunc(t.breaches, func(b breach) bool { return b.claim == claim }))]
+	r.fail(t, b, before, "")
+	return true, nil
+}
+
+// repeatUntilBroken returns the history of a failure that only needs the same call made again and again.
+func (r *refuter) repeatUntilBroken(arguments value.Encoded, times int) ([]lang.PastCall, error) {
+	r.fresh.candidate.Close()
+	p := &pair{judge: r.fresh.judge, candidate: r.fresh.candidate}
+	for stop := r.clock.Left() * 2 / 3; times >= 0 && r.clock.Left() > stop; {
+		trials, err := r.target.try(p, slices.Repeat([]lang.Call{{Arguments: arguments}}, min(times+1, batchSize)), rerunLimits)
+		if err != nil {
+			return nil, err
+		}
+		for i := range trials {
+			if len(trials[i].breaches) > 0 {
+				return trials[i].history(), nil
+			}
+		}
+		times -= len(trials)
+	}
+	return nil, nil
+}
+
+// shortenHistory drops the earlier calls that a failure does not need. It returns nil if even all of them do not cause it.
+func (r *refuter) shortenHistory(history []lang.PastCall, arguments value.Encoded) ([]lang.PastCall, error) {
+	breaks := func(history []lang.PastCall) (bool, error) {
+		t, _, err := r.afresh(arguments, history, encoded)
+		return err == nil && len(t.breaches) > 0, err
+	}
+	if broken, err := breaks(history); !broken {
+		return nil, err
+	}
+	trials, stop := historyTrials, r.clock.Left()/2
+	for chunk := (len(history) + 1) / 2; chunk > 0; chunk = min(chunk/2, (len(history)+1)/2) {
+		for at := 0; at < len(history) && trials > 0 && r.clock.Left() > stop; trials-- {
+			shorter := slices.Concat(history[:at], history[min(at+chunk, len(history)):])
+			broken, err := breaks(shorter)
+			if err != nil {
+				return nil, err
+			}
+			if broken {
+				history = shorter
+			} else {
+				at += chunk
+			}
+		}
+	}
+	return history, nil
+}
+
+// fail records a confirmed trial. fallback describes an outcome that has no words of its own.
+func (r *refuter) fail(t *trial, b breach, before []exchange, fallback string) {
+	claim := r.claims[b.claim]
+	if claim.Status != "" {
+		return
+	}
+	reason, expected, got := r.target.explain(t, b)
+	example := &verdict.Counterexample{Call: t.got.Text, Expected: expected, Got: cmp.Or(got, fallback), Setup: []string{}, Before: []string{}}
+	var classes []string
+	for _, call := range slices.Concat(before, t.earlier, []exchange{t.got}) {
+		example.Setup, classes = appendNew(example.Setup, call.setup.Imports...), appendNew(classes, call.setup.Classes...)
+		example.Before = append(example.Before, call.Text)
+	}
+	example.Setup, example.Before = append(example.Setup, classes...), example.Before[:len(example.Before)-1]
+	if len(before) == 0 {
+		for i := range t.earlier {
+			example.Results = append(example.Results, r.describe(&t.earlier[i].Outcome))
+		}
+		example.At = r.locate(t, b)
+	} else {
+		reason += fmt.Sprintf(" after %d earlier %s", len(before), map[bool]string{true: "call", false: "calls"}[len(before) == 1])
+	}
+	claim.Status, claim.Reason, claim.Counterexample = verdict.Failed, reason, example
+}
+
+// locate finds the line at which the candidate returned, raised or looped. It is only a pointer for the reader.
+func (r *refuter) locate(t *trial, b breach) *verdict.Position {
+	if t.got.Kind == lang.Raised || b.manner == crashed || b.manner == wrongArguments {
+		return r.candidate.Position(t.got.At)
+	}
+	outcomes, err := r.searching.candidate.Run(lang.Batch{
+		Request: lang.Request{"op": value.OfStr("locate")}, Limits: searchLimits, InDetail: true,
+		Calls: []lang.Call{{Function: t.got.Function, Arguments: t.got.Call.Arguments}},
+	})
+	if err != nil {
+		return nil
+	}
+	return r.candidate.Position(outcomes[0].At)
+}

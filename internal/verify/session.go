@@ -1,0 +1,231 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"proofmark/internal/core/value"
+	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang"
+)
+
+// session is one check of one candidate.
+type session struct {
+	ctx       context.Context
+	request   Request
+	candidate lang.Candidate
+	spec      lang.Program
+	clock     *lang.Clock
+
+	described *lang.Spec
+	notation  lang.Notation
+	functions value.Value    // that the candidate has: a line for each, or None if it cannot be called
+	unusable  *verdict.Claim // why the candidate cannot be run at all
+	loadTime  time.Duration
+
+	searching, fresh pair
+	claims           []*verdict.Claim
+}
+
+func (s *session) hasSpec() bool { return s.request.Spec != "" }
+
+func (s *session) close() {
+	for _, runner := range []*lang.Runner{s.searching.judge, s.searching.candidate, s.fresh.judge, s.fresh.candidate} {
+		if runner != nil {
+			runner.Close()
+		}
+	}
+}
+
+func (s *session) run() error {
+	s.notation = s.candidate.Notation(value.Value{})
+	if !s.hasSpec() {
+		if done, err := s.checkDocumentation(); done || err != nil {
+			return err
+		}
+	}
+	began := time.Now()
+	problem, err := s.loadSpec()
+	if err != nil {
+		return err
+	}
+	if problem != nil {
+		s.claims = append(s.claims, s.faultClaim(filepath.Base(s.request.Candidate), problem))
+		return nil
+	}
+	if err := s.loadCandidate(); err != nil {
+		return err
+	}
+	s.loadTime = time.Since(began)
+	for _, subject := range s.described.Subjects {
+		if err := s.checkSubject(subject); err != nil {
+			return err
+		}
+		s.clock.Restart()
+	}
+	for _, law := range s.described.Laws {
+		if err := s.checkLaw(law); err != nil {
+			return err
+		}
+		s.clock.Restart()
+	}
+	if len(s.claims) == 0 {
+		s.claims = append(s.claims, s.faultClaim(filepath.Base(s.request.Candidate), s.nothingToCheck()))
+	}
+	return nil
+}
+
+func (s *session) nothingToCheck() *lang.Problem {
+	if !s.hasSpec() {
+		return &lang.Problem{Reason: "there is no spec, and no public function or doctest to go by", Cure: "write a spec, and name it with --spec"}
+	}
+	return &lang.Problem{
+		Reason: "the spec makes no claim",
+		Cure:   "mark a function with @spec or @law; or, in a file that does not import proofmark, define a public function",
+	}
+}
+
+func (s *session) loadSpec() (*lang.Problem, error) {
+	if problem := s.spec.Problem(); problem != nil {
+		return problem, nil
+	}
+	settings := s.request.Settings
+	options := lang.Request{"options": lang.Request{
+		"rel_tol": value.OfFloat(settings.RelTol), "abs_tol": value.OfFloat(settings.AbsTol),
+		"ignore_mutation": value.OfBool(settings.IgnoreMutation || !s.hasSpec()), "partial": value.OfBool(settings.Partial),
+	}.Value()}
+	s.searching.judge = lang.NewRunner(s.ctx, s.spec, true, options, s.clock)
+	s.fresh.judge = lang.NewRunner(s.ctx, s.spec, false, options, s.clock)
+	loaded, failure, err := s.load(s.spec, s.searching.judge)
+	if failure != nil {
+		if !failure.undecided {
+			failure.Reason, failure.Cure = "the spec "+failure.Reason, "mend the spec"
+		}
+		return &failure.Problem, nil
+	}
+	if err == nil {
+		s.described, err = lang.DecodeSpec(loaded, s.spec)
+	}
+	return nil, err
+}
+
+// loadFailure is why a program did not load. Unless undecided, it is the program's own fault.
+type loadFailure struct {
+	lang.Problem
+	undecided bool
+}
+
+func (s *session) load(program lang.Program, runner *lang.Runner) (value.Value, *loadFailure, error) {
+	loaded, err := runner.Load()
+	if crash := (*lang.Crash)(nil); errors.As(err, &crash) {
+		return loaded, &loadFailure{Problem: lang.Problem{Reason: "dies on import: " + crash.How}}, nil
+	}
+	if errors.Is(err, lang.ErrBudget) || errors.Is(err, lang.ErrSilent) {
+		return loaded, &loadFailure{undecided: true, Problem: lang.Problem{
+			Reason: fmt.Sprintf("importing %s did not end within the budget of %s", s.nameOf(program), s.clock.Budget()),
+			Cure:   "move slow work under `if __name__ == \"__main__\":`, or raise --budget",
+		}}, nil
+	}
+	raised := lang.DecodeException(loaded.Get("error"))
+	if raised == nil {
+		return loaded, nil, err
+	}
+	runner.Close()
+	at := program.Position(loaded.Get("error").Get("at"))
+	if obstacle := program.Obstacle(raised); obstacle != nil {
+		obstacle.At = at
+		return loaded, &loadFailure{Problem: *obstacle, undecided: true}, nil
+	}
+	return loaded, &loadFailure{Problem: lang.Problem{Reason: "dies on import: " + raised.String(), At: at}}, nil
+}
+
+func (s *session) nameOf(program lang.Program) string {
+	if program == s.spec && s.hasSpec() {
+		return s.request.Spec
+	}
+	return s.request.Candidate
+}
+
+func (s *session) newCandidateRunner(instrumented bool) *lang.Runner {
+	needs := lang.Request{"functions": value.Of(value.List), "classes": value.Of(value.Dict)}
+	if s.described != nil {
+		var names []string
+		for _, subject := range s.described.Subjects {
+			names = append(names, subject.Name)
+		}
+		for _, law := range s.described.Laws {
+			names = append(names, law.Functions...)
+		}
+		needs = lang.Request{"functions": value.OfStrs(names), "classes": s.described.Classes}
+	}
+	runner := lang.NewRunner(s.ctx, s.candidate, instrumented, needs, s.clock)
+	runner.KeepsHistory = true
+	return runner
+}
+
+// loadCandidate sets s.unusable if the candidate cannot be loaded.
+func (s *session) loadCandidate() error {
+	if problem := s.candidate.Problem(); problem != nil {
+		s.unusable = s.loadClaim(&loadFailure{Problem: lang.Problem{Reason: "does not parse: " + problem.Reason, At: problem.At}})
+		return nil
+	}
+	if s.searching.candidate != nil {
+		s.searching.candidate.Close()
+	}
+	s.searching.candidate, s.fresh.candidate = s.newCandidateRunner(s.described != nil), s.newCandidateRunner(false)
+	loaded, failure, err := s.load(s.candidate, s.searching.candidate)
+	if failure != nil && !failure.undecided && s.described != nil {
+		// Only a plain worker's failure counts. If that one loads, the search does without its hints.
+		s.searching.candidate = s.newCandidateRunner(false)
+		loaded, failure, err = s.load(s.candidate, s.searching.candidate)
+	}
+	if failure != nil {
+		s.unusable = s.loadClaim(failure)
+	}
+	s.notation, s.functions = s.candidate.Notation(loaded), loaded.Get("functions")
+	return err
+}
+
+func (s *session) loadClaim(failure *loadFailure) *verdict.Claim {
+	claim := s.newClaim("", string(verdict.KindLoads), verdict.KindLoads, nil)
+	claim.Status, claim.Reason, claim.Cure = verdict.Failed, failure.Reason, failure.Cure
+	if failure.undecided {
+		claim.Status = verdict.Unresolved
+	}
+	if failure.At != nil {
+		claim.File, claim.Line = failure.At.File, failure.At.Line
+	}
+	return claim
+}
+
+// cannotCall returns the claim that says why a function of the candidate cannot be called, or nil.
+func (s *session) cannotCall(function string) *verdict.Claim {
+	claim := s.newClaim(function, string(verdict.KindLoads), verdict.KindLoads, nil)
+	switch {
+	case s.unusable != nil:
+		*claim = *s.unusable
+		claim.Subject = function
+	case s.functions.Get(function).Kind == value.None:
+		claim.Status, claim.Reason = verdict.Failed, "is not a function of "+s.request.Candidate
+	default:
+		return nil
+	}
+	return claim
+}
+
+// lackedClass returns a problem if the inputs are of a class that the candidate cannot be given.
+func (s *session) lackedClass(statement *lang.Statement) *lang.Problem {
+	lacking := slices.DeleteFunc(s.notation.Lacks(), func(class string) bool { return !statement.Domain.Uses(class) })
+	if len(lacking) == 0 {
+		return nil
+	}
+	return &lang.Problem{
+		Reason: "the candidate has no class " + strings.Join(lacking, " or ") + ", which its inputs are made of",
+		Cure:   "define it there, or have both files import it from one module",
+	}
+}

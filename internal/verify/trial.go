@@ -1,0 +1,212 @@
+package verify
+
+import (
+	"slices"
+	"time"
+
+	"proofmark/internal/core/value"
+	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang"
+)
+
+// searchLimits are tight, so that thousands of inputs fit in a second. A call that overruns them is
+// looked at again with more; see slow.go.
+var searchLimits = lang.Limits{Steps: 200_000, Time: 100 * time.Millisecond, Bytes: 128 << 10}
+
+func scaled(limits lang.Limits, factor int) lang.Limits {
+	return lang.Limits{
+		Steps: limits.Steps * factor,
+		Time:  limits.Time * time.Duration(1+factor/3),
+		Bytes: min(limits.Bytes*factor, value.MaxBytes),
+	}
+}
+
+// A target is something that can be tried on arguments: a subject, one of its examples, or a law.
+type target interface {
+	// try runs calls in order and returns the trials of one or more, from the first on.
+	try(p *pair, calls []lang.Call, limits lang.Limits) ([]trial, error)
+	// explain says in words how a trial broke a claim.
+	explain(t *trial, b breach) (reason, expected, got string)
+	// agrees reports whether the spec said the same of an input on two occasions.
+	agrees(first, second *lang.Outcome) bool
+}
+
+// spelling says how calls reach the workers.
+type spelling uint8
+
+const (
+	encoded  spelling = iota
+	printed           // as the very text that a report shows
+	unshared          // as such text, in which equal arguments are separate objects
+)
+
+// pair is a spec's worker and a candidate's. With no candidate, only the spec is examined.
+type pair struct {
+	judge, candidate *lang.Runner
+	spelling         spelling
+
+	// unused holds what the spec said of calls that the candidate has not reached yet.
+	unused map[value.Encoded]lang.Outcome
+}
+
+// standing says what a trial counts as.
+type standing uint8
+
+const (
+	discarded standing = iota // outside the domain
+	skipped                   // the spec overran
+	returned                  // or, with no candidate, the spec had its say
+	raised
+	overran    // the candidate did
+	faulty     // the spec contradicts itself
+	obstructed // no verdict is possible here
+)
+
+// manner is the way in which a claim broke. Shrinking keeps to it.
+type manner uint8
+
+const (
+	wrongResult manner = iota
+	wrongException
+	noException
+	wrongArguments
+	wrongAwait
+	falsified
+	crashed
+	endless
+)
+
+type breach struct {
+	claim  int // its position among the target's claims
+	manner manner
+	detail string // the class that was raised
+}
+
+// exchange is one call to the candidate.
+type exchange struct {
+	lang.Call
+	lang.Outcome
+	setup lang.Setup
+}
+
+// trial is what became of one input.
+type trial struct {
+	arguments value.Encoded
+	standing  standing
+	want      lang.Outcome
+	got       exchange   // the last call to the candidate
+	earlier   []exchange // a law's other calls
+	breaches  []breach
+	broken    []lang.Broken
+	problem   *lang.Problem
+	steps     int
+}
+
+func (t *trial) breach(claim int, how manner, detail string) {
+	t.breaches = append(t.breaches, breach{claim, how, detail})
+}
+
+func (t *trial) obstruct(problem *lang.Problem) { t.standing, t.problem = obstructed, problem }
+
+// history is the calls that the candidate's worker had completed before the trial began.
+func (t *trial) history() []lang.PastCall {
+	if len(t.earlier) > 0 {
+		return t.earlier[0].History
+	}
+	return t.got.History
+}
+
+// startTrial sorts what the spec said of a call. The candidate is wanted only if the standing is returned.
+func (s *session) startTrial(call lang.Call, want lang.Outcome, at *verdict.Position) trial {
+	t := trial{arguments: call.Arguments, want: want, steps: want.Steps, standing: returned}
+	if want.Details.Arguments != "" {
+		t.arguments = want.Details.Arguments
+	}
+	switch want.Kind {
+	case lang.Discarded:
+		t.standing = discarded
+	case lang.Overran, lang.Crashed:
+		t.standing = skipped
+	case lang.Fault:
+		t.standing, t.problem = faulty, &lang.Problem{Reason: want.Reason, Cure: want.Cure, At: s.spec.Position(want.At)}
+		if t.problem.At == nil {
+			t.problem.At = at
+		}
+	case lang.Raised:
+		if obstacle := s.spec.Obstacle(want.Exception); obstacle != nil {
+			t.obstruct(obstacle)
+		}
+	default:
+	}
+	return t
+}
+
+// spell returns a call as the pair sends it.
+func (s *session) spell(how spelling, call lang.Call) exchange {
+	e := exchange{Call: call}
+	if how != encoded {
+		arguments, _ := call.Arguments.Decode() // it comes from the search or the spec, and has been read before
+		e.Text, e.setup = s.notation.Call(call.Function, arguments, how == unshared)
+	}
+	return e
+}
+
+// send sends calls to one worker, with whatever their text needs.
+func send(runner *lang.Runner, request lang.Request, calls []exchange, limits lang.Limits, isCandidate bool) ([]lang.Outcome, error) {
+	batch := lang.Batch{Calls: make([]lang.Call, len(calls)), Limits: limits, InDetail: calls[0].Text != ""}
+	var setup []string
+	for i := range calls {
+		batch.Calls[i] = calls[i].Call
+		setup = appendNew(setup, calls[i].setup.Imports...)
+		if isCandidate {
+			setup = appendNew(setup, calls[i].setup.Classes...)
+		}
+	}
+	batch.Request = request.With(lang.Request{"setup": value.OfStrs(setup)})
+	return runner.Run(batch)
+}
+
+func (p *pair) askJudge(operation string, calls []exchange, limits lang.Limits) ([]lang.Outcome, error) {
+	return send(p.judge, lang.Request{"op": value.OfStr(operation)}, calls, limits, false)
+}
+
+// callCandidate also refuses the kinds of outcome that only a spec may report.
+func (p *pair) callCandidate(calls []exchange, watch bool, limits lang.Limits) ([]lang.Outcome, error) {
+	outcomes, err := send(p.candidate, lang.Request{"op": value.OfStr("call"), "watch": value.OfBool(watch)}, calls, limits, true)
+	for i := range outcomes {
+		if outcomes[i].Kind > lang.Crashed {
+			outcomes[i].Kind, outcomes[i].Details = lang.Crashed, &lang.Details{Limit: "it forged a reply"}
+		}
+	}
+	return outcomes, err
+}
+
+// admit sorts the candidate's outcomes that no claim needs to look at, and reports whether any does.
+func (s *session) admit(t *trial) bool {
+	t.steps += t.got.Steps
+	switch t.got.Kind {
+	case lang.Overran:
+		t.standing = overran
+		return false
+	case lang.Crashed:
+		t.breach(0, crashed, "")
+		return false
+	case lang.Raised:
+		if obstacle := s.candidate.Obstacle(t.got.Exception); obstacle != nil {
+			t.obstruct(obstacle)
+			return false
+		}
+		t.standing = raised
+	default:
+	}
+	return true
+}
+
+func appendNew(list []string, items ...string) []string {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
