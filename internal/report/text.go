@@ -18,18 +18,17 @@ type Options struct {
 // Text writes a report for a person: what broke, what is undecided, what held, and what to do next.
 func Text(w io.Writer, report *verdict.Report, options Options) error {
 	p := &page{Options: options, report: report}
-	open, leftOut := openClaims(report)
-	found := findings(open)
+	claims := triage(report)
+	found := findings(claims.open)
 	for _, f := range found[:min(len(found), maxFindings)] {
 		p.finding(f)
 	}
 	if len(found) > maxFindings {
 		p.unshown(found[maxFindings:])
 	}
-	if len(leftOut) > 0 {
-		p.blank()
-		p.line("  " + p.Quiet("not run: "+Printable(series(leftOut, maxNames))))
-	}
+	p.blank()
+	p.aside("also failed", claims.examples)
+	p.aside("not run", claims.leftOut)
 	for _, subject := range report.Subjects {
 		if subject.Status.Reaches(verdict.Supported) {
 			p.held(subject, claimsOf(report, subject))
@@ -50,26 +49,41 @@ func claimsOf(report *verdict.Report, subject verdict.Subject) []verdict.Claim {
 	})
 }
 
-// openClaims returns the claims that need explaining, and names those that were not run only
-// because another claim had already decided their subject.
-func openClaims(report *verdict.Report) (open []verdict.Claim, leftOut []string) {
+// unheld sorts the claims that did not hold by how much needs saying of them.
+type unheld struct {
+	open     []verdict.Claim // explained in full
+	examples []string        // failed where a shrunk counterexample already shows the subject wrong
+	leftOut  []string        // not run, since another claim had decided their subject
+}
+
+func triage(report *verdict.Report) unheld {
+	var sorted unheld
 	for _, subject := range report.Subjects {
 		claims := claimsOf(report, subject)
 		if slices.ContainsFunc(claims, faultsSpec) {
 			// What a faulty spec says of the candidate counts for nothing.
 			claims = slices.DeleteFunc(claims, func(c verdict.Claim) bool { return c.Status == verdict.Failed && !faultsSpec(c) })
 		}
+		refuted := slices.ContainsFunc(claims, func(c verdict.Claim) bool { return c.Status == verdict.Failed && c.Kind.General() })
 		for _, claim := range claims {
 			switch {
 			case claim.Status.Reaches(verdict.Supported):
 			case claim.Status == verdict.NotRun && subject.Status != verdict.NotRun:
-				leftOut = appendNew(leftOut, claimTitle(claim))
+				sorted.leftOut = appendNew(sorted.leftOut, claimTitle(claim))
+			case claim.Status == verdict.Failed && refuted && isExample(claim) && claim.Spec != nil:
+				sorted.examples = append(sorted.examples, "the "+string(claim.Kind)+" at "+location(*claim.Spec))
 			default:
-				open = append(open, claim)
+				sorted.open = append(sorted.open, claim)
 			}
 		}
 	}
-	return open, leftOut
+	return sorted
+}
+
+func (p *page) aside(label string, names []string) {
+	if len(names) > 0 {
+		p.line("  " + p.Quiet(label+": "+Printable(series(names, maxNames))))
+	}
 }
 
 func faultsSpec(claim verdict.Claim) bool { return claim.Kind == verdict.KindSpec }
@@ -138,10 +152,10 @@ func (p *page) namedSpec() string {
 
 func (p *page) circumstances() string {
 	r := p.report
-	if r.Sandbox == "" {
-		return ""
+	if r.Runtime == "" {
+		return "" // nothing ran
 	}
-	return strings.Join(append(appendNew(nil, r.Runtime), r.Sandbox+" sandbox", fmt.Sprintf("%.1fs", r.Seconds)), ", ")
+	return fmt.Sprintf("%s, %s sandbox, %.1fs", r.Runtime, r.Sandbox, r.Seconds)
 }
 
 func (p *page) nextStep() string {

@@ -117,6 +117,7 @@ func scenarios() map[string]*verdict.Report {
 			claim(verdict.KindOracle, "oracle", of("mean")),
 			claim(verdict.KindOracle, "oracle", broken("median([0, 1])")),
 			claim(verdict.KindEnsures, "within_range", broken("median([0, 1])")),
+			claim(verdict.KindExample, "example 1", broken("median([1, 2, 3, 4])")),
 			claim(verdict.KindLaw, "order_free", notRun), claim(verdict.KindRaises, "empty", notRun)),
 		"law_of_two_subjects": concluded(candidateText,
 			claim(verdict.KindLaw, "order_free", lawBroken), claim(verdict.KindLaw, "order_free", lawBroken, of("mean"))),
