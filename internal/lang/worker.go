@@ -44,7 +44,7 @@ type Worker struct {
 	replies *bufio.Reader
 	buffer  []byte
 	room    int // bytes that the current reply may still take
-	clock   *Clock
+	clock   atomic.Pointer[Clock]
 
 	patience atomic.Int64 // how long it may stay silent; 0 while nothing is asked of it
 	beats    atomic.Int64
@@ -54,7 +54,8 @@ type Worker struct {
 
 // Connect sends a new process its first message, and waits until it is ready.
 func Connect(ctx context.Context, process *sandbox.Process, clock *Clock, greeting value.Value) (*Worker, error) {
-	w := &Worker{ctx: ctx, process: process, replies: bufio.NewReaderSize(process.Stdout, 64<<10), clock: clock, closed: make(chan struct{})}
+	w := &Worker{ctx: ctx, process: process, replies: bufio.NewReaderSize(process.Stdout, 64<<10), closed: make(chan struct{})}
+	w.RunOn(clock)
 	go w.watch()
 	if _, err := w.Ask(greeting); err != nil {
 		if crash := (*Crash)(nil); errors.As(err, &crash) {
@@ -65,6 +66,9 @@ func Connect(ctx context.Context, process *sandbox.Process, clock *Clock, greeti
 	}
 	return w, nil
 }
+
+// RunOn puts the worker under a budget.
+func (w *Worker) RunOn(clock *Clock) { w.clock.Store(clock) }
 
 // Close ends the worker.
 func (w *Worker) Close() {
@@ -92,7 +96,7 @@ func (w *Worker) watch() {
 		// A late tick means that proofmark itself was held up, which is not the worker's doing.
 		passed, queued := min(time.Since(last), 2*watchInterval), w.process.Waited()-waited
 		last, waited = time.Now(), waited+queued
-		w.clock.refund(queued)
+		w.clock.Load().refund(queued)
 		patience := time.Duration(w.patience.Load())
 		if silence += passed - queued; patience == 0 || beats != w.beats.Load() {
 			silence, beats = 0, w.beats.Load()
@@ -101,7 +105,7 @@ func (w *Worker) watch() {
 		case patience == 0:
 		case silence > patience:
 			w.kill(ErrSilent)
-		case w.clock.Left() <= 0:
+		case w.clock.Load().Left() <= 0:
 			w.kill(ErrBudget)
 		}
 	}
@@ -115,7 +119,7 @@ func (w *Worker) kill(why error) {
 // Ask sends a request and gathers its records, within what is left of the budget.
 func (w *Worker) Ask(request value.Value) ([]value.Value, error) {
 	var all []value.Value
-	err := w.exchange(request, w.clock.Budget()+time.Second, nil, func(records []value.Value) error {
+	err := w.exchange(request, w.clock.Load().Budget()+time.Second, nil, func(records []value.Value) error {
 		if all != nil {
 			return errors.New("a second reply")
 		}

@@ -50,7 +50,17 @@ func (p *program) Sources() []verdict.Source {
 
 // Start implements lang.Program.
 func (p *program) Start(ctx context.Context, clock *lang.Clock) (*lang.Worker, error) {
-	return p.workspace.start(ctx, string(p.role)+"_worker", clock)
+	// The parser has run nothing, so it can serve as a spec's first worker, which saves starting a process.
+	if parser := p.workspace.parser; parser != nil && p.role == verdict.RoleSpec && p.mode != "annotations" {
+		p.workspace.parser = nil
+		parser.RunOn(clock)
+		return parser, nil
+	}
+	return p.workspace.start(ctx, p.workerRole(), clock)
+}
+
+func (p *program) workerRole() string {
+	return string(p.role) + "_worker"
 }
 
 // LoadRequest implements lang.Program.
@@ -75,7 +85,7 @@ func (p *program) LoadRequest(instrumented bool) lang.Request {
 		packages = append(packages, w.sandbox.GuestPath(folder))
 	}
 	request := lang.Request{
-		"op": value.OfStr("load"), "mode": value.OfStr(p.mode), "entry": value.OfStr(p.name), "modules": modules.Value(),
+		"op": value.OfStr("load"), "role": value.OfStr(p.workerRole()), "mode": value.OfStr(p.mode), "entry": value.OfStr(p.name), "modules": modules.Value(),
 		"packages": value.OfStrs(packages), "prefix": value.OfStr(w.interpreter.prefix), "sites": value.OfInt(0), "standard": homes.Value(),
 	}
 	if instrumented {

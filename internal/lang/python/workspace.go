@@ -81,7 +81,6 @@ func (w *Workspace) freeze(candidatePath, specPath string) error {
 		return fmt.Errorf("the spec %s does not parse (line %d: %s); mend it and run again", specPath, problem.At.Line, problem.Reason)
 	}
 	w.Spec = spec
-	w.Close() // only doctests need the parser again
 	return nil
 }
 

@@ -30,7 +30,7 @@ def main() -> None:
         return loaded[name]
 
     private_builtins = {**vars(builtins), "__import__": private_import}
-    private_import("channel").serve(lambda: private_import(role))
+    private_import("channel").serve(role, private_import)
 
 
 main()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 from marshal import dumps, loads
 from time import monotonic
 
@@ -26,8 +27,14 @@ if TYPE_CHECKING:
 RETURNED, RAISED, OVERRAN, CRASHED, DISCARDED, FAULT, UNSTATED = range(7)
 
 NOTHING = dumps(None, 2)
-AWAIT_STEPS = 600  # what a turn of the event loop costs
-RAISE_STEPS = 50
+TAGGED = b"."  # as the sixth byte, marks arguments that are not a tuple of plain values
+
+# What the worker's own machinery costs, in steps, so that the search can pace itself without a clock.
+AWAIT_STEPS = 600
+RAISE_STEPS = 80
+REVIVAL_STEPS = 2000  # at most; otherwise one for each byte
+PREDICATE_STEPS = 20
+
 FRAME_BYTES = 256 << 10
 BATCH_BYTES = 4 << 20
 BATCH_SECONDS = 0.25
@@ -87,13 +94,31 @@ def _read_result(result: Any, yielded: list[Any]) -> Any:
     return values.inert(result)
 
 
-def perform(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Outcome:
-    yielded: list[Any] = []
+def invoke(function: Callable[..., Any], name: str, is_watched: bool, call: bytes | str) -> Outcome:
+    """Makes one call. This runs for every input on both sides, so the usual case stays within one frame."""
+    before = kwargs = yielded = None
+    if type(call) is bytes and call[5:6] != TAGGED:
+        args = loads(call)
+    else:
+        args, kwargs = read_arguments(call, name)
+        before = values.encode_arguments(args, kwargs) if is_watched else None
+    outcome: Outcome
     try:
-        result = function(*args, **kwargs)
-        return RETURNED, dumps(result if type(result) in SCALARS else _read_result(result, yielded), 2), None
+        result = function(*args, **kwargs) if kwargs else function(*args)
+        if type(result) not in SCALARS:
+            result = _read_result(result, yielded := [])
+        outcome = RETURNED, dumps(result, 2), None
     except BaseException as error:
-        return failed(error, yielded)
+        outcome = failed(error, yielded)
+    if not is_watched:
+        return outcome
+    try:
+        if dumps(args, 2) == call:
+            return outcome
+    except ValueError:
+        pass
+    before, after = before or values.encode_arguments(loads(call), {}), values.encode_arguments(args, kwargs or {})  # type: ignore[arg-type]
+    return outcome if after == before else (outcome[0], outcome[1], {**(outcome[2] or {}), "before": before, "after": after})
 
 
 def failed(error: BaseException, yielded: list[Any] | None = None) -> Outcome:
@@ -118,29 +143,33 @@ def read_arguments(call: bytes | str, name: str) -> Arguments:
     """Makes a fresh copy of the arguments, from their encoding or from the text of the whole call."""
     if isinstance(call, str):
         return eval(compile(call, "<call>", "eval", dont_inherit=True), Batch.scope, {name: _capture})  # type: ignore[no-any-return]
+    if call[5:6] != TAGGED:
+        return loads(call), {}
+    fuel[0] -= min(len(call), REVIVAL_STEPS)
     return revival.arguments(loads(call))
 
 
-def watching(outcome: Outcome, before: bytes | str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Outcome:
-    """Adds the arguments to an outcome if the call changed them. `before` is from `remember`."""
-    try:
-        if dumps(args, 2) == before:
-            return outcome
-    except ValueError:
-        pass
-    after = values.encode_arguments(args, kwargs)
-    original = values.encode_arguments(loads(before), {}) if isinstance(before, bytes) and is_plain(before) else before
-    if after == original:
-        return outcome
-    return outcome[0], outcome[1], {**(outcome[2] or {}), "before": original, "after": after}
+def prepare_scope(names: dict[str, Any], request: dict[str, Any]) -> None:
+    """Makes the scope for calls that arrive as text."""
+    if request["in_detail"]:
+        Batch.scope = {**names, "__builtins__": vars(builtins)}
+        for statement in request["setup"]:
+            exec(statement, Batch.scope)
 
 
-def is_plain(call: bytes | str) -> bool:
-    return call[5:6] != b"." and isinstance(call, bytes)
-
-
-def remember(call: bytes | str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes | str:
-    return call if is_plain(call) else values.encode_arguments(args, kwargs)
+def _finish(kind: int, result: bytes, details: dict[str, Any], max_bytes: int, *, is_traced: bool) -> tuple[int, bytes, dict[str, Any], int]:
+    """Applies the limits to an outcome and adds its hints. Also returns about how large it is."""
+    size = len(result) + len(details.get("after", "")) + len(details.get("before", "")) + len(details.get("arguments", ""))
+    if fuel[0] < 0 or size > max_bytes:
+        limit = "time" if clock.expired else "steps" if fuel[0] < 0 else "size"
+        kind, result, size, details = OVERRAN, NOTHING, 0, {"limit": limit, "at": details.get("at")}
+    if reached:
+        details["reached"] = reached[:]
+        reached.clear()
+    if is_traced:
+        details["trace"] = meter.stop_tracing()
+        size += 100 * len(details["trace"])
+    return kind, result, details, size
 
 
 def run_batch(request: dict[str, Any], run_one: Callable[[Any], Outcome]) -> list[Any]:
@@ -149,39 +178,29 @@ def run_batch(request: dict[str, Any], run_one: Callable[[Any], Outcome]) -> lis
     one_by_one, records, unsent, total = request["one_by_one"], [], 0, 0
     hand_back = monotonic() + BATCH_SECONDS
     Batch.in_detail = request["in_detail"]
-    clock.expired, clock.allowed = False, max(2, round(request["seconds"] / meter.TICK_SECONDS))
+    clock.wind(request["seconds"])
     for index, call in enumerate(request["calls"]):
-        if is_traced := index in traced:
+        if index in traced:
             meter.start_tracing()
-        clock.call += 1
-        fuel[0] = steps
+        clock.call, fuel[0] = index, steps
         try:
             kind, result, details = run_one(call)
         except BaseException as error:
-            clock.call += 1
+            clock.call = None
             kind, result, details = failed(error)
-        clock.call += 1
         size = len(result)
-        if details or reached or is_traced or fuel[0] < 0 or size > max_bytes:
-            details = details or {}
-            size += len(details.get("after", "")) + len(details.get("before", "")) + len(details.get("arguments", ""))
-            if fuel[0] < 0 or size > max_bytes:
-                limit = "time" if clock.expired else "steps" if fuel[0] < 0 else "size"
-                kind, result, size, details = OVERRAN, NOTHING, 0, {"limit": limit, "at": details.get("at")}
-            if reached:
-                details["reached"] = reached[:]
-                reached.clear()
-            if is_traced:
-                details["trace"] = meter.stop_tracing()
-                size += 100 * len(details["trace"])
+        if details or reached or index in traced or fuel[0] < 0 or size > max_bytes:
+            clock.call = None
+            kind, result, details, size = _finish(kind, result, details or {}, max_bytes, is_traced=index in traced)
         records.append((kind, steps - fuel[0], result, details))
         unsent += size
         if kind == OVERRAN:
             break
         if one_by_one or clock.ticked or unsent > FRAME_BYTES:
+            clock.call = None
             channel.send(channel.MORE, records)
             records, total, unsent, clock.ticked = [], total + unsent, 0, False
             if total > BATCH_BYTES or monotonic() > hand_back:
                 break
-    fuel[0] = clock.allowed = meter.UNLIMITED
+    clock.call, fuel[0] = None, meter.UNLIMITED
     return records

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import builtins
 import sys
 from marshal import dumps
 
@@ -10,7 +9,7 @@ import calls
 import failures
 import revival
 import snapshot
-from calls import Batch, perform, read_arguments
+from calls import Batch, invoke
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,18 +69,8 @@ def load(request: dict[str, Any]) -> list[Any]:
 
 def call(request: dict[str, Any]) -> list[Any]:
     name, is_watched, module = request["function"], request["watch"], Candidate.module
-    Batch.scope = {**vars(module), "__builtins__": vars(builtins)}
-    for statement in request["setup"]:
-        exec(statement, Batch.scope)
-
-    def run_one(one: bytes | str) -> Outcome:
-        args, kwargs = read_arguments(one, name)
-        if not is_watched:
-            return perform(getattr(module, name), args, kwargs)
-        before = calls.remember(one, args, kwargs)
-        return calls.watching(perform(getattr(module, name), args, kwargs), before, args, kwargs)
-
-    return calls.run_batch(request, run_one)
+    calls.prepare_scope(vars(module), request)
+    return calls.run_batch(request, lambda one: invoke(getattr(module, name), name, is_watched, one))
 
 
 def locate(request: dict[str, Any]) -> list[Any]:
@@ -93,10 +82,9 @@ def locate(request: dict[str, Any]) -> list[Any]:
             places[:] = [(frame.f_code, frame.f_lasti)]
 
     def run_one(one: bytes | str) -> Outcome:
-        args, kwargs = read_arguments(one, name)
         sys.setprofile(note_return)
         try:
-            kind, result, details = perform(getattr(Candidate.module, name), args, kwargs)
+            kind, result, details = invoke(getattr(Candidate.module, name), name, False, one)
         finally:
             sys.setprofile(None)
         return kind, result, {"at": snapshot.position(*places[0])} if places and kind == calls.RETURNED else details

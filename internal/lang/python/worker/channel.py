@@ -48,15 +48,17 @@ def discard_output() -> None:
         dup2(null, descriptor)
 
 
-def serve(load_role: Callable[[], ModuleType]) -> None:
-    """Answers each request with the role's function of that name."""
-    role = load_role()
+def serve(first_role: str, load_role: Callable[[str], ModuleType]) -> None:
+    """Answers each request with the function of that name in its role."""
+    role = load_role(first_role)
     discard_output()
     sys.argv[:] = ["proofmark"]
     send(DONE, [])
     while True:
         request = receive()
         try:
+            if "role" in request:
+                role = load_role(request["role"])
             records = role.OPERATIONS[request["op"]](request)
         except Exception as error:
             records = [{"broken": f"{type(error).__name__}: {error}"[:300]}]

@@ -14,7 +14,7 @@ import syntax
 import values
 from calls import FAULT, NOTHING, RAISED, RETURNED, read_arguments
 from signatures import Signature, SpecFault
-from subjects import OUTSIDE, Inputs, Skipped, Subject, skip_if_limited
+from subjects import OUTSIDE, Inputs, Skipped, Subject, noting_arguments, skip_if_limited
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ class Law:
             outcome = FAULT, NOTHING, dict(fault.details)
         except Skipped as skipped:
             outcome = skipped.outcome
-        return outcome if call is generated else (outcome[0], outcome[1], {**(outcome[2] or {}), "arguments": call})
+        return outcome if call is generated else noting_arguments(outcome, call)
 
     def _check(self, call: bytes | str, on_candidate: bool) -> Outcome:
         if self.has_oracles and (why := self._run(call, self._call_oracle)) is not None:

@@ -27,24 +27,29 @@ class Overrun(BaseException):
 class Clock:
     """Counts ticks of CPU time, which leaves out time spent waiting for a core."""
 
+    __slots__ = ("_allowed", "_ticks", "_watched", "call", "expired", "ticked")
+
     def __init__(self) -> None:
-        self.call = 0  # changes with every call
-        self.allowed = UNLIMITED
-        self.expired = False
+        self.call: int | None = None  # the position in its batch of the call that is running
         self.ticked = False  # since results were last sent
-        self._watched = self._ticks = 0
+        self.wind(0)
+
+    def wind(self, seconds: float) -> None:
+        """Sets the allowance of each call in a new batch."""
+        self._allowed = max(2, round(seconds / TICK_SECONDS))
+        self._watched: int | None = None
+        self._ticks = 0
+        self.expired = False
 
     def tick(self, _signal_number: int, frame: FrameType | None) -> None:
         self.ticked = True
-        if self._watched != self.call:
+        if self.call is None or self._watched != self.call:
             self._watched, self._ticks = self.call, 0
-        elif self.allowed == UNLIMITED:
-            return
         elif _is_importing(frame):
             channel.send(channel.MORE, [])  # a lazy import is slow only once
         else:
             self._ticks += 1
-            if self._ticks >= self.allowed:
+            if self._ticks >= self._allowed:
                 self.expired = True
                 stop()
 

@@ -18,7 +18,7 @@ sources: dict[str, bytes] = {}  # by file name
 
 # Instrumented code calls hooks, which need frames of their own; it must never overflow sooner than plain code.
 HOOK_FRAMES = 4
-# From an operation down to a callee: run_batch, the operation's function for one call, and perform.
+# From an operation down to a callee: run_batch, the operation's function for one call, and invoke.
 CALL_FRAMES = 3
 
 

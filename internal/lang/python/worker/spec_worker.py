@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import builtins
 import sys
 from marshal import loads
 
@@ -12,7 +11,7 @@ import proofmark
 import revival
 import snapshot
 import syntax
-from calls import FAULT, NOTHING, RETURNED, Batch
+from calls import FAULT, NOTHING, RETURNED
 from domains import loaded
 from signatures import SpecFault
 from subjects import Skipped, Subject
@@ -106,27 +105,21 @@ def _return_annotation(subject: Subject) -> dict[str, Any]:
     return {"ensures": [{"name": "annotations", "text": f"a result of the type {text}", "at": syntax.location(function)}]}
 
 
-def _prepare_text(request: dict[str, Any]) -> None:
-    Batch.scope = {**revival.classes, "__builtins__": vars(builtins)}
-    for statement in request["setup"]:
-        exec(statement, Batch.scope)
-
-
 def expect(request: dict[str, Any]) -> list[Any]:
-    _prepare_text(request)
+    calls.prepare_scope(revival.classes, request)
     return calls.run_batch(request, subjects[request["function"]].expect)
 
 
 def consult(request: dict[str, Any]) -> list[Any]:
     """Calls the oracle with no questions asked, as for an example."""
     subject = subjects[request["function"]]
-    _prepare_text(request)
-    return calls.run_batch(request, lambda call: calls.perform(subject.function, *calls.read_arguments(call, subject.name)))
+    calls.prepare_scope(revival.classes, request)
+    return calls.run_batch(request, lambda call: calls.invoke(subject.function, subject.name, False, call))
 
 
 def ensure(request: dict[str, Any]) -> list[Any]:
     subject = subjects[request["function"]]
-    _prepare_text(request)
+    calls.prepare_scope(revival.classes, request)
 
     def run_one(item: tuple[bytes | str, bytes, bytes | None]) -> Outcome:
         try:

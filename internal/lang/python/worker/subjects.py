@@ -5,13 +5,12 @@ from __future__ import annotations
 from marshal import loads
 
 import annotations_reader
-import calls
 import failures
 import meter
 import revival
 import syntax
 import values
-from calls import DISCARDED, FAULT, NOTHING, OVERRAN, RAISED, RETURNED, UNSTATED, perform, read_arguments
+from calls import DISCARDED, FAULT, NOTHING, OVERRAN, PREDICATE_STEPS, RAISED, RETURNED, UNSTATED, invoke, read_arguments
 from domains import Domain
 from signatures import Predicate, Signature, SpecFault
 
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
     from revival import Arguments
 
 OUTSIDE: Outcome = (DISCARDED, NOTHING, None)
+_CONSTRUCTED = ("record", "namedtuple")  # by code that may refuse its arguments
 _MUTABLE = ("list", "set", "dict", "record", "typeddict", "built")
 
 
@@ -40,6 +40,7 @@ def skip_if_limited(error: Exception) -> None:
 
 
 def decide(predicate: Predicate, offered: tuple[Any, ...]) -> bool:
+    meter.fuel[0] -= PREDICATE_STEPS
     answer = predicate.ask(offered)
     if answer is None:
         raise predicate.fault("returns None", "have it return True or False")
@@ -67,6 +68,7 @@ class Inputs:
         parts = [part for domain in self.declared for part in domain.reachable()]
         self.is_approximate = any(part.is_approximate for part in parts)
         self.is_built = any(part.form == "built" for part in parts)
+        self.may_stray = self.is_approximate or self.is_built or any(part.form in _CONSTRUCTED for part in parts)
         self.is_mutable = any(part.form in _MUTABLE for part in parts)
 
     def describe(self) -> dict[str, Any]:
@@ -118,6 +120,7 @@ class Subject:
         self.postconditions = [Predicate(function, "ensures", signature) for function in statement.postconditions]
         self.exceptions = [(kind, Predicate(function, "raises", signature)) for kind, function in statement.exceptions]
         self.inputs = Inputs(signature, self.preconditions)
+        self._screens = bool(self.preconditions or self.exceptions) or self.inputs.may_stray
         self.result = self._result_domain()
         self.is_watched = self.inputs.is_mutable and (
             not self.options["ignore_mutation"] or any(predicate.takes_after for predicate in self.postconditions)
@@ -169,35 +172,30 @@ class Subject:
     def expect(self, generated: bytes | str) -> Outcome:
         call = generated
         try:
-            call, arguments = self.inputs.admit(generated, self.name)
-            if arguments is None:
-                return OUTSIDE
-            if self.preconditions or self.exceptions:
-                declared = self.declared_exceptions(*arguments)
+            declared = None
+            if self._screens:
+                call, arguments = self.inputs.admit(generated, self.name)
+                declared = arguments and self.declared_exceptions(*arguments)
                 if declared is None:
                     return OUTSIDE
-                if declared:
-                    return _noting((UNSTATED, NOTHING, {"declared": declared}), call, generated)
-                if self.inputs.is_mutable:  # a predicate may have changed them
-                    arguments = read_arguments(call, self.name)
-            outcome = self.consult_oracle(call, arguments) if self.has_oracle else (UNSTATED, NOTHING, None)
+            if declared or not self.has_oracle:
+                outcome: Outcome = UNSTATED, NOTHING, {"declared": declared} if declared else None
+            else:
+                outcome = invoke(self.function, self.name, self.is_watched, call)
+                if outcome[0] != RETURNED or self.postconditions:
+                    outcome = self._review(call, outcome)
         except SpecFault as fault:
             outcome = FAULT, NOTHING, dict(fault.details)
         except Skipped as skipped:
             outcome = skipped.outcome
-        return outcome if call is generated else _noting(outcome, call, generated)
+        return outcome if call is generated else noting_arguments(outcome, call)
 
-    def consult_oracle(self, call: bytes | str, arguments: Arguments) -> Outcome:
-        args, kwargs = arguments
-        if self.is_watched:
-            before = calls.remember(call, args, kwargs)
-            outcome = calls.watching(perform(self.function, args, kwargs), before, args, kwargs)
-        else:
-            outcome = perform(self.function, args, kwargs)
+    def _review(self, call: bytes | str, outcome: Outcome) -> Outcome:
+        """Holds the oracle to the rest of its spec."""
         kind, result, details = outcome
         if kind == RAISED and details:
             return self._oracle_raised(outcome, details)
-        if kind == RETURNED and self.postconditions and meter.fuel[0] >= 0:
+        if kind == RETURNED and meter.fuel[0] >= 0:
             for index, _ in self.broken_postconditions(call, result, details and details.get("after")) or ():
                 raise self.postconditions[index].fault("does not hold of the oracle's own result", "mend one of them, or narrow the domain")
         return outcome
@@ -221,6 +219,7 @@ class Subject:
         broken = []
         reviver = revival.Reviver(constructs=False)
         for index, predicate in enumerate(self.postconditions):
+            meter.fuel[0] -= 2 * PREDICATE_STEPS
             offered = self.signature.bind(*read_arguments(call, self.name))
             try:
                 left = None
@@ -242,6 +241,6 @@ class Subject:
         return broken
 
 
-def _noting(outcome: Outcome, call: bytes | str, generated: bytes | str) -> Outcome:
+def noting_arguments(outcome: Outcome, call: bytes | str) -> Outcome:
     """Tells proofmark what the helpers built, which is what the candidate must be called with."""
-    return outcome if call is generated else (outcome[0], outcome[1], {**(outcome[2] or {}), "arguments": call})
+    return outcome[0], outcome[1], {**(outcome[2] or {}), "arguments": call}
