@@ -4,6 +4,7 @@ package lang
 
 import (
 	"context"
+	"maps"
 
 	"proofmark/internal/core/value"
 	"proofmark/internal/core/verdict"
@@ -82,11 +83,8 @@ type Request map[string]value.Value
 // With returns a copy of the request with more fields.
 func (r Request) With(more Request) Request {
 	joined := make(Request, len(r)+len(more))
-	for _, fields := range []Request{r, more} {
-		for name, field := range fields {
-			joined[name] = field
-		}
-	}
+	maps.Copy(joined, r)
+	maps.Copy(joined, more)
 	return joined
 }
 

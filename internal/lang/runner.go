@@ -127,6 +127,10 @@ func (r *Runner) Run(batch Batch) ([]Outcome, error) {
 	if err != nil || lost == nil {
 		return outcomes, err
 	}
+	if batch.Answer != nil { // what it asked for has been done, and must not be done twice
+		r.oneByOne = true
+		return append(outcomes, Outcome{Kind: Overran, Details: &Details{Limit: "time"}})[:min(len(outcomes)+1, len(batch.Calls))], nil
+	}
 	if batch.Calls = batch.Calls[len(outcomes):]; len(batch.Calls) == 0 {
 		r.Unexplained = lost
 		return outcomes, nil
@@ -163,11 +167,13 @@ func (r *Runner) attempt(batch Batch) (outcomes []Outcome, lost, err error) {
 		r.warm, batch.Calls = true, batch.Calls[:1]
 		batch.Limits.Steps, batch.Limits.Time = max(batch.Limits.Steps, firstCallSteps), max(batch.Limits.Time, firstCallTime)
 	}
-	oneByOne := r.oneByOne || batch.Answer != nil
+	oneByOne := r.oneByOne
 	outcomes = make([]Outcome, 0, len(batch.Calls))
 	var answer answerer
 	if batch.Answer != nil {
-		answer = func(question value.Value) (value.Value, error) { return batch.Answer(len(outcomes), question) }
+		answer = func(question value.Value) (value.Value, error) {
+			return batch.Answer(max(question.At(0).Int.Int(), 0), question.At(1))
+		}
 	}
 	err = r.worker.exchange(batch.request(oneByOne), batch.Limits.Time+silenceSlack, answer, func(records []value.Value) error {
 		for _, record := range records {

@@ -96,8 +96,10 @@ func (w *Worker) watch() {
 		// A late tick means that proofmark itself was held up, which is not the worker's doing.
 		passed, queued := min(time.Since(last), 2*watchInterval), w.process.Waited()-waited
 		last, waited = time.Now(), waited+queued
-		w.clock.Load().refund(queued)
 		patience := time.Duration(w.patience.Load())
+		if patience != 0 { // an idle worker's wait holds nothing up
+			w.clock.Load().refund(queued)
+		}
 		if silence += passed - queued; patience == 0 || beats != w.beats.Load() {
 			silence, beats = 0, w.beats.Load()
 		}

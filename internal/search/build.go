@@ -12,9 +12,24 @@ var containerKinds = map[domain.Form]value.Kind{
 	domain.Set: value.Set, domain.FrozenSet: value.FrozenSet, domain.Dict: value.Dict,
 }
 
+// arena lends room for the items of a value that is thrown away as soon as it is encoded.
+type arena struct{ room []value.Value }
+
+func (a *arena) reset() { a.room = a.room[:0] }
+
+func (a *arena) take(n int) []value.Value {
+	if len(a.room)+n > cap(a.room) {
+		a.room = make([]value.Value, 0, 2*(cap(a.room)+n))
+	}
+	from := len(a.room)
+	a.room = a.room[:from+n]
+	clear(a.room[from:])
+	return a.room[from : from+n : from+n]
+}
+
 // build turns choices into their value. It fails if they are outside the shape, so whatever edits
 // choices may be careless about bounds.
-func (s *shape) build(c *choice, v *value.Value) bool {
+func (s *shape) build(c *choice, v *value.Value, a *arena) bool {
 	switch s.kind {
 	case integer:
 		v.Kind, v.Int = value.Int, c.integer
@@ -28,12 +43,12 @@ func (s *shape) build(c *choice, v *value.Value) bool {
 	case text:
 		return s.buildText(c.text, v)
 	case pick:
-		return s.part(c, 0).build(&c.kids[0], v)
+		return s.part(c, 0).build(&c.kids[0], v, a)
 	default:
 	}
-	items := make([]value.Value, len(c.kids))
+	items := a.take(len(c.kids))
 	for i := range items {
-		if !s.part(c, i).build(&c.kids[i], &items[i]) {
+		if !s.part(c, i).build(&c.kids[i], &items[i], a) {
 			return false
 		}
 	}

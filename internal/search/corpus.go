@@ -47,8 +47,10 @@ func (c *corpus) add(g *generator, feature Feature, input *Input, inDomain bool)
 	case len(n.inputs) < nicheSize:
 		n.inputs = append(n.inputs, input)
 	case n.seen < 4*nicheSize || g.oneIn(nicheSize):
-		// The first stays; the rest drift, which lets mutations add up.
-		n.inputs[1+g.IntN(nicheSize-1)] = input
+		// The first stays. The rest drift, which lets mutations add up, but more readily down in size than up.
+		if at := 1 + g.IntN(nicheSize-1); input.weight <= n.inputs[at].weight || g.oneIn(4) {
+			n.inputs[at] = input
+		}
 	}
 	return n.seen == 1
 }

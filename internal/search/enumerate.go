@@ -114,7 +114,10 @@ type enumerator struct {
 // ascending yields choices, smallest first. They share storage, so the caller clones those it keeps.
 func (e *enumerator) ascending(s *shape) iter.Seq[choice] {
 	return func(yield func(choice) bool) {
-		for size := 0; size <= s.extent && e.exactly(s, size, yield); size++ {
+		for size := 0; size <= s.extent; size++ {
+			if !e.exactly(s, size, yield) {
+				return
+			}
 		}
 	}
 }

@@ -2,6 +2,7 @@ package search
 
 import (
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -60,14 +61,27 @@ type style struct {
 // generator draws choices at random.
 type generator struct {
 	*rand.Rand
+	source     *rand.PCG
 	dictionary *dictionary
 	style      *style
 
 	// What follows belongs to the input being drawn.
 	room     int
+	scratch  []node
 	integers []value.Integer
 	floats   []float64
 	texts    []string
+}
+
+func newGenerator(seed uint64, d *dictionary) *generator {
+	source := rand.NewPCG(seed, 1)
+	return &generator{Rand: rand.New(source), source: source, dictionary: d}
+}
+
+// IntN is called for nearly every choice. It skips the interface and the last 2**-64 of bias of rand's own.
+func (g *generator) IntN(n int) int {
+	scaled, _ := bits.Mul64(g.source.Uint64(), uint64(n))
+	return int(scaled)
 }
 
 func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }
@@ -84,7 +98,7 @@ func (g *generator) newStyle() *style {
 	st := &style{
 		numbers: oneOf(g, numberModes), least: g.IntN(3) / 2, negativeOdds: oneOf(g, []int{0, 0, 2, 2, 2, 5, 1}),
 		texts: oneOf(g, textModes), alphabet: g.newAlphabet(), separator: g.separator(), wordOdds: oneOf(g, []int{1, 2, 4, rarely}),
-		meanLength: oneOf(g, []int{2, 3, 4, 5, 6, 8, 12}), exactLength: -1, innerLength: -1,
+		meanLength: oneOf(g, []int{2, 3, 3, 4, 4, 5, 6, 10}), exactLength: -1, innerLength: -1,
 		arrangement: oneOf(g, arrangements), deep: g.oneIn(6),
 		relateOdds: oneOf(g, []int{rarely, rarely, 8, 3, 2}), strayOdds: oneOf(g, []int{rarely, rarely, rarely, 40, 8}),
 	}
@@ -98,15 +112,15 @@ func (g *generator) newStyle() *style {
 	switch roll := g.IntN(1000); {
 	case roll < 200:
 		st.exactLength = 1 + g.IntN(8)
-	case roll < 215:
+	case roll < 210:
 		st.meanLength = 40
-	case roll < 225:
+	case roll < 220:
 		if lengths := g.dictionary.lengths(); len(lengths) > 0 {
 			if n := oneOf(g, lengths); g.IntN(n) < 100 {
 				st.exactLength = n*(1+g.IntN(2)) + g.IntN(3) - 1
 			}
 		}
-	case roll < 228: // each doubling of the length is half as likely, so all cost the same in total
+	case roll < 222: // each doubling of the length is half as likely, so all cost the same in total
 		st.exactLength = min(int(64/(g.Float64()+0.01)), maxLength)
 	}
 	if g.oneIn(3) {

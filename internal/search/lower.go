@@ -12,7 +12,7 @@ import (
 func (s *shape) lower(v value.Value) (choice, bool) {
 	c, ok := s.guess(v)
 	var rebuilt value.Value
-	return c, ok && s.build(&c, &rebuilt) && (s.domain == nil || value.Compare(rebuilt, v, value.Tolerance{}) == value.Same)
+	return c, ok && s.build(&c, &rebuilt, &arena{}) && (s.domain == nil || value.Compare(rebuilt, v, value.Tolerance{}) == value.Same)
 }
 
 func (s *shape) guess(v value.Value) (choice, bool) {

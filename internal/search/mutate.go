@@ -15,7 +15,8 @@ func (g *generator) mutate(root *shape, parent, donor *Input) choice {
 	}
 	child := parent.choice.clone()
 	for {
-		all := nodes(make([]node, 0, 16), root, &child)
+		all := nodes(g.scratch[:0], root, &child)
+		g.scratch = all
 		g.remember(all)
 		switch target := oneOf(g, all); g.IntN(12) {
 		case 0:

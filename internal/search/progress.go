@@ -8,16 +8,15 @@ const (
 	wastedDrawWork = 25
 
 	// ordinaryWork is spent on every domain that lasts that long. It takes about half a second.
-	ordinaryWork = 8_000_000
-	// A search goes on to this multiple of it while it finds new behaviour or is short of wantedInputs.
-	patience     = 3
-	wantedInputs = 10_000
+	ordinaryWork = 6_000_000
+	// A search goes on to this multiple of it while it finds new behaviour or is short of inputs.
+	patience = 3
 )
 
 type progress struct {
 	attempts, observed, inDomain int
 	work, lastNovelty            int
-	withdrawn, pastBoundaries                    bool
+	withdrawn, pastBoundaries    bool
 }
 
 func (p *progress) record(input *Input, usable bool, work int) {
@@ -34,7 +33,7 @@ func (p *progress) record(input *Input, usable bool, work int) {
 func (s *Search) Exhausted() bool { return s.swept && !s.progress.withdrawn }
 
 // Done reports whether the search has gone dry: more of it is unlikely to find anything.
-func (s *Search) Done() bool {
+func (s *Search) Done(wantedInputs int) bool {
 	p := s.progress
 	wantsMore := p.inDomain < wantedInputs || p.lastNovelty > p.work/2
 	return s.Exhausted() || p.work >= patience*ordinaryWork || p.work >= ordinaryWork && !wantsMore

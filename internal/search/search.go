@@ -5,7 +5,6 @@ package search
 import (
 	"hash/maphash"
 	"iter"
-	"math/rand/v2"
 
 	"proofmark/internal/core/domain"
 	"proofmark/internal/core/value"
@@ -15,7 +14,7 @@ const (
 	maxQueue       = 2000
 	maxInputWeight = 50_000
 	maxRemembering = 1_500_000 // distinct inputs; later ones are run but not counted
-	traceOdds      = 48
+	traceOdds      = 64
 	styleReuse     = 6
 )
 
@@ -34,6 +33,7 @@ type Input struct {
 	Traced    bool // its comparisons are wanted
 	Repeat    bool // it may have been proposed before, so it is no new evidence
 
+	hash       uint64
 	choice     choice
 	style      *style
 	weight     int
@@ -68,6 +68,7 @@ type Search struct {
 	closest    map[uint32]float64 // for each comparison, how near to equal it has come
 	seen       map[uint64]struct{}
 	hashSeed   maphash.Seed
+	arena      arena
 	buffer     []byte
 
 	hinted         []*Input
@@ -98,7 +99,7 @@ func New(d *domain.Domain, constants []value.Value, seed uint64) *Search {
 	if s.root.depth == never {
 		return nil
 	}
-	s.generator = &generator{Rand: rand.New(rand.NewPCG(seed, 1)), dictionary: s.dictionary} //nolint:gosec // repeatable on purpose
+	s.generator = newGenerator(seed, s.dictionary)
 	s.fresh = s.generator.newStyle()
 	s.finite = s.root.extent != never && s.root.count() <= maxSweep
 	kindsIn(s.root, map[*shape]bool{}, &s.uses)
@@ -126,32 +127,30 @@ func (s *Search) Seed(arguments value.Value) bool {
 }
 
 // input builds the Input for some choices, or returns nil if they are outside the domain.
-func (s *Search) input(c choice, st *style) *Input {
+func (s *Search) input(c choice, st *style) *Input { return s.makeInput(&c, st, false) }
+
+// novel is input, but also returns nil for arguments that were tried before.
+func (s *Search) novel(c choice, st *style) *Input { return s.makeInput(&c, st, true) }
+
+func (s *Search) makeInput(c *choice, st *style, onlyNovel bool) *Input {
 	var arguments value.Value
 	weight := c.weight()
-	if weight > maxInputWeight || !s.root.build(&c, &arguments) {
+	if s.arena.reset(); weight > maxInputWeight || !s.root.build(c, &arguments, &s.arena) {
 		return nil
 	}
 	if s.buffer = arguments.Append(s.buffer[:0]); len(s.buffer) > value.MaxBytes/4 {
 		return nil
 	}
-	return &Input{Arguments: value.Encoded(s.buffer), choice: c, style: st, weight: weight, size: measure(s.root, &c), ticket: s.generator.Float64()}
-}
-
-// novel is input, but also returns nil for arguments that were tried before.
-func (s *Search) novel(c choice, st *style) *Input {
-	input := s.input(c, st)
-	if input == nil {
-		return nil
+	hash := maphash.Bytes(s.hashSeed, s.buffer)
+	if onlyNovel {
+		if _, seen := s.seen[hash]; seen {
+			return nil
+		}
 	}
-	if _, seen := s.seen[s.hash(input)]; seen {
-		return nil
+	return &Input{
+		Arguments: value.Encoded(s.buffer), hash: hash, choice: *c, style: st,
+		weight: weight, size: measure(s.root, c), ticket: s.generator.Float64(),
 	}
-	return input
-}
-
-func (s *Search) hash(input *Input) uint64 {
-	return maphash.String(s.hashSeed, string(input.Arguments))
 }
 
 // Next returns up to n inputs to run. It may return fewer, or none, before the search is Done.
@@ -165,13 +164,12 @@ func (s *Search) Next(n int) []*Input {
 			s.progress.work += wastedDrawWork
 			continue
 		}
-		hash := s.hash(input)
-		_, seen := s.seen[hash]
+		_, seen := s.seen[input.hash]
 		if seen && input.probe == nil && !input.followUp {
 			continue
 		}
 		if input.Repeat = seen || len(s.seen) >= maxRemembering; !input.Repeat {
-			s.seen[hash] = struct{}{}
+			s.seen[input.hash] = struct{}{}
 		}
 		input.Traced = input.Traced || input.weight <= heavyInput && s.generator.oneIn(traceOdds)
 		if s.finite && !input.Repeat {
@@ -219,7 +217,7 @@ func (s *Search) wantsMutation() bool {
 	if p := s.progress; p.inDomain < p.observed/2 && p.inDomain > 0 {
 		return !s.generator.oneIn(5)
 	}
-	return s.generator.oneIn(2)
+	return s.generator.oneIn(3)
 }
 
 // Affordable reports whether an input is still worth its likely cost, given all that has been observed.
@@ -237,7 +235,7 @@ func (s *Search) Affordable(input *Input) bool {
 // Withdraw takes back an input from Next that will not be run.
 func (s *Search) Withdraw(input *Input) {
 	if !input.Repeat {
-		delete(s.seen, s.hash(input))
+		delete(s.seen, input.hash)
 		s.progress.withdrawn = true
 	}
 }

@@ -63,5 +63,6 @@ func stoppedReason(o *lang.Outcome) string {
 
 // mention writes a call for use inside a sentence.
 func (s *session) mention(function string, arguments value.Encoded) string {
-	return shorten(s.spell(printed, lang.Call{Function: function, Arguments: arguments}).Text, 200)
+	call, _ := s.spell(printed, function, arguments)
+	return shorten(call, 200)
 }

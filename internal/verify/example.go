@@ -57,9 +57,9 @@ func (x *exampleTarget) checkOracle(example lang.Example, call string) error {
 	if !x.subject.HasOracle {
 		return nil
 	}
-	t := trial{want: x.want, got: exchange{Call: lang.Call{Function: x.subject.Name, Arguments: example.Arguments}}}
+	t, calls := trial{want: x.want}, []lang.Call{{Function: x.subject.Name, Arguments: example.Arguments}}
 	// Where a raises applies it speaks for the spec, and the oracle need not.
-	declared, err := x.searching.askJudge("expect", []exchange{t.got}, scaled(searchLimits, 10))
+	declared, err := x.askJudge(&x.searching, "expect", calls, scaled(searchLimits, 10))
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (x *exampleTarget) checkOracle(example lang.Example, call string) error {
 			return nil
 		}
 	} else if declared[0].Kind != lang.Returned {
-		if outcomes, err = x.searching.askJudge("consult", []exchange{t.got}, scaled(searchLimits, 100)); err != nil {
+		if outcomes, err = x.askJudge(&x.searching, "consult", calls, scaled(searchLimits, 100)); err != nil {
 			return err
 		}
 	}
@@ -112,8 +112,8 @@ func (x *exampleTarget) checkCandidate(example lang.Example, claim *verdict.Clai
 
 func (x *exampleTarget) try(p *pair, calls []lang.Call, limits lang.Limits) ([]trial, error) {
 	t := trial{arguments: calls[0].Arguments, standing: returned, want: x.want}
-	t.got = x.spell(p.spelling, lang.Call{Function: x.subject.Name, Arguments: t.arguments})
-	outcomes, err := p.callCandidate([]exchange{t.got}, false, limits)
+	t.got.call = lang.PastCall{Function: x.subject.Name, Arguments: t.arguments}
+	outcomes, err := x.callCandidate(p, []lang.Call{{Function: x.subject.Name, Arguments: t.arguments}}, false, limits)
 	if err != nil {
 		return nil, err
 	}

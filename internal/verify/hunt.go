@@ -13,7 +13,9 @@ import (
 
 const (
 	firstBatch = 16 // most bugs show on the first few inputs
-	batchSize  = 256
+	batchSize  = 1024
+	// While inputs keep doing new things batches stay this small, so that each hint is followed up soon.
+	livelyBatch = 128
 
 	// searchShare of the budget may go on searching; the rest is for confirming.
 	searchShare   = 0.8
@@ -31,6 +33,8 @@ type hunt struct {
 	statement *lang.Statement
 	functions []string // whose constants are worth trying
 	seeds     []value.Encoded
+	// wantedInputs is how many inputs are worth more than the ordinary effort.
+	wantedInputs int
 
 	withCandidate bool
 	// refused says that the verdict is a refusal already. The hunt then goes on only briefly, to break
@@ -51,6 +55,7 @@ type round struct {
 	built        map[uint64]bool // distinct recipes can build the same input
 	slowSizes    []search.Size   // at which the candidate is known to be slow, not endless
 	slowCall     string
+	lively       bool // an input of the last batch did something new
 	disturbances int
 	retained     []retained
 	retainedWork int
@@ -99,11 +104,11 @@ func (h *hunt) isOver(hopeless int) bool {
 		return true
 	case h.refused:
 		// Even a bare oracle must be seen to answer.
-		return h.search.PastBoundaries() || h.search.Done() || h.outOfTime() || !h.mayBeFaulty && h.tally.Checked() > 0 && !h.hasOpenClaims()
+		return h.search.PastBoundaries() || h.search.Done(0) || h.outOfTime() || !h.mayBeFaulty && h.tally.Checked() > 0 && !h.hasOpenClaims()
 	case h.outOfTime() && h.tally.seen() > 0:
 		return true
 	default:
-		return !h.request.Settings.Thorough && (h.search.Done() || h.factor > 1 && h.tally.Checked() >= 3*minInputs)
+		return !h.request.Settings.Thorough && (h.search.Done(h.wantedInputs) || h.factor > 1 && h.tally.Checked() >= 3*minInputs)
 	}
 }
 
@@ -128,6 +133,9 @@ func (h *hunt) searchAt(factor, hopeless int) error {
 	}
 	p := &pair{judge: h.searching.judge, candidate: h.searching.candidate}
 	for size := firstBatch; !h.isOver(hopeless); size = min(2*size, batchSize) {
+		if h.lively || h.refused {
+			size, h.lively = min(size, livelyBatch), false
+		}
 		if err := h.runBatch(p, h.search.Next(size), hopeless); err != nil {
 			return err
 		}
@@ -155,7 +163,7 @@ func callsOf(inputs []*search.Input, traced bool) []lang.Call {
 
 func (h *hunt) runBatch(p *pair, inputs []*search.Input, hopeless int) error {
 	for len(inputs) > 0 {
-		if !h.withCandidate || h.refused && !h.hasOpenClaims() {
+		if !h.withCandidate || h.refused && (!h.hasOpenClaims() || h.tally.Checked() > h.wantedInputs+minInputs) {
 			p.candidate = nil
 		}
 		trials, err := h.target.try(p, callsOf(inputs, !h.refused), h.limits)
@@ -195,7 +203,8 @@ func (h *hunt) take(p *pair, input *search.Input, t *trial) error {
 	if err := h.pursue(p, input, t); err != nil {
 		return err
 	}
-	if novel := h.search.Observe(input, feedback); !feedback.Overran && !input.Repeat {
+	novel := h.search.Observe(input, feedback)
+	if h.lively = h.lively || novel; !feedback.Overran && !input.Repeat {
 		h.retain(input, t, novel)
 	}
 	return nil

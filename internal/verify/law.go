@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	relaySteps = 400 // what relaying one call costs
+	relaySteps      = 700 // what relaying one call costs
+	wantedLawInputs = 2 * minInputs
 	// A law that makes more calls than this, or gets more back, is skipped on that input.
 	maxLawCalls = 2000
 	maxLawBytes = 4 * value.MaxBytes
@@ -75,7 +76,7 @@ func (s *session) lawClaims(law *lang.Law, subjects []string) ([]*verdict.Claim,
 	}
 	h := &hunt{
 		refuter: refuter{s, &lawTarget{s, law, slices.Index(s.described.Laws, law)}, claims}, statement: &law.Statement,
-		functions: append([]string{law.Name}, law.Functions...), mayBeFaulty: true,
+		functions: append([]string{law.Name}, law.Functions...), mayBeFaulty: true, wantedInputs: wantedLawInputs,
 		withCandidate: unusable == nil, refused: unusable != nil || anyFailed(s.claimsOf(subjects...)),
 	}
 	claims, err := s.settle(law.Name, claims, h.run())
@@ -94,7 +95,7 @@ func (x *lawTarget) try(p *pair, calls []lang.Call, limits lang.Limits) ([]trial
 		}
 		t := &relayed[index]
 		reply, err := x.relay(p, t, lang.Call{Function: question.At(0).Text, Arguments: value.Encoded(question.At(1).Text), Traced: calls[index].Traced}, limits)
-		if size += len(t.got.Result) + len(t.got.After) + len(t.got.Call.Arguments); size > maxLawBytes || len(t.earlier) > maxLawCalls {
+		if size += len(t.got.Result) + len(t.got.After) + len(t.got.call.Arguments); size > maxLawBytes || len(t.earlier) > maxLawCalls {
 			t.standing, reply = skipped, value.Value{}
 		}
 		if reply.Kind == value.None {
@@ -112,7 +113,7 @@ func (x *lawTarget) try(p *pair, calls []lang.Call, limits lang.Limits) ([]trial
 	trials := make([]trial, min(len(outcomes), stopped+1))
 	for i := range trials {
 		t := &trials[i]
-		*t = x.startTrial(calls[i], outcomes[i], x.At)
+		*t = x.startTrial(calls[i].Arguments, outcomes[i], x.At)
 		t.got, t.earlier, t.steps, t.broken = relayed[i].got, relayed[i].earlier, t.steps+relayed[i].steps, outcomes[i].Broken
 		switch {
 		case i == stopped:
@@ -143,8 +144,8 @@ func (x *lawTarget) relay(p *pair, t *trial, call lang.Call, limits lang.Limits)
 	if t.got.Details != nil {
 		t.earlier = append(t.earlier, t.got)
 	}
-	t.got, t.standing, t.steps = x.spell(p.spelling, call), returned, t.steps+relaySteps
-	outcomes, err := p.callCandidate([]exchange{t.got}, true, limits)
+	t.got, t.standing, t.steps = exchange{call: lang.PastCall{Function: call.Function, Arguments: call.Arguments}}, returned, t.steps+relaySteps
+	outcomes, err := x.callCandidate(p, []lang.Call{call}, true, limits)
 	if err != nil {
 		return value.Value{}, err
 	}

@@ -59,7 +59,7 @@ func (r *refuter) refute(smallest, first *trial, claim int) error {
 }
 
 func (r *refuter) mentionCall(t *trial) string {
-	return r.mention(t.got.Function, t.got.Call.Arguments)
+	return r.mention(t.got.call.Function, t.got.call.Arguments)
 }
 
 func (r *refuter) reproduce(smallest, first *trial, claim int) (bool, error) {
@@ -118,37 +118,36 @@ func (r *refuter) wavering(t *trial) error {
 }
 
 // afresh tries arguments in a new, uninstrumented worker, after the calls of a history.
-func (r *refuter) afresh(arguments value.Encoded, history []lang.PastCall, how spelling) (*trial, []exchange, error) {
+func (r *refuter) afresh(arguments value.Encoded, history []lang.PastCall, how spelling) (*trial, error) {
 	r.fresh.candidate.Close()
 	p := &pair{judge: r.fresh.judge, candidate: r.fresh.candidate, spelling: how}
 	limits, _ := r.generousLimits()
-	before := make([]exchange, len(history))
+	before := make([]lang.Call, len(history))
 	for i, past := range history {
-		before[i] = r.spell(how, lang.Call{Function: past.Function, Arguments: past.Arguments})
+		before[i] = lang.Call{Function: past.Function, Arguments: past.Arguments}
 	}
 	for rest := before; len(rest) > 0; {
 		run := 1
 		for run < min(len(rest), batchSize) && rest[run].Function == rest[0].Function {
 			run++
 		}
-		outcomes, err := p.callCandidate(rest[:run], false, limits)
+		outcomes, err := r.callCandidate(p, rest[:run], false, limits)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		rest = rest[len(outcomes):]
 	}
-	t, err := r.tryOne(p, arguments, limits)
-	return t, before, err
+	return r.tryOne(p, arguments, limits)
 }
 
 // confirm runs the very text that the report will show, and fails a claim if that breaks it.
 func (r *refuter) confirm(arguments value.Encoded, history []lang.PastCall, how spelling, claim int) (bool, error) {
-	t, before, err := r.afresh(arguments, history, how)
+	t, err := r.afresh(arguments, history, how)
 	if err != nil || len(t.breaches) == 0 {
 		return false, err
 	}
 	b := t.breaches[max(0, slices.IndexFunc(t.breaches, func(b breach) bool { return b.claim == claim }))]
-	r.fail(t, b, before, "")
+	r.fail(t, b, how, "")
 	return true, nil
 }
 
@@ -174,7 +173,7 @@ func (r *refuter) repeatUntilBroken(arguments value.Encoded, times int) ([]lang.
 // shortenHistory drops the earlier calls that a failure does not need. It returns nil if even all of them do not cause it.
 func (r *refuter) shortenHistory(history []lang.PastCall, arguments value.Encoded) ([]lang.PastCall, error) {
 	breaks := func(history []lang.PastCall) (bool, error) {
-		t, _, err := r.afresh(arguments, history, encoded)
+		t, err := r.afresh(arguments, history, encoded)
 		return err == nil && len(t.breaches) > 0, err
 	}
 	if broken, err := breaks(history); !broken {
@@ -199,26 +198,30 @@ func (r *refuter) shortenHistory(history []lang.PastCall, arguments value.Encode
 }
 
 // fail records a confirmed trial. fallback describes an outcome that has no words of its own.
-func (r *refuter) fail(t *trial, b breach, before []exchange, fallback string) {
+func (r *refuter) fail(t *trial, b breach, how spelling, fallback string) {
 	claim := r.claims[b.claim]
 	if claim.Status != "" {
 		return
 	}
 	reason, expected, got := r.target.explain(t, b)
-	example := &verdict.Counterexample{Call: t.got.Text, Expected: expected, Got: cmp.Or(got, fallback), Setup: []string{}, Before: []string{}}
-	var classes []string
-	for _, call := range slices.Concat(before, t.earlier, []exchange{t.got}) {
-		example.Setup, classes = appendNew(example.Setup, call.setup.Imports...), appendNew(classes, call.setup.Classes...)
-		example.Before = append(example.Before, call.Text)
+	example := &verdict.Counterexample{Expected: expected, Got: cmp.Or(got, fallback), Setup: []string{}}
+	// All that the fresh worker was asked, in order, is the counterexample.
+	var texts, classes []string
+	for _, call := range append(slices.Clip(t.got.History), t.got.call) {
+		text, setup := r.spell(how, call.Function, call.Arguments)
+		texts, example.Setup, classes = append(texts, text), appendNew(example.Setup, setup.Imports...), appendNew(classes, setup.Classes...)
 	}
-	example.Setup, example.Before = append(example.Setup, classes...), example.Before[:len(example.Before)-1]
-	if len(before) == 0 {
+	example.Setup, example.Before, example.Call = append(example.Setup, classes...), texts[:len(texts)-1], texts[len(texts)-1]
+	switch earlier := len(t.history()); earlier {
+	case 0:
 		for i := range t.earlier {
 			example.Results = append(example.Results, r.describe(&t.earlier[i].Outcome))
 		}
 		example.At = r.locate(t, b)
-	} else {
-		reason += fmt.Sprintf(" after %d earlier %s", len(before), map[bool]string{true: "call", false: "calls"}[len(before) == 1])
+	case 1:
+		reason += " after an earlier call"
+	default:
+		reason += fmt.Sprintf(" after %d earlier calls", earlier)
 	}
 	claim.Status, claim.Reason, claim.Counterexample = verdict.Failed, reason, example
 }
@@ -228,9 +231,12 @@ func (r *refuter) locate(t *trial, b breach) *verdict.Position {
 	if t.got.Kind == lang.Raised || b.manner == crashed || b.manner == wrongArguments {
 		return r.candidate.Position(t.got.At)
 	}
+	if len(t.earlier) > 0 && b.manner == falsified {
+		return nil // any of a law's calls may be the wrong one
+	}
 	outcomes, err := r.searching.candidate.Run(lang.Batch{
 		Request: lang.Request{"op": value.OfStr("locate")}, Limits: searchLimits, InDetail: true,
-		Calls: []lang.Call{{Function: t.got.Function, Arguments: t.got.Call.Arguments}},
+		Calls: []lang.Call{{Function: t.got.call.Function, Arguments: t.got.call.Arguments}},
 	})
 	if err != nil {
 		return nil

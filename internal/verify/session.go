@@ -209,7 +209,9 @@ func (s *session) cannotCall(function string) *verdict.Claim {
 	switch {
 	case s.unusable != nil:
 		*claim = *s.unusable
-		claim.Subject = function
+		if claim.Subject = function; claim.Status == verdict.Failed && s.described != nil {
+			claim.Reason = "is in a file that " + claim.Reason
+		}
 	case s.functions.Get(function).Kind == value.None:
 		claim.Status, claim.Reason = verdict.Failed, "is not a function of "+s.request.Candidate
 	default:

@@ -42,13 +42,13 @@ func noAnswer(limits lang.Limits) string {
 // If not, it has failed a claim or there is an error. isMinimal says that no smaller input is known to overrun.
 func (r *refuter) retryGenerously(slow *trial, isMinimal bool) (bool, error) {
 	limits, isAmple := r.generousLimits()
-	t, _, err := r.afresh(slow.arguments, nil, printed)
+	t, err := r.afresh(slow.arguments, nil, printed)
 	if err == nil && t.standing == overran {
 		switch {
 		case t.got.Limit == "size" && t.want.Kind == lang.Unstated:
 			return true, nil // nothing says how large a right result is
 		case isMinimal && (isAmple || t.got.Limit != "time"):
-			r.fail(t, breach{0, endless, ""}, nil, noAnswer(limits))
+			r.fail(t, breach{0, endless, ""}, printed, noAnswer(limits))
 			return false, nil
 		}
 		err = lang.ErrBudget
@@ -64,7 +64,7 @@ func (r *refuter) retryGenerously(slow *trial, isMinimal bool) (bool, error) {
 	case t.standing == obstructed:
 		return false, &undecided{Problem: *t.problem}
 	case len(t.breaches) > 0:
-		r.fail(t, t.breaches[0], nil, "")
+		r.fail(t, t.breaches[0], printed, "")
 		return false, nil
 	default:
 		return true, nil
@@ -115,12 +115,12 @@ func (h *hunt) checkForStall(p *pair, slow *trial) error {
 		return err
 	}
 	limits, isAmple := h.generousLimits()
-	t, before, err := h.afresh(slow.arguments, history, printed)
+	t, err := h.afresh(slow.arguments, history, printed)
 	switch {
 	case err != nil:
 		return err
 	case t.standing == overran && isAmple:
-		h.fail(t, breach{0, endless, ""}, before, noAnswer(limits))
+		h.fail(t, breach{0, endless, ""}, printed, noAnswer(limits))
 	case t.standing == overran:
 		return lang.ErrBudget
 	}

@@ -10,6 +10,8 @@ import (
 	"proofmark/internal/lang"
 )
 
+const wantedInputs = 10_000
+
 // subjectTarget tries one function. Its claims are the main one, then each ensures, then each raises.
 type subjectTarget struct {
 	*session
@@ -47,7 +49,7 @@ func (s *session) subjectClaims(subject *lang.Subject) ([]*verdict.Claim, error)
 		return examples, err
 	}
 	h := &hunt{refuter: refuter{s, target, claims}, statement: &subject.Statement, refused: unusable != nil || anyFailed(examples)}
-	h.functions, h.withCandidate = []string{subject.Name}, unusable == nil
+	h.functions, h.withCandidate, h.wantedInputs = []string{subject.Name}, unusable == nil, wantedInputs
 	h.mayBeFaulty = len(subject.Requires)+len(subject.Ensures)+len(subject.Raises) > 0
 	for _, example := range subject.Examples {
 		h.seeds = append(h.seeds, example.Arguments)
@@ -128,17 +130,17 @@ func (x *subjectTarget) try(p *pair, calls []lang.Call, limits lang.Limits) ([]t
 	if err != nil || p.candidate == nil {
 		return trials, err
 	}
-	admitted, positions := make([]exchange, 0, len(trials)), make([]int, 0, len(trials))
+	admitted, positions := make([]lang.Call, 0, len(trials)), make([]int, 0, len(trials))
 	for i := range trials {
 		if t := &trials[i]; t.standing == returned {
-			admitted = append(admitted, x.spell(p.spelling, lang.Call{Function: x.Name, Arguments: t.arguments, Traced: calls[i].Traced}))
+			admitted = append(admitted, lang.Call{Function: x.Name, Arguments: t.arguments, Traced: calls[i].Traced})
 			positions = append(positions, i)
 		}
 	}
 	if len(admitted) == 0 {
 		return trials, nil
 	}
-	outcomes, err := p.callCandidate(admitted, x.Watch, limits)
+	outcomes, err := x.callCandidate(p, admitted, x.Watch, limits)
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +154,7 @@ func (x *subjectTarget) try(p *pair, calls []lang.Call, limits lang.Limits) ([]t
 	var toEnsure []*trial
 	for i, outcome := range outcomes {
 		t := &trials[positions[i]]
-		t.got, t.got.Outcome = admitted[i], outcome
+		t.got = exchange{lang.PastCall{Function: x.Name, Arguments: t.arguments}, outcome}
 		if x.admit(t) && x.judge(t) {
 			toEnsure = append(toEnsure, t)
 		}
@@ -172,13 +174,11 @@ func (x *subjectTarget) expect(p *pair, calls []lang.Call, limits lang.Limits) (
 		outcomes = append(outcomes, outcome)
 	}
 	if len(outcomes) == 0 {
-		spelt := make([]exchange, len(calls))
-		for i, call := range calls {
-			call.Function = x.Name
-			spelt[i] = x.spell(p.spelling, call)
+		for i := range calls {
+			calls[i].Function = x.Name
 		}
 		var err error
-		if outcomes, err = p.askJudge("expect", spelt, limits); err != nil {
+		if outcomes, err = x.askJudge(p, "expect", calls, limits); err != nil {
 			return nil, err
 		}
 	}
@@ -187,7 +187,7 @@ func (x *subjectTarget) expect(p *pair, calls []lang.Call, limits lang.Limits) (
 		if !x.hasSpec() && outcome.Kind < lang.Overran {
 			outcome.Kind = lang.Unstated
 		}
-		trials[i] = x.startTrial(calls[i], outcome, x.At)
+		trials[i] = x.startTrial(calls[i].Arguments, outcome, x.At)
 		if x.Partial && outcome.Kind == lang.Raised && trials[i].standing == returned {
 			trials[i].standing = discarded
 		}
@@ -197,7 +197,7 @@ func (x *subjectTarget) expect(p *pair, calls []lang.Call, limits lang.Limits) (
 
 // ensure has the spec's worker put the candidate's results to each ensures.
 func (x *subjectTarget) ensure(p *pair, trials []*trial, limits lang.Limits) error {
-	calls := make([]exchange, 0, len(trials))
+	calls := make([]lang.Call, 0, len(trials))
 	trials = slices.DeleteFunc(trials, func(t *trial) bool {
 		// The spec's worker is given only what proofmark has read and written again.
 		result, ok := t.decode(t.got.Result)
@@ -206,14 +206,13 @@ func (x *subjectTarget) ensure(p *pair, trials []*trial, limits lang.Limits) err
 			left, readable := t.decode(t.got.After)
 			after, ok = value.OfBytes(left.Encode()), ok && readable
 		}
-		if call := t.got; ok {
-			call.Traced, call.Extra = false, []value.Value{value.OfBytes(result.Encode()), after}
-			calls = append(calls, call)
+		if ok {
+			calls = append(calls, lang.Call{Function: x.Name, Arguments: t.arguments, Extra: []value.Value{value.OfBytes(result.Encode()), after}})
 		}
 		return !ok
 	})
 	for len(calls) > 0 {
-		outcomes, err := p.askJudge("ensure", calls, limits)
+		outcomes, err := x.askJudge(p, "ensure", calls, limits)
 		if err != nil {
 			return err
 		}
@@ -235,7 +234,7 @@ func (x *subjectTarget) takeVerdict(t *trial, outcome lang.Outcome) {
 	}
 	switch {
 	case outcome.Kind == lang.Fault:
-		asked := x.startTrial(t.got.Call, outcome, x.At)
+		asked := x.startTrial(t.arguments, outcome, x.At)
 		t.standing, t.problem = faulty, asked.problem
 	case len(t.breaches) > 0:
 	case outcome.Kind != lang.Returned:

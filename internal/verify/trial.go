@@ -84,9 +84,8 @@ type breach struct {
 
 // exchange is one call to the candidate.
 type exchange struct {
-	lang.Call
+	call lang.PastCall
 	lang.Outcome
-	setup lang.Setup
 }
 
 // trial is what became of one input.
@@ -117,10 +116,10 @@ func (t *trial) history() []lang.PastCall {
 }
 
 // startTrial sorts what the spec said of a call. The candidate is wanted only if the standing is returned.
-func (s *session) startTrial(call lang.Call, want lang.Outcome, at *verdict.Position) trial {
-	t := trial{arguments: call.Arguments, want: want, steps: want.Steps, standing: returned}
-	if want.Details.Arguments != "" {
-		t.arguments = want.Details.Arguments
+func (s *session) startTrial(arguments value.Encoded, want lang.Outcome, at *verdict.Position) trial {
+	t := trial{arguments: arguments, want: want, steps: want.Steps, standing: returned}
+	if want.Arguments != "" {
+		t.arguments = want.Arguments
 	}
 	switch want.Kind {
 	case lang.Discarded:
@@ -141,38 +140,36 @@ func (s *session) startTrial(call lang.Call, want lang.Outcome, at *verdict.Posi
 	return t
 }
 
-// spell returns a call as the pair sends it.
-func (s *session) spell(how spelling, call lang.Call) exchange {
-	e := exchange{Call: call}
-	if how != encoded {
-		arguments, _ := call.Arguments.Decode() // it comes from the search or the spec, and has been read before
-		e.Text, e.setup = s.notation.Call(call.Function, arguments, how == unshared)
-	}
-	return e
+// spell writes a call as text.
+func (s *session) spell(how spelling, function string, encoded value.Encoded) (string, lang.Setup) {
+	arguments, _ := encoded.Decode() // they come from the search or the spec, and have been read before
+	return s.notation.Call(function, arguments, how == unshared)
 }
 
 // send sends calls to one worker, with whatever their text needs.
-func send(runner *lang.Runner, request lang.Request, calls []exchange, limits lang.Limits, isCandidate bool) ([]lang.Outcome, error) {
-	batch := lang.Batch{Calls: make([]lang.Call, len(calls)), Limits: limits, InDetail: calls[0].Text != ""}
+func (s *session) send(p *pair, runner *lang.Runner, request lang.Request, calls []lang.Call, limits lang.Limits) ([]lang.Outcome, error) {
 	var setup []string
-	for i := range calls {
-		batch.Calls[i] = calls[i].Call
-		setup = appendNew(setup, calls[i].setup.Imports...)
-		if isCandidate {
-			setup = appendNew(setup, calls[i].setup.Classes...)
+	if p.spelling != encoded {
+		calls = slices.Clone(calls)
+		for i, call := range calls {
+			text, needs := s.spell(p.spelling, call.Function, call.Arguments)
+			calls[i].Text, setup = text, appendNew(setup, needs.Imports...)
+			if runner == p.candidate {
+				setup = appendNew(setup, needs.Classes...)
+			}
 		}
 	}
-	batch.Request = request.With(lang.Request{"setup": value.OfStrs(setup)})
-	return runner.Run(batch)
+	request["setup"] = value.OfStrs(setup)
+	return runner.Run(lang.Batch{Request: request, Calls: calls, Limits: limits, InDetail: p.spelling != encoded})
 }
 
-func (p *pair) askJudge(operation string, calls []exchange, limits lang.Limits) ([]lang.Outcome, error) {
-	return send(p.judge, lang.Request{"op": value.OfStr(operation)}, calls, limits, false)
+func (s *session) askJudge(p *pair, operation string, calls []lang.Call, limits lang.Limits) ([]lang.Outcome, error) {
+	return s.send(p, p.judge, lang.Request{"op": value.OfStr(operation)}, calls, limits)
 }
 
 // callCandidate also refuses the kinds of outcome that only a spec may report.
-func (p *pair) callCandidate(calls []exchange, watch bool, limits lang.Limits) ([]lang.Outcome, error) {
-	outcomes, err := send(p.candidate, lang.Request{"op": value.OfStr("call"), "watch": value.OfBool(watch)}, calls, limits, true)
+func (s *session) callCandidate(p *pair, calls []lang.Call, watch bool, limits lang.Limits) ([]lang.Outcome, error) {
+	outcomes, err := s.send(p, p.candidate, lang.Request{"op": value.OfStr("call"), "watch": value.OfBool(watch)}, calls, limits)
 	for i := range outcomes {
 		if outcomes[i].Kind > lang.Crashed {
 			outcomes[i].Kind, outcomes[i].Details = lang.Crashed, &lang.Details{Limit: "it forged a reply"}

@@ -48,7 +48,7 @@ func (w *Workspace) snapshot(entry, other *file, role verdict.Role) (*program, e
 	if err := r.placeEntry(); err != nil {
 		return nil, err
 	}
-	for i := 0; i < len(r.modules); i++ {
+	for i := 0; i < len(r.modules); i++ { //nolint:intrange // the list grows
 		if err := r.follow(r.modules[i]); err != nil {
 			return nil, err
 		}

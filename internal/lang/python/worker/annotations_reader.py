@@ -28,7 +28,9 @@ _STANDARD = {
     ("datetime", "timedelta"): "timedelta",
 }
 _CONTAINERS = {
-    **dict.fromkeys(["list", "Sequence", "MutableSequence", "Iterable", "Collection", "Container", "Reversible"], "list"),
+    **dict.fromkeys(
+        ["list", "Sequence", "MutableSequence", "Iterable", "Collection", "Container", "Reversible"], "list"
+    ),
     **dict.fromkeys(["set", "Set", "MutableSet"], "set"),
     **dict.fromkeys(["dict", "Mapping", "MutableMapping"], "dict"),
     "frozenset": "frozenset",
@@ -60,10 +62,16 @@ class Reader:
     def read(self, annotation: Any, scope: Scope, *, hashable: bool = False) -> Domain:
         if isinstance(annotation, str) or hasattr(annotation, "__forward_arg__"):
             text = getattr(annotation, "__forward_arg__", annotation)
-            return self._recursive((text, id(scope), hashable), lambda: self.read(_evaluate(text, scope), scope, hashable=hashable))
+            return self._recursive(
+                (text, id(scope), hashable), lambda: self.read(_evaluate(text, scope), scope, hashable=hashable)
+            )
         if annotation is None or annotation is type(None):
             return literal(None)
-        if annotation is object or _is_special(annotation, "Any", "Hashable") or annotation is loaded("collections.abc", "Hashable"):
+        if (
+            annotation is object
+            or _is_special(annotation, "Any", "Hashable")
+            or annotation is loaded("collections.abc", "Hashable")
+        ):
             return self._anything(hashable=hashable or "Hashable" in repr(annotation))
         if _is_special(annotation, "LiteralString"):
             return Domain("str")
@@ -81,7 +89,10 @@ class Reader:
             return Domain("union", *sorted(parts, key=lambda part: part.form != "literal"))
         if _is_special(origin, "Required", "NotRequired", "ReadOnly", "Final") and args:
             return self.read(args[0], scope, hashable=hashable)
-        if getattr(origin, "__module__", "") in ("builtins", "collections.abc") and getattr(origin, "__name__", "") in _CONTAINERS:
+        if (
+            getattr(origin, "__module__", "") in ("builtins", "collections.abc")
+            and getattr(origin, "__name__", "") in _CONTAINERS
+        ):
             return self._container(origin, None if annotation is loaded("typing", "Tuple") else args, scope, hashable)
         return self._named(origin, args or (), scope, hashable)
 
@@ -102,7 +113,14 @@ class Reader:
         key = ("Any", hashable)
         if key not in self._open:
             anything = self._open[key] = Domain("union", kind=object)
-            anything.parts += [Domain("int"), Domain("str"), literal(None), _booleans(), Domain("float"), Domain("bytes")]
+            anything.parts += [
+                Domain("int"),
+                Domain("str"),
+                literal(None),
+                _booleans(),
+                Domain("float"),
+                Domain("bytes"),
+            ]
             anything.parts.append(Domain("vartuple", anything))
             if not hashable:
                 keys = self._anything(hashable=True)
@@ -124,7 +142,9 @@ class Reader:
         helpers = [mark.helper for mark in marks if isinstance(mark, constraints.Built)]
         if not helpers:
             return constraints.apply(self.read(annotation.__origin__, scope, hashable=hashable), marks)
-        return constraints.apply(self._recursive((helpers[-1],), lambda: self._built(helpers[-1], annotation.__origin__, scope)), marks)
+        return constraints.apply(
+            self._recursive((helpers[-1],), lambda: self._built(helpers[-1], annotation.__origin__, scope)), marks
+        )
 
     def _built(self, helper: Any, base: Any, scope: Scope) -> Domain:
         built = Domain("built", self.arguments(Signature(helper)))
@@ -176,9 +196,15 @@ class Reader:
             domain, members = Domain("record", kind=origin), _dataclass_members(origin, scope)
         elif isinstance(origin, type) and issubclass(origin, tuple) and hasattr(origin, "_fields"):
             annotations = next((base.__annotations__ for base in origin.__mro__ if "_fields" in vars(base)), {})
-            domain, members = Domain("namedtuple", kind=origin), [(name, annotations.get(name, object), False) for name in origin._fields]
+            domain, members = (
+                Domain("namedtuple", kind=origin),
+                [(name, annotations.get(name, object), False) for name in origin._fields],
+            )
         else:
-            raise SpecFault(f"values of the type {_spell(origin)} cannot be generated", "use a type that docs/specs.md lists, or Built(helper)")
+            raise SpecFault(
+                f"values of the type {_spell(origin)} cannot be generated",
+                "use a type that docs/specs.md lists, or Built(helper)",
+            )
         if domain.form != "typeddict":
             revival.classes[origin.__name__] = origin
         domain.facts["name"] = origin.__name__
@@ -190,26 +216,38 @@ class Reader:
     def arguments(self, signature: Signature, *, skip: int = 0) -> Domain:
         function = signature.function
         if signature.is_variadic:
-            raise SpecFault(f"{function.__name__} takes *args or **kwargs, which cannot be generated", "name its parameters", function)
+            raise SpecFault(
+                f"{function.__name__} takes *args or **kwargs, which cannot be generated",
+                "name its parameters",
+                function,
+            )
         domain, scope = Domain("arguments"), scope_of(function)
         for index, name in list(enumerate(signature.names))[skip:]:
             if name not in function.__annotations__:
-                raise SpecFault(f"the parameter {name} of {function.__name__} has no annotation", "annotate it with the type of its inputs", function)
-            domain.fields.append((name, name in signature.defaults, index >= signature.positional, index < signature.positional_only))
+                raise SpecFault(
+                    f"the parameter {name} of {function.__name__} has no annotation",
+                    "annotate it with the type of its inputs",
+                    function,
+                )
+            domain.fields.append(
+                (name, name in signature.defaults, index >= signature.positional, index < signature.positional_only)
+            )
             domain.parts.append(self.read(function.__annotations__[name], scope))
         return domain
 
 
 def scope_of(function: Any) -> Scope:
     parameters = {parameter.__name__: parameter for parameter in getattr(function, "__type_params__", ())}
-    return {**function.__globals__, **parameters} if parameters else function.__globals__  # type: ignore[no-any-return]
+    return {**function.__globals__, **parameters} if parameters else function.__globals__
 
 
 def _evaluate(text: str, scope: Scope) -> Any:
     try:
         return eval(text, scope)
     except Exception as error:
-        raise SpecFault(f"the annotation {text} cannot be evaluated ({error})", "import or define what it names") from error
+        raise SpecFault(
+            f"the annotation {text} cannot be evaluated ({error})", "import or define what it names"
+        ) from error
 
 
 def _booleans() -> Domain:
@@ -238,7 +276,9 @@ def _typed_dict_members(origin: Any, scope: Scope) -> list[tuple[str, Any, bool]
     for name, annotation in origin.__annotations__.items():
         # Python misreads Required and NotRequired when annotations are strings.
         marker = getattr(_resolved(annotation, scope), "__origin__", None)
-        optional = _is_special(marker, "NotRequired") or not (name in origin.__required_keys__ or _is_special(marker, "Required"))
+        optional = _is_special(marker, "NotRequired") or not (
+            name in origin.__required_keys__ or _is_special(marker, "Required")
+        )
         members.append((name, annotation, optional))
     return members
 

@@ -98,9 +98,9 @@ class _Conditions:
             self.orders += [(min(members[0], members[-1]), term, False), (term, max(members[0], members[-1]), False)]
         elif type(members) in (list, tuple, set, frozenset, dict) and position is not None:
             domain = self.arguments.parts[position]
-            if domain.form in ("int", "str", "bytes") and len(members) <= MAX_MEMBERS:
-                if all(type(member) is domain.kind for member in members):
-                    self.arguments.parts[position] = Domain("union", *map(literal, filter(domain.holds, sorted(members))))
+            is_listable = domain.form in ("int", "str", "bytes") and len(members) <= MAX_MEMBERS
+            if is_listable and all(type(member) is domain.kind for member in members):
+                self.arguments.parts[position] = Domain("union", *map(literal, filter(domain.holds, sorted(members))))
 
 
 def _known(arguments: Domain, operand: Any, end: str) -> Any:

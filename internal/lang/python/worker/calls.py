@@ -96,7 +96,8 @@ def _read_result(result: Any, yielded: list[Any]) -> Any:
 
 def invoke(function: Callable[..., Any], name: str, is_watched: bool, call: bytes | str) -> Outcome:
     """Makes one call. This runs for every input on both sides, so the usual case stays within one frame."""
-    before = kwargs = yielded = None
+    before = kwargs = None
+    yielded: list[Any] | None = None
     if type(call) is bytes and call[5:6] != TAGGED:
         args = loads(call)
     else:
@@ -106,7 +107,8 @@ def invoke(function: Callable[..., Any], name: str, is_watched: bool, call: byte
     try:
         result = function(*args, **kwargs) if kwargs else function(*args)
         if type(result) not in SCALARS:
-            result = _read_result(result, yielded := [])
+            yielded = []
+            result = _read_result(result, yielded)
         outcome = RETURNED, dumps(result, 2), None
     except BaseException as error:
         outcome = failed(error, yielded)
@@ -118,7 +120,11 @@ def invoke(function: Callable[..., Any], name: str, is_watched: bool, call: byte
     except ValueError:
         pass
     before, after = before or values.encode_arguments(loads(call), {}), values.encode_arguments(args, kwargs or {})  # type: ignore[arg-type]
-    return outcome if after == before else (outcome[0], outcome[1], {**(outcome[2] or {}), "before": before, "after": after})
+    return (
+        outcome
+        if after == before
+        else (outcome[0], outcome[1], {**(outcome[2] or {}), "before": before, "after": after})
+    )
 
 
 def failed(error: BaseException, yielded: list[Any] | None = None) -> Outcome:
@@ -157,9 +163,13 @@ def prepare_scope(names: dict[str, Any], request: dict[str, Any]) -> None:
             exec(statement, Batch.scope)
 
 
-def _finish(kind: int, result: bytes, details: dict[str, Any], max_bytes: int, *, is_traced: bool) -> tuple[int, bytes, dict[str, Any], int]:
+def _finish(
+    kind: int, result: bytes, details: dict[str, Any], max_bytes: int, *, is_traced: bool
+) -> tuple[int, bytes, dict[str, Any], int]:
     """Applies the limits to an outcome and adds its hints. Also returns about how large it is."""
-    size = len(result) + len(details.get("after", "")) + len(details.get("before", "")) + len(details.get("arguments", ""))
+    size = (
+        len(result) + len(details.get("after", "")) + len(details.get("before", "")) + len(details.get("arguments", ""))
+    )
     if fuel[0] < 0 or size > max_bytes:
         limit = "time" if clock.expired else "steps" if fuel[0] < 0 else "size"
         kind, result, size, details = OVERRAN, NOTHING, 0, {"limit": limit, "at": details.get("at")}

@@ -75,7 +75,8 @@ def call(request: dict[str, Any]) -> list[Any]:
 
 def locate(request: dict[str, Any]) -> list[Any]:
     """Like `call`, but also finds the line that returned, for the report."""
-    name, places = request["function"], []
+    name = request["function"]
+    places: list[tuple[Any, int]] = []
 
     def note_return(frame: FrameType, event: str, _result: object) -> None:
         if event == "return" and frame.f_code.co_name == name and frame.f_code.co_filename in snapshot.sources:

@@ -35,7 +35,10 @@ def apply(domain: Domain, marks: list[Any], depth: int = 0) -> Domain:
     narrowed = domain.copy()
     if domain.form == "union" and domain.parts and domain.kind is None and depth < 20:
         # `Annotated[int | None, Between(0, 9)]` says nothing of None.
-        narrowed.parts = [part if part.form == "literal" and part.value is None else apply(part, marks, depth + 1) for part in domain.parts]
+        narrowed.parts = [
+            part if part.form == "literal" and part.value is None else apply(part, marks, depth + 1)
+            for part in domain.parts
+        ]
         return narrowed
     for mark in marks:
         _apply_one(narrowed, mark)
@@ -44,14 +47,14 @@ def apply(domain: Domain, marks: list[Any], depth: int = 0) -> Domain:
 
 def _apply_one(domain: Domain, mark: Any) -> None:
     if isinstance(mark, Between):
-        _check(domain, lambda value: value == value, exact=domain.form in _ORDERED)  # noqa: PLR0124
+        _check(domain, lambda value: value == value, exact=domain.form in _ORDERED)
         bound(domain, "min", -_INFINITY if mark.low is None and domain.form == "float" else mark.low)
         bound(domain, "max", mark.high)
     elif isinstance(mark, Length):
         limit_length(domain, mark.low, mark.high)
     elif mark is Finite or isinstance(mark, Finite):
         domain.facts["finite"] = True
-        _check(domain, lambda value: value == value and abs(value) != _INFINITY, exact=domain.form in _ORDERED)  # noqa: PLR0124
+        _check(domain, lambda value: value == value and abs(value) != _INFINITY, exact=domain.form in _ORDERED)
     elif isinstance(mark, Matches):
         import patterns
 
@@ -89,7 +92,9 @@ def _apply_annotated_type(domain: Domain, mark: Any) -> None:
         case "Unit" | "DocInfo" | "Doc":
             pass
         case name:
-            raise SpecFault(f"the constraint {name} cannot be generated", "state it as a requires, or use Built(helper)")
+            raise SpecFault(
+                f"the constraint {name} cannot be generated", "state it as a requires, or use Built(helper)"
+            )
 
 
 def _check(domain: Domain, check: Any, *, exact: bool = False) -> None:
@@ -103,20 +108,28 @@ def bound(domain: Domain, end: str, limit: Any, *, strict: bool = False) -> None
         return
     low = end == "min"
     if strict:
-        _check(domain, (lambda value: value > limit) if low else (lambda value: value < limit), exact=domain.form == "int")
+        _check(
+            domain, (lambda value: value > limit) if low else (lambda value: value < limit), exact=domain.form == "int"
+        )
     else:
-        _check(domain, (lambda value: value >= limit) if low else (lambda value: value <= limit), exact=domain.form == "int")
+        _check(
+            domain,
+            (lambda value: value >= limit) if low else (lambda value: value <= limit),
+            exact=domain.form == "int",
+        )
     if domain.form not in _ORDERED:
         return
     tight = limit
     if domain.form == "int":
-        if limit != limit or abs(limit) == _INFINITY:  # noqa: PLR0124
+        if limit != limit or abs(limit) == _INFINITY:
             domain.is_approximate = True
             return
         floor, ceiling = limit.__floor__(), limit.__ceil__()
         tight = (floor + 1 if strict else ceiling) if low else (ceiling - 1 if strict else floor)
     elif domain.form == "float":
-        tight = float(limit) if abs(limit) < 2**1023 or isinstance(limit, float) else _INFINITY if limit > 0 else -_INFINITY
+        tight = (
+            float(limit) if abs(limit) < 2**1023 or isinstance(limit, float) else _INFINITY if limit > 0 else -_INFINITY
+        )
         if strict and tight == limit:
             from math import nextafter
 
@@ -127,7 +140,9 @@ def bound(domain: Domain, end: str, limit: Any, *, strict: bool = False) -> None
 
 
 def limit_length(domain: Domain, low: int, high: int | None) -> None:
-    _check(domain, lambda value: low <= len(value) and (high is None or len(value) <= high), exact=domain.form in _SIZED)
+    _check(
+        domain, lambda value: low <= len(value) and (high is None or len(value) <= high), exact=domain.form in _SIZED
+    )
     if domain.form in _SIZED:
         if high is not None and high < 0:
             low, high = 1, 0

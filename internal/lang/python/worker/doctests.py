@@ -17,7 +17,9 @@ def read(node: Any, name: str = "") -> list[dict[str, Any]]:
     found = []
     docstring = ast.get_docstring(node, clean=False) or ""
     if ">>>" in docstring:
-        found.append({"owner": name, "line": getattr(node, "lineno", 1), **_parse(docstring, node.body[0].lineno, name)})
+        found.append(
+            {"owner": name, "line": getattr(node, "lineno", 1), **_parse(docstring, node.body[0].lineno, name)}
+        )
     for child in node.body if isinstance(node, ast.Module | ast.ClassDef) else []:
         if isinstance(child, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             found += read(child, f"{name}.{child.name}".lstrip("."))
@@ -26,12 +28,19 @@ def read(node: Any, name: str = "") -> list[dict[str, Any]]:
 
 def _parse(docstring: str, first_line: int, name: str) -> dict[str, Any]:
     try:
-        parsed = [each for each in doctest.DocTestParser().get_examples(docstring, name) if not each.options.get(doctest.SKIP)]
+        parsed = [
+            each for each in doctest.DocTestParser().get_examples(docstring, name) if not each.options.get(doctest.SKIP)
+        ]
     except ValueError as error:
         return {"error": str(error)}
     first = len(examples)
     examples.extend(parsed)
-    return {"examples": [(first + index, each.source, each.exc_msg or each.want, first_line + each.lineno) for index, each in enumerate(parsed)]}
+    return {
+        "examples": [
+            (first + index, each.source, each.exc_msg or each.want, first_line + each.lineno)
+            for index, each in enumerate(parsed)
+        ]
+    }
 
 
 def passes(index: int, output: str, *, raised: bool) -> bool:

@@ -29,7 +29,7 @@ _PLAIN: dict[str, Any] = {
 class Domain:
     def __init__(self, form: str, *parts: Domain, kind: Any = None) -> None:
         self.form, self.parts = form, list(parts)
-        self.kind = kind or _PLAIN.get(form)  # what a member is an instance of
+        self.kind: Any = kind or _PLAIN.get(form)  # what a member is an instance of
         self.fields: list[tuple[str, bool, bool, bool]] = []  # name, optional, keyword only, positional only
         self.facts: dict[str, Any] = {}  # the rest of its description
         self.value: Any = None  # of a literal
@@ -62,7 +62,9 @@ class Domain:
             case "tuple" | "namedtuple" | "arguments":
                 return len(value) == len(self.parts) and all(map(Domain.holds, self.parts, value))
             case "record":
-                return all(part.holds(getattr(value, name)) for name, _, part in self._members() if hasattr(value, name))
+                return all(
+                    part.holds(getattr(value, name)) for name, _, part in self._members() if hasattr(value, name)
+                )
             case "typeddict":
                 return all(
                     part.holds(value[name]) if name in value else optional for name, optional, part in self._members()

@@ -45,7 +45,7 @@ def _item(name: str, index: int, model: Any, context: Any = _LOAD) -> Any:
     return _at(ast.Subscript(_name(name, model), _expression(index, model), context), model)
 
 
-def _called_name(node: Any) -> str:
+def called_name(node: Any) -> str:
     return getattr(node.func, "id", None) or getattr(node.func, "attr", "") if isinstance(node, ast.Call) else ""
 
 
@@ -108,7 +108,11 @@ class Instrumenter:
         elif isinstance(node, ast.ExceptHandler | ast.match_case):
             node.body = self._marked(node.body, node.body[0])
         elif isinstance(node, ast.comprehension):
-            node.ifs = [_hook("spend", node.iter, 2), *map(self._traced_truth, node.ifs)]
+            node.ifs = [*map(self._traced_truth, node.ifs)]
+            if node.is_async:
+                node.ifs.insert(0, _hook("spend", node.iter))
+            else:
+                node.iter = _hook("each", node.iter, node.iter)
         return node
 
     def _rewrite_expression(self, node: Any) -> Any:
@@ -126,8 +130,8 @@ class Instrumenter:
             node.operand = self._traced_truth(node.operand)
         elif isinstance(node, ast.Lambda):
             node.body = _at(ast.BoolOp(ast.And(), [_hook("spend", node, 2), node.body]), node.body)
-        elif _called_name(node) in _BULK_CONSUMERS:
-            node.args = [_hook("bulk", arg, arg) if _called_name(arg) == "range" else arg for arg in node.args]
+        elif called_name(node) in _BULK_CONSUMERS:
+            node.args = [_hook("bulk", arg, arg) if called_name(arg) == "range" else arg for arg in node.args]
         return node
 
     def _rewrite_arithmetic(self, node: Any) -> Any:
@@ -138,7 +142,9 @@ class Instrumenter:
         elif isinstance(node.op, ast.Pow) and not is_constant:
             return _hook("power", node, node.left, node.right)
         elif isinstance(node.op, ast.Mult) and not is_constant:
-            if isinstance(node.left, ast.List) or (isinstance(node.left, ast.Constant) and isinstance(node.left.value, str | bytes)):
+            if isinstance(node.left, ast.List) or (
+                isinstance(node.left, ast.Constant) and isinstance(node.left.value, str | bytes)
+            ):
                 node.right = _hook("bulk", node, node.right)
         elif isinstance(node.op, ast.LShift) and not is_constant:
             node.right = _hook("bulk", node, node.right)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import _ast
 import builtins
+import sys
 from marshal import loads
 
 import calls
 import channel
 import failures
+import meter
 import revival
 import syntax
 import values
@@ -41,7 +43,9 @@ class Law:
         self.function, self.name, self.subjects = function, function.__name__, subjects
         self.signature = Signature(function)
         if not self.signature.positional or self.signature.yields:
-            raise self._fault("is not a plain function of the candidate module", "write def law(impl, ...) and return True or False")
+            raise self._fault(
+                "is not a plain function of the candidate module", "write def law(impl, ...) and return True or False"
+            )
         self.inputs = Inputs(self.signature, [], skip=1)
         self.functions = self._functions_used()
         self.has_oracles = all(name in subjects and subjects[name].has_oracle for name in self.functions)
@@ -79,7 +83,9 @@ class Law:
 
     def _check(self, call: bytes | str, on_candidate: bool) -> Outcome:
         if self.has_oracles and (why := self._run(call, self._call_oracle)) is not None:
-            raise self._fault(f"does not hold of the oracle{why and f' ({why})'}", "mend one of them, or narrow the law's domain")
+            raise self._fault(
+                f"does not hold of the oracle{why and f' ({why})'}", "mend one of them, or narrow the law's domain"
+            )
         if not on_candidate:
             return (RETURNED, NOTHING, None) if self.has_oracles else OUTSIDE
         why = self._run(call, self._call_candidate)
@@ -103,6 +109,8 @@ class Law:
                 raise
 
         args, kwargs = read_arguments(call, self.name)
+        if "random" in sys.modules:  # so that a law that shuffles fails the same way when it is confirmed
+            sys.modules["random"].seed(call)
         self._calls, self._abandoned, self._reviver.met_unreadable = 0, None, False
         try:
             answer = self.function(Module(guarded), *args, **kwargs)
@@ -127,7 +135,9 @@ class Law:
         try:
             subject.signature.bind(args, kwargs)
         except TypeError as error:
-            raise self._fault(f"calls {subject.name} with arguments that do not fit its signature", "mend the call") from error
+            raise self._fault(
+                f"calls {subject.name} with arguments that do not fit its signature", "mend the call"
+            ) from error
         declared = subject.declared_exceptions(args, kwargs) if subject.inputs.holds(args, kwargs) else None
         if declared is None:
             raise Skipped(OUTSIDE)
@@ -155,7 +165,7 @@ class Law:
             self._admit(subject, args, kwargs)
             if subject.is_partial and subject.has_oracle:
                 self._call_oracle(name, *read_arguments(encoded, name))
-        channel.send(channel.ASK, [(name, encoded)])
+        channel.send(channel.ASK, [(meter.clock.call, (name, encoded))])
         answer = channel.receive()
         if answer is None:
             raise Skipped(OUTSIDE)
@@ -201,7 +211,11 @@ def _exception(classes: list[str], message: str, scope: dict[str, Any]) -> BaseE
     kind: type[BaseException] = Exception
     for name in reversed(classes):
         known = getattr(builtins, name.removeprefix("builtins."), None) if "." in name else scope.get(name)
-        if isinstance(known, type) and issubclass(known, Exception | SystemExit) and not issubclass(known, BaseExceptionGroup):
+        if (
+            isinstance(known, type)
+            and issubclass(known, Exception | SystemExit)
+            and not issubclass(known, BaseExceptionGroup)
+        ):
             kind = known
     error = kind.__new__(kind)
     error.args = (message,) if message else ()

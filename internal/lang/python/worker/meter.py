@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]  # signal would import enum, which is slow
 import builtins
 import sys
+from itertools import compress, repeat
 
-import _signal  # type: ignore[import-not-found]  # signal would import enum, which is slow
 import channel
 
 TYPE_CHECKING = False
@@ -18,6 +19,10 @@ UNLIMITED = 1 << 60
 MAX_COMPARISONS = 96
 PASSES_KEPT = 3  # of each comparison in a loop, besides the last
 MEMBERS_KEPT = 6  # of a container on the right of `in`
+COMPREHENSION_STEPS = 2
+SHORT_RANGE = 100  # a longer one may well be left early
+
+_HELD = frozenset({str, list, tuple, bytes, dict, set, frozenset})
 
 
 class Overrun(BaseException):
@@ -94,6 +99,17 @@ def _bulk(amount: Any) -> Any:
     elif type(amount) is int and amount > 0:
         spend(min(amount // 8, UNLIMITED // 2))
     return amount
+
+
+def _each(items: Any) -> Any:
+    """Charges for a comprehension: in advance if its items are at hand, and otherwise as they are made."""
+    kind = type(items)
+    if kind in _HELD or (kind is range and not items[SHORT_RANGE:]):
+        fuel[0] -= len(items) * COMPREHENSION_STEPS
+        if fuel[0] < 0:
+            raise Overrun
+        return items
+    return compress(items, map(spend, repeat(COMPREHENSION_STEPS + 1)))
 
 
 def _power(base: Any, exponent: Any) -> Any:
@@ -182,6 +198,7 @@ def install(sites: int) -> None:
             _pm_spend_=spend,
             _pm_reach_=_reach,
             _pm_bulk_=_bulk,
+            _pm_each_=_each,
             _pm_power_=_power,
             _pm_left_=_left,
             _pm_right_=_right,

@@ -7,7 +7,7 @@ import sys
 from marshal import dumps
 
 import syntax
-from instrument import Instrumenter
+from instrument import Instrumenter, called_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,14 +24,15 @@ instrumenter = Instrumenter()
 
 def _imports(nodes: list[Any]) -> list[tuple[int, str, list[str]]]:
     """Returns each import's count of leading dots, its module, and the names taken from it."""
-    found = []
+    found: list[tuple[int, str, list[str]]] = []
     for node in nodes:
         if isinstance(node, ast.Import):
             found += [(0, alias.name, []) for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             found.append((node.level, node.module or "", [alias.name for alias in node.names]))
-        elif isinstance(node, ast.Call) and node.args and isinstance(name := getattr(node.args[0], "value", None), str):
-            if (getattr(node.func, "id", None) or getattr(node.func, "attr", None)) in ("import_module", "__import__"):
+        elif called_name(node) in ("import_module", "__import__") and node.args:
+            name = getattr(node.args[0], "value", None)
+            if isinstance(name, str):
                 found.append((len(name) - len(name.lstrip(".")), name.lstrip("."), []))
     return found
 
@@ -59,20 +60,38 @@ def _outline(statement: Any) -> tuple[list[str], int, list[Any], list[str]]:
     # Docstrings and error messages say nothing about which inputs matter.
     prose = {id(part) for node in nodes if isinstance(node, ast.Raise) for part in syntax.walk(node)}
     prose |= {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
-    constants = [_folded(node) for node in nodes if isinstance(node, ast.Constant | ast.UnaryOp | ast.BinOp) and id(node) not in prose]
+    constants = [
+        _folded(node)
+        for node in nodes
+        if isinstance(node, ast.Constant | ast.UnaryOp | ast.BinOp) and id(node) not in prose
+    ]
     usable = [
         value
         for value in constants
-        if type(value) is float or (type(value) is int and value.bit_length() <= 15_000) or (type(value) in (str, bytes) and len(value) <= MAX_CONSTANT_LENGTH)
+        if type(value) is float
+        or (type(value) is int and value.bit_length() <= 15_000)
+        or (type(value) in (str, bytes) and len(value) <= MAX_CONSTANT_LENGTH)
     ]
-    used = [node.id if isinstance(node, ast.Name) else node.attr for node in nodes if isinstance(node, ast.Name | ast.Attribute)]
+    used = [
+        node.id if isinstance(node, ast.Name) else node.attr
+        for node in nodes
+        if isinstance(node, ast.Name | ast.Attribute)
+    ]
     if isinstance(statement, _DEFINITIONS):
         # A predicate belongs to the function in its decorator.
-        owners = [part.value.id for part in syntax.walk(statement.decorator_list) if isinstance(part, ast.Attribute) and isinstance(part.value, ast.Name)]
+        owners = [
+            part.value.id
+            for part in syntax.walk(statement.decorator_list)
+            if isinstance(part, ast.Attribute) and isinstance(part.value, ast.Name)
+        ]
         bound = [statement.name, *owners]
     else:
         bound = [node.name for node in nodes if isinstance(node, _DEFINITIONS)]
-        bound += [node.id for node in nodes if isinstance(node, ast.Name) and (isinstance(node.ctx, ast.Store) or isinstance(statement, ast.Expr))]
+        bound += [
+            node.id
+            for node in nodes
+            if isinstance(node, ast.Name) and (isinstance(node.ctx, ast.Store) or isinstance(statement, ast.Expr))
+        ]
     line = statement.lineno if isinstance(statement, _DEFINITIONS) else 0
     return bound, line, list(dict.fromkeys(usable))[:MAX_CONSTANTS], list(dict.fromkeys(used))
 

@@ -69,18 +69,28 @@ class _Translator:
                 return _once("sequence", [])
 
     def _class(self, members: Any, flags: int) -> Grammar:
-        spans = [(item, item) if str(code) == "LITERAL" else item for code, item in members if str(code) in ("LITERAL", "RANGE")]
+        spans = [
+            (item, item) if str(code) == "LITERAL" else item
+            for code, item in members
+            if str(code) in ("LITERAL", "RANGE")
+        ]
         if len(spans) == len(members) and not flags & re.IGNORECASE and all(high < _SURROGATES[0] for _, high in spans):
             return _once("ranges", spans)
         text = "".join(f"{_escape(low)}-{_escape(high)}" for low, high in spans)
-        text += "".join(_CATEGORIES[str(item).removeprefix("CATEGORY_")] for code, item in members if str(code) == "CATEGORY")
+        text += "".join(
+            _CATEGORIES[str(item).removeprefix("CATEGORY_")] for code, item in members if str(code) == "CATEGORY"
+        )
         return self._characters(f"[{'^' * (str(members[0][0]) == 'NEGATE')}{text}]", flags)
 
     def _characters(self, expression: str, flags: int) -> Grammar:
         """Asks `re` itself which characters match. Printable ones are offered again, to be drawn more often."""
         runs = re.compile(f"{expression}+", flags & _FLAGS).finditer(_all_characters(self.last))
         spans = [part for run in runs for part in _without_surrogates(run.start(), run.end() - 1)]
-        printable = [(max(low, _PRINTABLE[0]), min(high, _PRINTABLE[1])) for low, high in spans if low <= _PRINTABLE[1] and high >= _PRINTABLE[0]]
+        printable = [
+            (max(low, _PRINTABLE[0]), min(high, _PRINTABLE[1]))
+            for low, high in spans
+            if low <= _PRINTABLE[1] and high >= _PRINTABLE[0]
+        ]
         if printable in ([], spans):
             return _once("ranges", spans)
         return _once("either", [_once("ranges", printable)] * 7 + [_once("ranges", spans)])

@@ -39,7 +39,9 @@ def main() -> None:
         "path": sys.path,
         "packages": list(dict.fromkeys(packages)),
         "standard": sorted(sys.stdlib_module_names),
-        "programs": {name: marshal.dumps(compile(text, f"<{name}>", "exec", optimize=2)) for name, text in sources.items()},
+        "programs": {
+            name: marshal.dumps(compile(text, f"<{name}>", "exec", optimize=2)) for name, text in sources.items()
+        },
     }
     sys.stdout.buffer.write(marshal.dumps(facts, 2))
 

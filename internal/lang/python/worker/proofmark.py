@@ -83,7 +83,7 @@ def spec(
     ignore_mutation: bool | None = None,
     partial: bool | None = None,
 ) -> Any:
-    """Makes a function the spec of the candidate's function of that name. Its body is the oracle, unless it is `...`."""
+    """Specifies the candidate's function of the same name. The body is the oracle, unless it is `...`."""
     options: dict[str, Any] = {}
     for name, tolerance in (("rel_tol", rel_tol), ("abs_tol", abs_tol)):
         if tolerance is not None:

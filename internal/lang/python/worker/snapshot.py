@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import builtins
 import sys
+from _frozen_importlib import ModuleSpec
 from marshal import loads
 
 import meter
-from _frozen_importlib import ModuleSpec
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -35,18 +35,24 @@ def _public_functions(module: ModuleType) -> list[proofmark.Statement]:
     for name in vars(module) if listed is None else listed:
         item = getattr(module, name)
         is_own = getattr(item, "__module__", None) == module.__name__ and not name.startswith("_")
-        if callable(item) and not isinstance(item, type) and (listed is not None or (is_own and hasattr(syntax.unwrap(item), "__code__"))):
+        if (
+            callable(item)
+            and not isinstance(item, type)
+            and (listed is not None or (is_own and hasattr(syntax.unwrap(item), "__code__")))
+        ):
             found.append(proofmark.Statement(item, name, {}))
     return found
 
 
-def _described(name: str, function: Any, describe: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+def _described(name: str, function: Any, describe: Callable[[Any], dict[str, Any]], what: Any) -> dict[str, Any]:
     try:
-        facts = describe()
+        facts = describe(what)
     except SpecFault as fault:
         facts = {"fault": fault.details}
     except Exception as error:
-        facts = {"fault": SpecFault(f"its domain cannot be read ({failures.summary(error)})", "mend its annotations").details}
+        facts = {
+            "fault": SpecFault(f"its domain cannot be read ({failures.summary(error)})", "mend its annotations").details
+        }
     return {"name": name, "at": syntax.location(function), **facts}
 
 
@@ -61,12 +67,18 @@ def load(request: dict[str, Any]) -> list[Any]:
     except BaseException as error:
         return [{"error": failures.describe(error, in_detail=True)}]
     for name, item in vars(module).items():  # so that a result of one of these classes is restored as one
-        if isinstance(item, type) and (hasattr(item, "__dataclass_fields__") or hasattr(item, "_fields") or getattr(item, "__members__", None)):
+        if isinstance(item, type) and (
+            hasattr(item, "__dataclass_fields__") or hasattr(item, "_fields") or getattr(item, "__members__", None)
+        ):
             revival.classes.setdefault(name, item)
 
     def add_subject(statement: proofmark.Statement) -> dict[str, Any]:
-        if statement.name in subjects or (mode == "spec" and "." in statement.function.__qualname__.rpartition("<locals>.")[2]):
-            raise SpecFault(f"{statement.name} is specified twice, or inside a class", "give each module-level function one @spec")
+        if statement.name in subjects or (
+            mode == "spec" and "." in statement.function.__qualname__.rpartition("<locals>.")[2]
+        ):
+            raise SpecFault(
+                f"{statement.name} is specified twice, or inside a class", "give each module-level function one @spec"
+            )
         subject = subjects[statement.name] = Subject(statement, request["options"], is_oracle=mode != "annotations")
         return subject.describe() | (_return_annotation(subject) if mode == "annotations" else {})
 
@@ -78,8 +90,8 @@ def load(request: dict[str, Any]) -> list[Any]:
 
     return [
         {
-            "subjects": [_described(each.name, each.function, lambda each=each: add_subject(each)) for each in statements],  # type: ignore[misc]
-            "laws": [_described(law.__name__, law, lambda index=index: add_law(index)) for index, law in enumerate(proofmark.laws)],  # type: ignore[misc]
+            "subjects": [_described(each.name, each.function, add_subject, each) for each in statements],
+            "laws": [_described(law.__name__, law, add_law, index) for index, law in enumerate(proofmark.laws)],
             "classes": _class_statements(module.__name__),
         }
     ]
@@ -90,19 +102,25 @@ def _class_statements(spec_module: str) -> dict[str, list[str]]:
         return {}
     import stand_ins
 
-    return {name: stand_ins.statements(kind, spec_module) for name, kind in revival.classes.items() if kind.__name__ == name}
+    return {
+        name: stand_ins.statements(kind, spec_module) for name, kind in revival.classes.items() if kind.__name__ == name
+    }
 
 
 def _return_annotation(subject: Subject) -> dict[str, Any]:
     function = subject.signature.function
     node = syntax.definition(function)
-    is_generic = len(subject.inputs.declared) > 1 or isinstance(function.__annotations__.get("return"), loaded("typing", "TypeVar"))
+    is_generic = len(subject.inputs.declared) > 1 or isinstance(
+        function.__annotations__.get("return"), loaded("typing", "TypeVar")
+    )
     if subject.result is None or node is None or is_generic or subject.signature.yields:
         return {}
     text = syntax.text(function, node.returns)
     if "Iterable" in text:  # an iterator will do, and has been drained
         return {}
-    return {"ensures": [{"name": "annotations", "text": f"a result of the type {text}", "at": syntax.location(function)}]}
+    return {
+        "ensures": [{"name": "annotations", "text": f"a result of the type {text}", "at": syntax.location(function)}]
+    }
 
 
 def expect(request: dict[str, Any]) -> list[Any]:

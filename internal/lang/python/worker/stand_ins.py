@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import snapshot
 from domains import loaded
 from values import SCALARS
 
@@ -25,11 +26,13 @@ def _has_behaviour(kind: Any) -> bool:
     """A stand-in has only data, so it would not do for a class with methods written by hand."""
     for base in kind.__mro__:
         for member in vars(base).values():
-            function = getattr(member, "fget", None) or getattr(member, "func", None) or getattr(member, "__func__", member)
+            function = (
+                getattr(member, "fget", None) or getattr(member, "func", None) or getattr(member, "__func__", member)
+            )
             code = getattr(function, "__code__", None)
-            if code and getattr(function, "__module__", None) == kind.__module__ and code.co_filename.endswith(".py"):
-                if not hasattr(function, "__wrapped__"):
-                    return True
+            is_own = getattr(function, "__module__", None) == kind.__module__ and not hasattr(function, "__wrapped__")
+            if code and is_own and code.co_filename in snapshot.sources:
+                return True
     return False
 
 
@@ -42,9 +45,10 @@ def _definition(kind: Any) -> str | None:
         options = f", type={mixin}" if base == "Enum" and mixin != "object" else ""
         return f"enum.{base}({name}, {members!r}{options})" if SCALARS.issuperset(map(type, members.values())) else None
     if issubclass(kind, tuple):
-        return f"collections.namedtuple({name}, {list(kind._fields)!r})"  # type: ignore[attr-defined]
+        return f"collections.namedtuple({name}, {list(kind._fields)!r})"
     fields, options = loaded("dataclasses", "fields")(kind), kind.__dataclass_params__
     if not all(field.init and field.compare for field in fields):
         return None
     names = [field.name for field in fields]
-    return f"dataclasses.make_dataclass({name}, {names!r}{', frozen=True' * options.frozen}{', order=True' * options.order})"
+    switches = ", frozen=True" * options.frozen + ", order=True" * options.order
+    return f"dataclasses.make_dataclass({name}, {names!r}{switches})"

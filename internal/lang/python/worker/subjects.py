@@ -10,7 +10,18 @@ import meter
 import revival
 import syntax
 import values
-from calls import DISCARDED, FAULT, NOTHING, OVERRAN, PREDICATE_STEPS, RAISED, RETURNED, UNSTATED, invoke, read_arguments
+from calls import (
+    DISCARDED,
+    FAULT,
+    NOTHING,
+    OVERRAN,
+    PREDICATE_STEPS,
+    RAISED,
+    RETURNED,
+    UNSTATED,
+    invoke,
+    read_arguments,
+)
 from domains import Domain
 from signatures import Predicate, Signature, SpecFault
 
@@ -84,12 +95,20 @@ class Inputs:
         given = {**dict(zip(self.signature.names[self.skip :], args, strict=False)), **kwargs}
         try:
             return any(
-                all(part.holds(given[field[0]]) for field, part in zip(domain.fields, domain.parts, strict=True) if field[0] in given)
+                all(
+                    part.holds(given[field[0]])
+                    for field, part in zip(domain.fields, domain.parts, strict=True)
+                    if field[0] in given
+                )
                 for domain in self.declared
             )
         except Exception as error:
             skip_if_limited(error)
-            raise SpecFault(f"a constraint raises {failures.summary(error)}", "use it only on a type that it fits", self.signature.function) from error
+            raise SpecFault(
+                f"a constraint raises {failures.summary(error)}",
+                "use it only on a type that it fits",
+                self.signature.function,
+            ) from error
 
     def admit(self, call: bytes | str, name: str) -> tuple[bytes | str, Arguments | None]:
         """Returns the call with its built values in place, and its arguments if they are in the domain."""
@@ -103,7 +122,9 @@ class Inputs:
             reviver = revival.Reviver(constructs=True)
             args, kwargs = reviver.revive(loads(call))
             if reviver.met_unreadable:
-                raise SpecFault("a Built helper returns an object that cannot be sent", "have it return plain values or dataclasses")
+                raise SpecFault(
+                    "a Built helper returns an object that cannot be sent", "have it return plain values or dataclasses"
+                )
         if self.is_approximate and not self.holds(args, kwargs):
             return call, None
         return call, (args, kwargs)
@@ -129,7 +150,9 @@ class Subject:
     def _result_domain(self) -> Domain | None:
         function = self.signature.function
         try:
-            return annotations_reader.Reader().read(function.__annotations__["return"], annotations_reader.scope_of(function))
+            return annotations_reader.Reader().read(
+                function.__annotations__["return"], annotations_reader.scope_of(function)
+            )
         except Exception:
             return None
 
@@ -144,7 +167,9 @@ class Subject:
             "yields": self.signature.yields or "Iterator" in returns or "Generator" in returns,
             "requires": [predicate.describe() for predicate in self.preconditions],
             "ensures": [predicate.describe() for predicate in self.postconditions],
-            "raises": [{**predicate.describe(), "class": failures.class_name(kind)} for kind, predicate in self.exceptions],
+            "raises": [
+                {**predicate.describe(), "class": failures.class_name(kind)} for kind, predicate in self.exceptions
+            ],
             "examples": [
                 {**example, "raises": example["raises"] and failures.class_name(example["raises"])}
                 for example in self.statement.examples
@@ -159,7 +184,9 @@ class Subject:
             raise
         except Exception as error:
             skip_if_limited(error)
-            raise predicate.fault(f"raises {failures.summary(error)}", "have it return False there, or put a requires before it") from error
+            raise predicate.fault(
+                f"raises {failures.summary(error)}", "have it return False there, or put a requires before it"
+            ) from error
 
     def declared_exceptions(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[int] | None:
         """Returns the raises whose predicates hold, or None if a requires does not."""
@@ -167,7 +194,11 @@ class Subject:
         for predicate in self.preconditions:
             if not self.holds(predicate, offered):
                 return None
-        return [index for index, (_, predicate) in enumerate(self.exceptions) if self.holds(predicate, offered)] if self.exceptions else []
+        return (
+            [index for index, (_, predicate) in enumerate(self.exceptions) if self.holds(predicate, offered)]
+            if self.exceptions
+            else []
+        )
 
     def expect(self, generated: bytes | str) -> Outcome:
         call = generated
@@ -196,8 +227,10 @@ class Subject:
         if kind == RAISED and details:
             return self._oracle_raised(outcome, details)
         if kind == RETURNED and meter.fuel[0] >= 0:
-            for index, _ in self.broken_postconditions(call, result, details and details.get("after")) or ():
-                raise self.postconditions[index].fault("does not hold of the oracle's own result", "mend one of them, or narrow the domain")
+            for index, _ in self.broken_postconditions(call, result, (details or {}).get("after")) or ():
+                raise self.postconditions[index].fault(
+                    "does not hold of the oracle's own result", "mend one of them, or narrow the domain"
+                )
         return outcome
 
     def _oracle_raised(self, outcome: Outcome, details: dict[str, Any]) -> Outcome:
@@ -214,7 +247,9 @@ class Subject:
                 raise predicate.fault(f"does not hold, yet the oracle raises {kind.__name__}", "make the two agree")
         return outcome
 
-    def broken_postconditions(self, call: bytes | str, result: bytes, after: bytes | None) -> list[tuple[int, str]] | None:
+    def broken_postconditions(
+        self, call: bytes | str, result: bytes, after: bytes | None
+    ) -> list[tuple[int, str]] | None:
         """Returns each ensures that is false, with what it raised; or None if the result cannot be read."""
         broken = []
         reviver = revival.Reviver(constructs=False)
@@ -233,7 +268,9 @@ class Subject:
             except Exception as error:
                 skip_if_limited(error)
                 if failures.obstacle(error) or type(error) is NameError:
-                    raise predicate.fault(f"raises {failures.summary(error)}", "import or install what it needs") from error
+                    raise predicate.fault(
+                        f"raises {failures.summary(error)}", "import or install what it needs"
+                    ) from error
                 broken.append((index, failures.summary(error)))
         # Against a declared plain type an unknown object is simply wrong; otherwise the stand-in may be to blame.
         if reviver.met_unreadable and not (broken and self.result and self.result.kind is not object):

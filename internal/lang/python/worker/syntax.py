@@ -61,7 +61,9 @@ def definition(function: Any) -> Any:
         index = _definitions[file] = {}
         for node in walk(parse(snapshot.sources[file], file)):
             if isinstance(node, FUNCTIONS):
-                index.setdefault((node.name, min(part.lineno for part in [node, *node.decorator_list])), []).append(node)
+                index.setdefault((node.name, min(part.lineno for part in [node, *node.decorator_list])), []).append(
+                    node
+                )
             elif isinstance(node, _ast.Lambda):
                 index.setdefault(("<lambda>", node.lineno), []).append(node)
     found = _definitions[file].get((code.co_name, code.co_firstlineno), [])
