@@ -43,6 +43,7 @@ type Predicate struct {
 	Name, Text string
 	At         *verdict.Position
 	TakesAfter bool
+	Picks      []int  // for each of its parameters, which it gets of the subject's, then the result, then `after`
 	Class      string // of a raises
 }
 
@@ -111,8 +112,13 @@ func decodeStatement(v value.Value, program Program) (Statement, error) {
 func decodePredicates(list value.Value, program Program) []Predicate {
 	var predicates []Predicate
 	for _, v := range list.Items {
+		var picks []int
+		for _, pick := range v.Get("picks").Items {
+			picks = append(picks, pick.Int.Int())
+		}
 		predicates = append(predicates, Predicate{
-			Name: v.Get("name").Text, Text: v.Get("text").Text, At: program.Position(v.Get("at")),
+			Picks: picks,
+			Name:  v.Get("name").Text, Text: v.Get("text").Text, At: program.Position(v.Get("at")),
 			TakesAfter: v.Get("after").True(), Class: v.Get("class").Text,
 		})
 	}

@@ -90,7 +90,13 @@ class Predicate:
     def describe(self) -> dict[str, Any]:
         expression = syntax.sole_expression(self.function)
         text = syntax.text(self.function, expression) if expression else f"{self.name}({', '.join(self.names)})"
-        return {"name": self.name, "text": text, "at": syntax.location(self.function), "after": self.takes_after}
+        return {
+            "name": self.name,
+            "text": text,
+            "at": syntax.location(self.function),
+            "after": self.takes_after,
+            "picks": self.picks,
+        }
 
 
 def _is_shuffled(wanted: list[str], names: tuple[str, ...]) -> bool:
