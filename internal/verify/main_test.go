@@ -1,0 +1,89 @@
+package verify_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"proofmark/internal/core/verdict"
+	"proofmark/internal/sandbox"
+	"proofmark/internal/verify"
+)
+
+func TestMain(m *testing.M) {
+	sandbox.Init()
+	os.Exit(m.Run())
+}
+
+// ampleBudget leaves it to the search's own counts, and not to the machine's load, when a check ends.
+const ampleBudget = 60
+
+var openSandbox = sync.OnceValues(func() (*sandbox.Sandbox, error) { return sandbox.Open(context.Background(), "") })
+
+// lacking skips a test for want of a component, unless this is CI, which must have them all.
+func lacking(t *testing.T, what string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatal(what)
+	}
+	t.Skip(what)
+}
+
+// newRequest writes a project, and returns the check of its candidate.py against its spec.py.
+func newRequest(t *testing.T, files map[string]string) verify.Request {
+	t.Helper()
+	box, err := openSandbox()
+	if err != nil {
+		lacking(t, "no sandbox: "+err.Error())
+	}
+	root := t.TempDir()
+	for name, text := range files {
+		writeFile(t, filepath.Join(root, name), text)
+	}
+	return verify.Request{
+		Candidate: filepath.Join(root, "candidate.py"), Spec: filepath.Join(root, "spec.py"), Root: root, Python: "python3", Sandbox: box,
+		Settings: verdict.Settings{Require: verdict.Verified, Seed: verify.DefaultSeed, BudgetSeconds: ampleBudget, RelTol: verify.DefaultRelTol},
+	}
+}
+
+func writeFile(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// check runs a request that must end in a report of the wanted status.
+func check(t *testing.T, request verify.Request, want verdict.Status) *verdict.Report {
+	t.Helper()
+	report, err := verify.Check(t.Context(), request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if report.Status != want {
+		t.Fatalf("got %s, want %s\n%s", report.Status, want, listClaims(report))
+	}
+	return report
+}
+
+// listClaims writes a report's claims as a case would pin them.
+func listClaims(report *verdict.Report) string {
+	var text strings.Builder
+	for _, claim := range report.Claims {
+		facts := factsOf(claim)
+		for _, key := range factKeys {
+			if facts[key] != "" {
+				fmt.Fprintf(&text, "# %s: %.300s\n", key, facts[key])
+			}
+		}
+		text.WriteString("\n")
+	}
+	return text.String()
+}
