@@ -3,6 +3,9 @@
 PYTHON  ?= python3
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 
+SOAK_PROGRAMS ?= 100000
+SOAK_SEED     ?= 1
+
 GOLANGCI_VERSION := 2.12.2
 GOLANGCI_DIR     := .tools/golangci-lint-$(GOLANGCI_VERSION)
 GOLANGCI         := $(GOLANGCI_DIR)/bin/golangci-lint
@@ -11,18 +14,27 @@ BUILD_FLAGS      := -trimpath -ldflags '-s -w -X proofmark/internal/ui/cli.versi
 
 export CGO_ENABLED := 0
 
-.PHONY: build demo test lint dist bench clean need-go need-python
+.PHONY: build demo test soak z3 lint dist bench clean need-go need-python
 .DELETE_ON_ERROR:
 
 build: need-go
 	go build $(BUILD_FLAGS) -o bin/proofmark ./cmd/proofmark
 
 demo: build need-python
+	@bin/proofmark setup --python "$(PYTHON)" || echo "demo: going on without installing Z3" >&2
 	@scripts/demo.sh bin/proofmark --python "$(PYTHON)"
 
-test: need-go $(VENV)/installed
+test: z3 $(VENV)/installed
 	scripts/setup-sandbox-tests.sh
 	PROOFMARK_TEST_VENV="$(CURDIR)/$(VENV)" go test -timeout 15m ./...
+
+# Compares random programs in CPython, the IR's evaluator and Z3.
+soak: z3
+	go test ./internal/prove/soak -run '^TestSoak$$' -v -count 1 -timeout 0 -programs $(SOAK_PROGRAMS) -seed $(SOAK_SEED)
+
+# A Z3 that is named or on PATH will do where none can be downloaded.
+z3: build need-python
+	bin/proofmark setup --python "$(PYTHON)" || command -v "$${PROOFMARK_Z3:-z3}"
 
 # The worker and the benchmarks are separate programs, so mypy reads them apart.
 lint: need-go $(GOLANGCI) $(VENV)/installed

@@ -20,6 +20,7 @@ var layers = [][]string{
 	{"internal/sandbox"},
 	{"internal/lang"},
 	{"internal/search"},
+	{"internal/prove/z3"},
 	{"internal/prove"},
 	{"internal/verify"},
 	{"internal/ledger", "internal/report"},
@@ -38,6 +39,7 @@ var layers = [][]string{
 var forbidden = map[string][]string{
 	"internal/core":   {"os", "net", "syscall", "io/fs", "log", "golang.org/x/sys"}, // data and rules; no I/O
 	"internal/search": {"os/exec", "net"},
+	"internal/prove":  {"os/exec", "net"}, // only z3 talks to the solver
 	"internal/verify": {"os/exec", "net"}, // untrusted code starts only in the sandbox
 	"internal/report": {"os/exec", "net"},
 	"internal/bench":  {"os/exec", "net"},
@@ -124,6 +126,8 @@ func TestObjections(t *testing.T) {
 		{"internal/verify/a.go", "proofmark/internal/agent", false},
 		{"internal/verify/a_test.go", "proofmark/internal/report", false},
 		{"internal/ledger/a.go", "proofmark/internal/report", false},
+		{"internal/prove/z3/a.go", "os/exec", true},
+		{"internal/prove/a.go", "os/exec", false},
 		{"internal/newcomer/a.go", "fmt", false},
 		{"internal/ui/cli/a.go", "C", false},
 	} {

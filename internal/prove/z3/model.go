@@ -2,13 +2,12 @@ package z3
 
 import (
 	"math/big"
-	"regexp"
 	"strings"
 
 	"proofmark/internal/core/value"
 )
 
-var token = regexp.MustCompile(`[()]|\|[^|]*\||[^\s()|]+`)
+var token = pattern(`[()]|\|[^|]*\||[^\s()|]+`)
 
 // expression is an atom or a list.
 type expression struct {
@@ -34,7 +33,7 @@ func readModel(reply string) ([]value.Value, bool) {
 // parse reads exactly one expression.
 func parse(text string) (expression, bool) {
 	open := []expression{{}}
-	for _, word := range token.FindAllString(text, -1) {
+	for _, word := range token().FindAllString(text, -1) {
 		finished := expression{atom: word}
 		switch {
 		case word == "(":

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"proofmark/internal/core/value"
@@ -63,9 +64,14 @@ type Solver struct {
 }
 
 var (
-	versionReply = regexp.MustCompile(`^\(:version "(\d[ -!#-~]{0,80})"\)$`)
-	checkReply   = regexp.MustCompile(`^(sat|unsat|unknown)\n\(:rlimit (\d{1,18})\)$`)
+	versionReply = pattern(`^\(:version "(\d[ -!#-~]{0,80})"\)$`)
+	checkReply   = pattern(`^(sat|unsat|unknown)\n\(:rlimit (\d{1,18})\)$`)
 )
+
+// pattern compiles on first use, since every sandbox that starts pays for package initialisation.
+func pattern(source string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
+}
 
 // Start runs the Z3 at path. The process ends with ctx, with Close, or with this program.
 func Start(ctx context.Context, path string) (*Solver, error) {
@@ -85,7 +91,7 @@ func (s *Solver) launch() (err error) {
 	if err != nil {
 		return err
 	}
-	match := versionReply.FindStringSubmatch(reply)
+	match := versionReply().FindStringSubmatch(reply)
 	if match == nil {
 		return s.reject(reply)
 	}
@@ -125,7 +131,7 @@ func (s *Solver) Check(script string, limits Limits) (Answer, error) {
 	if err != nil {
 		return Unknown, err
 	}
-	match := checkReply.FindStringSubmatch(reply)
+	match := checkReply().FindStringSubmatch(reply)
 	if match == nil {
 		return Unknown, s.reject(reply)
 	}

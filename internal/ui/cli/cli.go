@@ -84,7 +84,7 @@ or refuses it with a small input that breaks it.`,
 	root.SetErr(run.stderr)
 	root.SetVersionTemplate(versionLine() + "\n")
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(run.checkCommand(), run.doctorCommand(), run.benchCommand(), run.versionCommand())
+	root.AddCommand(run.checkCommand(), run.setupCommand(), run.doctorCommand(), run.benchCommand(), run.versionCommand())
 	addCompletionCommand(root)
 	return root
 }

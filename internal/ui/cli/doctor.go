@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,6 +12,7 @@ import (
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang/python"
 	"proofmark/internal/project"
+	"proofmark/internal/prove/z3"
 	"proofmark/internal/report"
 	"proofmark/internal/sandbox"
 )
@@ -35,8 +37,8 @@ func (run *invocation) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Say what works on this machine, and how to mend the rest",
-		Long: `Doctor reads the settings, finds Python, probes every sandbox and then runs a
-small real check. One working sandbox is enough.
+		Long: `Doctor reads the settings, finds Python and Z3, probes every sandbox and then
+runs a small real check. One working sandbox is enough, and only proofs need Z3.
 
 Exit codes: 0 check can run here, 3 it cannot.`,
 		Args:              noArguments,
@@ -82,6 +84,8 @@ func examine(cmd *cobra.Command, f environmentFlags) *diagnosis {
 		d.add("python", fmt.Sprintf("%s at %s, from %s", interpreter.Version, interpreter.Path, interpreter.Origin), nil)
 	}
 
+	d.Parts = append(d.Parts, solverPart(ctx))
+
 	for _, probe := range sandbox.Survey(ctx) {
 		d.add("sandbox "+probe.Name, "passed its probe", probe.Err)
 		d.Parts[len(d.Parts)-1].Cure = probe.Cure
@@ -93,6 +97,22 @@ func examine(cmd *cobra.Command, f environmentFlags) *diagnosis {
 		d.Ready = err == nil
 	}
 	return d
+}
+
+func solverPart(ctx context.Context) part {
+	cure := "run `proofmark setup`"
+	if os.Getenv(z3.Override) != "" {
+		cure = "unset " + z3.Override + ", and " + cure
+	}
+	path, err := z3.Find()
+	if err != nil {
+		return part{Name: "z3", Detail: "not found; checks run, but the solver's proofs are left out", Cure: cure}
+	}
+	version, err := z3.Probe(ctx, path)
+	if err != nil {
+		return part{Name: "z3", Detail: fmt.Sprintf("%s: %v", path, err), Cure: cure}
+	}
+	return part{Name: "z3", Works: true, Detail: version + " at " + path}
 }
 
 // trial shows that the parts also work together: this Python, inside that sandbox.

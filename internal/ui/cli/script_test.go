@@ -14,6 +14,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"proofmark/internal/prove/z3"
+	"proofmark/internal/prove/z3/z3test"
 	"proofmark/internal/sandbox"
 	"proofmark/internal/ui/cli"
 )
@@ -26,17 +28,19 @@ func TestMain(m *testing.M) {
 }
 
 func TestScripts(t *testing.T) {
+	solver := z3test.Path(t) // scripts have a HOME of their own, where setup has installed nothing
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
-		Setup:               setUp,
+		Setup:               func(env *testscript.Env) error { return setUp(env, solver) },
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "misuse": misuse, "field": field, "write": write, "documented": documented, "hideengines": hideEngines,
 		},
 	})
 }
 
-func setUp(env *testscript.Env) error {
+func setUp(env *testscript.Env, solver string) error {
+	env.Setenv(z3.Override, solver)
 	root, err := filepath.Abs(repository)
 	env.Setenv("REPOSITORY", root)
 	if venv := os.Getenv("PROOFMARK_TEST_VENV"); venv != "" {
