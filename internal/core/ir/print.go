@@ -60,14 +60,14 @@ func paramText(param Param) string {
 }
 
 func (p *printer) body(body []Stmt, more ...Expr) string {
-	lines := "{"
+	lines := []string{"{"}
 	for _, stmt := range body {
-		lines += "\n" + p.stmt(stmt)
+		lines = append(lines, p.stmt(stmt))
 	}
 	for _, expr := range more {
-		lines += "\n" + p.expr(expr)
+		lines = append(lines, p.expr(expr))
 	}
-	return strings.ReplaceAll(lines, "\n", "\n  ") + "\n}"
+	return strings.ReplaceAll(strings.Join(lines, "\n"), "\n", "\n  ") + "\n}"
 }
 
 func (p *printer) otherwise(body []Stmt) string {
@@ -96,11 +96,11 @@ func (p *printer) stmt(stmt Stmt) string {
 	case *Raise:
 		return "raise " + s.Exception[0]
 	case *Try:
-		text := "try " + p.body(s.Body)
+		words := []string{"try", p.body(s.Body)}
 		for _, handler := range s.Handlers {
-			text += " catch " + strings.Join(handler.Classes, ", ") + " " + p.body(handler.Body)
+			words = append(words, "catch", strings.Join(handler.Classes, ", "), p.body(handler.Body))
 		}
-		return text + p.otherwise(s.Else)
+		return strings.Join(words, " ") + p.otherwise(s.Else)
 	}
 	return "?"
 }
