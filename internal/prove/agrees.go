@@ -1,0 +1,142 @@
+package prove
+
+import (
+	"slices"
+	"time"
+
+	"proofmark/internal/core/domain"
+	"proofmark/internal/core/ir"
+	"proofmark/internal/core/value"
+	"proofmark/internal/prove/symbolic"
+	"proofmark/internal/prove/term"
+	"proofmark/internal/prove/z3"
+)
+
+// Agreement says how the encoding of a function stands to the outcome of a real run.
+type Agreement int
+
+// The agreements.
+const (
+	Contradicted Agreement = iota // the encoding rules the outcome out
+	Allowed                       // it allows that outcome and others, or the solver could not say
+	Confirmed                     // it allows no other
+)
+
+// Agrees keeps the encoding honest. It encodes f for unknown arguments of the same types as args, and
+// asks the solver what can happen when they are args. An *ir.Unsupported means that the run is stuck.
+func Agrees(solver *z3.Solver, f *ir.Function, args []value.Value, want ir.Result) (agreement Agreement, err error) {
+	defer func() {
+		if cause := recover(); cause == term.ErrTooLarge { //nolint:errorlint // it is the very value that was thrown
+			err = &ir.Unsupported{Construct: term.ErrTooLarge.Error(), At: f.At}
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	s := newSession(solver, Effort{Queries: 3, Resources: 1 << 40, TimeLeft: func() time.Duration { return time.Minute }})
+	arguments := &domain.Domain{Form: domain.Arguments, Fields: make([]domain.Field, len(args)), Parts: term.Map(args, typeOf)}
+	c, err := s.newCall(arguments, slices.Repeat([]bool{true}, len(args)))
+	if err != nil {
+		return Allowed, err
+	}
+	run, err := s.execute(f, arguments.Fields, c.values, 0)
+	sample := c.sample(value.Of(value.Tuple, args...))
+	if err != nil || sample == nil {
+		return Allowed, &ir.Unsupported{Construct: "these arguments", At: f.At}
+	}
+	for _, exit := range stuckExits(run.Outcome) {
+		if sample.Holds(exit.Guard) {
+			return Allowed, exit.Why
+		}
+	}
+	pinned := s.True
+	for i, input := range c.inputs {
+		input.Bind(args[i], nil, func(f *term.Func, indices []int, n value.Integer) {
+			pinned = s.And(pinned, s.Eq(s.Apply(f, term.Map(indices, s.Int)...), s.Integer(n)))
+		})
+	}
+	matches := s.matches(run, want)
+	if matches == nil {
+		return Allowed, &ir.Unsupported{Construct: "this outcome", At: f.At}
+	}
+	// The sample only says how far each loop is worth writing out.
+	g := s.ground(knowledge{}, 0, pinned)
+	g.mention(matches, 0)
+	g.mention(run.Ends(symbolic.Stuck), 0)
+	g.close()
+	g.unroll(func(t *term.Term) int {
+		if isTrace(t) {
+			t = t.Args[0]
+		}
+		passes, _ := sample.Value(t)
+		return min(max(passes.Int(), 0), 40)
+	})
+	instances := slices.Clip(g.instances)
+	g.instances = append(instances, s.Or(matches, run.Ends(symbolic.Stuck)))
+	q, err := s.ask(g, 5*queryResources)
+	if err != nil || q.answer != z3.Sat {
+		return map[bool]Agreement{true: Contradicted, false: Allowed}[err == nil && q.answer == z3.Unsat], err
+	}
+	g.instances = append(instances, s.Not(matches))
+	if q, err = s.ask(g, 5*queryResources); err != nil || q.answer != z3.Unsat {
+		return Allowed, err
+	}
+	return Confirmed, nil
+}
+
+// matches returns nil for an outcome that has no exact test, as one with a float or a set has not.
+func (s *session) matches(run *execution, want ir.Result) *term.Term {
+	all := value.Of(value.List, append(slices.Clone(want.Left), want.Value)...)
+	if s.Constant(all) == nil || all.Any(func(v *value.Value) bool { return v.Kind == value.Float || v.Kind >= value.Set && v.Kind <= value.Dict }) {
+		return nil
+	}
+	var matches *term.Term
+	switch want.Ending {
+	case ir.Returned:
+		matches = s.And(run.Ends(symbolic.Returned), s.Identical(s.Constant(want.Value), run.Result()))
+	case ir.Raised:
+		matches = run.When(func(exit symbolic.Exit) bool {
+			return exit.How == symbolic.Raised && exit.Exception[0] == want.Exception[0]
+		})
+	default:
+		return nil
+	}
+	for i, left := range want.Left {
+		if i < len(run.left) {
+			matches = s.And(matches, s.Identical(s.Constant(left), run.left[i]))
+		}
+	}
+	return matches
+}
+
+// typeOf returns a domain that holds a value and others like it.
+func typeOf(v value.Value) *domain.Domain {
+	d := &domain.Domain{Form: domain.Literal, Value: v, MaxLength: domain.Unbounded, Name: v.Text}
+	switch v.Kind {
+	case value.Int:
+		d.Form = domain.Int
+	case value.Str:
+		d.Form = domain.Str
+	case value.Bool:
+		d.Form, d.Parts = domain.Union, []*domain.Domain{{Form: domain.Literal, Value: value.OfBool(false)}, {Form: domain.Literal, Value: value.OfBool(true)}}
+	case value.Tuple:
+		d.Form, d.Parts = domain.Tuple, term.Map(v.Items, typeOf)
+	case value.List:
+		items := &domain.Domain{Form: domain.Union}
+		for i, item := range v.Items {
+			if isPlain := item.Kind <= value.Str; !isPlain || !slices.ContainsFunc(v.Items[:i], func(other value.Value) bool { return other.Kind == item.Kind }) {
+				items.Parts = append(items.Parts, typeOf(item))
+			}
+		}
+		if len(items.Parts) == 0 {
+			items = typeOf(value.OfInt(0))
+		}
+		d.Form, d.Parts = domain.List, []*domain.Domain{items}
+	case value.Record:
+		d.Form = domain.Record
+		for field := range slices.Chunk(v.At(0).Items, 2) {
+			d.Fields, d.Parts = append(d.Fields, domain.Field{Name: field[0].Text}), append(d.Parts, typeOf(field[1]))
+		}
+	default:
+	}
+	return d
+}

@@ -1,0 +1,252 @@
+package symbolic
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"proofmark/internal/core/ir"
+	"proofmark/internal/core/value"
+	"proofmark/internal/prove/term"
+)
+
+const maxNestedCalls = 30
+
+// Outcome is every way in which a run can end. Exactly one guard holds.
+type Outcome struct {
+	*World
+	Exits []Exit
+}
+
+// Run returns how a function ends on some arguments, one for each parameter.
+func (w *World) Run(f *ir.Function, args []Value, options Options, hints *Hints) *Outcome {
+	m := &machine{World: w, run: &run{Options: options, hints: hints}, path: w.True, context: w.True, at: f.At}
+	return &Outcome{w, m.enter(f, args)}
+}
+
+// When returns the condition under which the run takes an exit that is wanted.
+func (o *Outcome) When(wanted func(Exit) bool) *term.Term {
+	var guards, others []*term.Term
+	for _, exit := range o.Exits {
+		if wanted(exit) {
+			guards = append(guards, exit.Guard)
+		} else {
+			others = append(others, exit.Guard)
+		}
+	}
+	if len(others) < len(guards) {
+		return o.Not(o.Or(others...))
+	}
+	return o.Or(guards...)
+}
+
+// Ends returns the condition under which the run ends in one way.
+func (o *Outcome) Ends(how How) *term.Term { return o.When(is(how)) }
+
+// Raises returns the condition under which the run raises a class or a subclass of it.
+func (o *Outcome) Raises(class string) *term.Term {
+	return o.When(func(exit Exit) bool { return exit.How == Raised && slices.Contains(exit.Exception, class) })
+}
+
+func (o *Outcome) merged(of func(Exit) Value) (v Value) {
+	for _, exit := range slices.Backward(o.Exits) {
+		v = o.Merge(exit.Guard, of(exit), v)
+	}
+	return v
+}
+
+// Result is what the run returns, where it does.
+func (o *Outcome) Result() Value { return o.merged(func(exit Exit) Value { return exit.Value }) }
+
+// Last is the last value of a variable, where the run returns or raises.
+func (o *Outcome) Last(name string) Value {
+	return o.merged(func(exit Exit) Value {
+		if exit.How > Raised {
+			return nil
+		}
+		return exit.variables[name]
+	})
+}
+
+// enter runs a function in a machine of its own, and returns its exits.
+func (m *machine) enter(f *ir.Function, args []Value) []Exit {
+	callee := m.fork()
+	callee.variables, callee.recurse = variables{}, nil
+	m.stack = append(m.stack, f)
+	defer func() { m.stack = m.stack[:len(m.stack)-1] }()
+	switch {
+	case len(args) != len(f.Params):
+		callee.stuck("a call with the wrong number of arguments")
+	case callsItself(f):
+		callee.recursion(f, args)
+	default:
+		callee.body(f, args)
+	}
+	return callee.exits
+}
+
+func (m *machine) body(f *ir.Function, args []Value) {
+	for i, param := range f.Params {
+		m.set(param.Name, args[i])
+	}
+	m.block(f.Body)
+	m.giveBack(m.none())
+}
+
+func (m *machine) call(f *ir.Function, args []Value) Value {
+	switch {
+	case m.path == m.False:
+		return nil
+	case len(f.Body) == 0 && m.Intercept != nil:
+		if outcome := m.Intercept(f, args); outcome != nil {
+			return m.resume(outcome.Exits)
+		}
+	case m.recurse != nil && f == m.stack[len(m.stack)-1]:
+		return m.recurse(m, args)
+	case slices.Contains(m.stack, f) || len(m.stack) > maxNestedCalls:
+		return m.stuck("recursion through another function")
+	}
+	return m.resume(m.enter(f, args))
+}
+
+// resume goes on after a call that has these exits.
+func (m *machine) resume(exits []Exit) Value {
+	for _, exit := range exits {
+		if exit.variables = nil; exit.How != Returned {
+			m.leave(exit.Guard, exit)
+		}
+	}
+	return (&Outcome{m.World, exits}).Result()
+}
+
+func callsItself(f *ir.Function) (found bool) {
+	inspect(f.Body, func(node any) {
+		if call, isCall := node.(*ir.Call); isCall && call.Function == f {
+			found = true
+		}
+	})
+	return found
+}
+
+// recursion runs a function that calls itself at most once on any path as two loops: one goes down
+// through the arguments of each call, and the other brings the result back up.
+func (m *machine) recursion(f *ir.Function, args []Value) {
+	const result, called = "%result", "%called"
+	inLoopOrTry := false
+	inspect(f.Body, func(node any) {
+		switch s := node.(type) {
+		case *ir.Try:
+			inLoopOrTry = true
+		case *ir.For, *ir.While:
+			inspect([]ir.Stmt{s.(ir.Stmt)}, func(inner any) {
+				call, isCall := inner.(*ir.Call)
+				inLoopOrTry = inLoopOrTry || isCall && call.Function == f
+			})
+		}
+	})
+	if m.at = f.At; inLoopOrTry {
+		m.stuck("recursion together with a loop or a try")
+		return
+	}
+	names := make([]string, len(args))
+	for i := range args {
+		names[i] = fmt.Sprint("%argument", i)
+		m.set(names[i], args[i])
+	}
+	// level runs the body once. Where that returns, it sets the result and goes on.
+	level := func(pass *machine, from variables, recurse func(*machine, []Value) Value) {
+		frame := pass.fork()
+		frame.variables, frame.recurse = variables{called: pass.boolean(pass.False)}, recurse
+		frame.body(f, term.Map(names, func(name string) Value { return from[name] }))
+		for _, exit := range frame.take(0, is(continued)) {
+			next := maps.Clone(pass.variables)
+			for i, name := range names {
+				next[name] = exit.Value[0].Fields[i]
+			}
+			pass.leave(exit.Guard, Exit{How: continued, variables: next})
+		}
+		pass.set(result, pass.resume(frame.exits))
+	}
+	depth, argumentsAt := m.loop(nil, names, f.At, func(pass *machine, _ *term.Term) {
+		level(pass, pass.variables, func(frame *machine, next []Value) Value {
+			frame.leave(frame.True, Exit{How: continued, Value: frame.Record("", nil, next)})
+			return nil
+		})
+		pass.leave(pass.True, Exit{How: broke})
+	})
+	if m.at = f.At; m.MaxDepth > 0 {
+		// Recursions inside each other share the stack, so only the outermost may be deep.
+		allowed := m.MaxDepth
+		if slices.ContainsFunc(m.stack[:len(m.stack)-1], callsItself) {
+			allowed = 0
+		}
+		m.stuckIf(m.Lt(m.Int(allowed), depth), "a recursion that may overflow the stack")
+	}
+	if m.path == m.False {
+		return
+	}
+	m.loop(&Sequence{Length: depth}, []string{result}, f.At, func(pass *machine, k *term.Term) {
+		below := pass.variables[result]
+		level(pass, argumentsAt(pass.Sub(pass.Plus(depth, -1), k)), func(frame *machine, _ []Value) Value {
+			frame.stuckIf(frame.truth(frame.variables[called]), "a function that calls itself more than once")
+			frame.set(called, frame.boolean(frame.True))
+			return below
+		})
+	})
+	m.giveBack(m.evaluate(&ir.Var{Name: result, At: f.At}))
+}
+
+// inspect visits every statement and expression of a body, without following calls.
+func inspect(body []ir.Stmt, visit func(node any)) {
+	var expressions func(...ir.Expr)
+	expressions = func(all ...ir.Expr) {
+		for _, expression := range all {
+			visit(expression)
+			switch e := expression.(type) {
+			case *ir.Prim:
+				expressions(e.Args...)
+			case *ir.Call:
+				expressions(e.Args...)
+			case *ir.Cond:
+				expressions(e.Test, e.Then, e.Else)
+			case *ir.Block:
+				inspect(e.Body, visit)
+				expressions(e.Result)
+			}
+		}
+	}
+	for _, statement := range body {
+		visit(statement)
+		switch s := statement.(type) {
+		case *ir.Assign:
+			expressions(s.Value)
+		case *ir.Return:
+			expressions(s.Value)
+		case *ir.If:
+			expressions(s.Test)
+			inspect(slices.Concat(s.Then, s.Else), visit)
+		case *ir.While:
+			expressions(s.Test)
+			inspect(s.Body, visit)
+		case *ir.For:
+			expressions(s.Over)
+			inspect(s.Body, visit)
+		case *ir.Try:
+			inspect(slices.Concat(s.Body, s.Else), visit)
+			for _, handler := range s.Handlers {
+				inspect(handler.Body, visit)
+			}
+		}
+	}
+}
+
+// Decision returns where a predicate's run gives a true answer, and where a false one. None is neither.
+func (o *Outcome) Decision() (yes, no *term.Term) {
+	yes, no = o.False, o.False
+	for _, a := range o.Result() {
+		if a.Kind != value.None {
+			yes, no = o.Or(yes, o.And(a.Guard, o.truthOf(a))), o.Or(no, o.And(a.Guard, o.Not(o.truthOf(a))))
+		}
+	}
+	return o.And(o.Ends(Returned), yes), o.And(o.Ends(Returned), no)
+}

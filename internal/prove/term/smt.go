@@ -1,0 +1,111 @@
+package term
+
+import (
+	"fmt"
+	"strings"
+
+	"proofmark/internal/core/value"
+)
+
+// Script writes terms as SMT-LIB. This file is trusted: each Op maps to the SMT-LIB operator of its
+// name, and every function is uninterpreted, with no fact but that a Natural one is not negative.
+type Script struct {
+	text     strings.Builder
+	names    map[*Term]string
+	declared map[*Func]bool
+
+	Nonlinear bool
+}
+
+// NewScript returns an empty Script.
+func NewScript() *Script { return &Script{names: map[*Term]string{}, declared: map[*Func]bool{}} }
+
+func (s *Script) String() string { return s.text.String() }
+
+// Assert adds a boolean term as a fact.
+func (s *Script) Assert(t *Term) {
+	name := s.Name(t)
+	s.text.WriteString("(assert " + name + ")\n")
+}
+
+func sort(isBool bool) string {
+	if isBool {
+		return "Bool"
+	}
+	return "Int"
+}
+
+func numeral(n value.Integer) string {
+	if n.Sign() < 0 {
+		return "(- " + n.Neg().String() + ")"
+	}
+	return n.String()
+}
+
+var operators = map[Op]string{OpProduct: "*", OpDiv: "div", OpMod: "mod", OpIf: "ite", OpAtMostZero: "<=", OpIsZero: "=", OpNot: "not", OpAnd: "and"}
+
+// Name defines a term in the script, if it is not there yet, and returns how to refer to it.
+func (s *Script) Name(t *Term) string {
+	switch {
+	case t.Op == OpConst && t.IsBool:
+		return fmt.Sprint(t.N.Sign() != 0)
+	case t.Op == OpConst:
+		return numeral(t.N)
+	case s.names[t] != "":
+		return s.names[t]
+	}
+	head, args := operators[t.Op], Map(t.Args, s.Name)
+	switch t.Op {
+	case OpApply:
+		head = s.Declare(t.Func, Map(t.Args, func(arg *Term) bool { return arg.IsBool }))
+	case OpSum:
+		for i, coefficient := range t.Coefficients {
+			if coefficient.Cmp(one) != 0 {
+				args[i] = "(* " + numeral(coefficient) + " " + args[i] + ")"
+			}
+		}
+		head, args = "+", append(args, numeral(t.N))
+	case OpAtMostZero, OpIsZero:
+		args = append(args, "0")
+	case OpProduct, OpDiv, OpMod:
+		s.Nonlinear = s.Nonlinear || t.Args[1].Op != OpConst
+	default:
+	}
+	name := head
+	if len(args) > 0 {
+		name = fmt.Sprint("t", t.ID)
+		fmt.Fprintf(&s.text, "(define-fun %s () %s (%s %s))\n", name, sort(t.IsBool), head, strings.Join(args, " "))
+	}
+	if s.names[t] = name; t.Op == OpApply && t.Func.Natural {
+		fmt.Fprintf(&s.text, "(assert (<= 0 %s))\n", name)
+	}
+	return name
+}
+
+// Declare declares a function, if it is not there yet, and returns its name. None of the user's text is in it.
+func (s *Script) Declare(f *Func, boolArgs []bool) string {
+	name := fmt.Sprint("f", f.ID)
+	if !s.declared[f] {
+		s.declared[f] = true
+		fmt.Fprintf(&s.text, "(declare-fun %s (%s) %s)\n", name, strings.Join(Map(boolArgs, sort), " "), sort(f.IsBool))
+	}
+	return name
+}
+
+// String writes a term for people who are debugging.
+func (t *Term) String() string {
+	args := Map(t.Args, (*Term).String)
+	switch t.Op {
+	case OpConst:
+		return t.N.String()
+	case OpApply:
+		return strings.TrimSuffix(fmt.Sprintf("%s#%d(%s)", t.Func.Name, t.Func.ID, strings.Join(args, ", ")), "()")
+	case OpSum:
+		for i := range args {
+			args[i] = strings.TrimPrefix(t.Coefficients[i].String()+"*"+args[i], "1*")
+		}
+		return "(" + strings.TrimSuffix(strings.Join(args, " + ")+" + "+t.N.String(), " + 0") + ")"
+	default:
+		return "(" + operators[t.Op] + " " + strings.Join(args, " ") + ")"
+	}
+}
