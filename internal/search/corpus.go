@@ -19,6 +19,7 @@ type corpus struct {
 	niches map[Feature]*niche
 	inside []*niche // of inputs in the domain
 	all    []*niche
+	bytes  int
 }
 
 type niche struct {
@@ -32,6 +33,7 @@ func (c *corpus) add(g *generator, feature Feature, input *Input, inDomain bool)
 		feature.Detail |= 0x80
 	}
 	n := c.niches[feature]
+	fits := input.footprint() == 0 || c.bytes+input.footprint() <= maxCorpusBytes
 	if n == nil {
 		if len(c.all) >= maxNiches {
 			return false
@@ -43,13 +45,13 @@ func (c *corpus) add(g *generator, feature Feature, input *Input, inDomain bool)
 		}
 	}
 	switch n.seen++; {
-	case input.weight > heavyInput && n.seen > 1:
+	case !fits, input.weight > heavyInput && n.seen > 1:
 	case len(n.inputs) < nicheSize:
-		n.inputs = append(n.inputs, input)
+		n.inputs, c.bytes = append(n.inputs, input), c.bytes+input.footprint()
 	case n.seen < 4*nicheSize || g.oneIn(nicheSize):
 		// The first stays. The rest drift, which lets mutations add up, but more readily down in size than up.
 		if at := 1 + g.IntN(nicheSize-1); input.weight <= n.inputs[at].weight || g.oneIn(4) {
-			n.inputs[at] = input
+			n.inputs[at], c.bytes = input, c.bytes+input.footprint()-n.inputs[at].footprint()
 		}
 	}
 	return n.seen == 1
@@ -64,7 +66,11 @@ func (c *corpus) choose(g *generator) *Input {
 	if len(niches) == 0 {
 		return nil
 	}
-	input := oneOf(g, oneOf(g, niches).inputs)
+	inputs := oneOf(g, niches).inputs
+	if len(inputs) == 0 {
+		return nil
+	}
+	input := oneOf(g, inputs)
 	if input.weight > heavyInput/4 && g.IntN(input.weight) >= heavyInput/4 {
 		return nil
 	}

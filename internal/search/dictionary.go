@@ -36,6 +36,9 @@ func newDictionary(constants []value.Value) *dictionary {
 }
 
 func (d *dictionary) add(v value.Value) {
+	if len(v.Text) > maxWordBytes || v.Int.BitLen() > maxIntegerBits || len(v.Items) > 0 {
+		return
+	}
 	key := string(v.Encode())
 	if d.known[key] || len(d.known) > 4*maxDictionary {
 		return
@@ -43,7 +46,7 @@ func (d *dictionary) add(v value.Value) {
 	d.known[key] = true
 	switch v.Kind {
 	case value.Int:
-		if len(d.integers) < maxDictionary && v.Int.BitLen() <= maxIntegerBits {
+		if len(d.integers) < maxDictionary {
 			d.integers = append(d.integers, v.Int)
 			d.floats = append(d.floats, v.Int.Float())
 		}
@@ -68,7 +71,7 @@ func (d *dictionary) addWord(word string) {
 	}
 	d.words = append(d.words, word)
 	for _, r := range word {
-		if !slices.Contains(d.runes, r) {
+		if len(d.runes) < maxDictionary && !slices.Contains(d.runes, r) {
 			d.runes = append(d.runes, r)
 		}
 	}

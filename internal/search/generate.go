@@ -66,11 +66,12 @@ type generator struct {
 	style      *style
 
 	// What follows belongs to the input being drawn.
-	room     int
-	scratch  []node
-	integers []value.Integer
-	floats   []float64
-	texts    []string
+	room      int // past it, nested containers stop growing
+	allowance int // past it, everything is as simple as can be
+	scratch   []node
+	integers  []value.Integer
+	floats    []float64
+	texts     []string
 }
 
 func newGenerator(seed uint64, d *dictionary) *generator {
@@ -144,6 +145,7 @@ func (g *generator) newStyle() *style {
 // begin starts a new input.
 func (g *generator) begin(st *style) {
 	g.style, g.room = st, ordinaryRoom+2*max(st.exactLength, 4*st.meanLength)
+	g.allowance = maxInputWeight
 	g.integers, g.floats, g.texts = g.integers[:0], g.floats[:0], g.texts[:0]
 }
 
@@ -168,14 +170,20 @@ func (g *generator) length(low, high, depth int) int {
 
 // draw makes a choice of shape s, inside depth containers and nesting choices.
 func (g *generator) draw(s *shape, depth, nesting int) choice {
-	g.room--
+	if g.allowance <= s.leastWeight {
+		g.spend(s.leastWeight)
+		return s.simplest()
+	}
+	g.spend(1)
 	switch s.kind {
 	case integer:
 		return choice{integer: g.integer(s)}
 	case float:
 		return choice{float: g.float(s)}
 	case text:
-		return choice{text: g.text(s, depth)}
+		drawn := g.text(s, depth)
+		g.allowance -= len(drawn)
+		return choice{text: drawn}
 	case pick:
 		i := g.option(s, nesting)
 		return choice{integer: value.Small(i), kids: []choice{g.draw(s.parts[i], depth, nesting+1)}}
@@ -207,11 +215,13 @@ func (g *generator) drawSeq(s *shape, depth, nesting int) choice {
 	length := g.length(s.minLength, s.maxLength, depth)
 	if s.parts[0].depth == never || nesting > maxNesting {
 		length = s.minLength
+	} else {
+		length = max(min(length, g.allowance/s.parts[0].leastWeight), s.minLength)
 	}
 	kids := make([]choice, length)
 	for i := range kids {
-		if g.style.arrangement == uniform && i > 0 && !s.keyed() {
-			kids[i] = kids[0].clone()
+		if g.style.arrangement == uniform && i > 0 && !s.keyed() && g.mayRepeat(depth) {
+			kids[i] = g.copyOf(s.parts[0], &kids[0])
 		} else {
 			kids[i] = g.draw(s.parts[0], depth+1, nesting+1)
 		}
@@ -219,23 +229,28 @@ func (g *generator) drawSeq(s *shape, depth, nesting int) choice {
 	if length > 0 && length < maxRemembered*4 && len(g.integers) < maxRemembered {
 		g.integers = append(g.integers, value.Small(length)) // an index or a count often relates to it
 	}
-	return choice{kids: arrange(kids, g.style.arrangement, s.minLength)}
+	if g.style.arrangement == mirrored && !g.mayRepeat(depth) {
+		return choice{kids: kids}
+	}
+	return choice{kids: g.arrange(s, kids, g.style.arrangement)}
 }
 
-func arrange(items []choice, how arrangement, minLength int) []choice {
+func (g *generator) mayRepeat(depth int) bool { return depth == 0 || g.room > 0 }
+
+func (g *generator) arrange(s *shape, items []choice, how arrangement) []choice {
 	switch how {
 	case ascending, descending, distinctAscending:
 		slices.SortFunc(items, naturalOrder)
 	case mirrored:
 		for i := range len(items) / 2 {
-			items[len(items)-1-i] = items[i].clone()
+			items[len(items)-1-i] = g.copyOf(s.parts[0], &items[i])
 		}
 	default:
 	}
 	if how == descending {
 		slices.Reverse(items)
 	}
-	if (how == distinct && len(items) <= ordinaryRoom || how == distinctAscending) && minLength <= 1 {
+	if (how == distinct && len(items) <= ordinaryRoom || how == distinctAscending) && s.minLength <= 1 {
 		kept := items[:0]
 		for _, item := range items {
 			recent := kept[max(0, len(kept)-ordinaryRoom):]

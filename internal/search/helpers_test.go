@@ -66,6 +66,13 @@ func parameters(parts ...*domain.Domain) *domain.Domain {
 	return d
 }
 
+// nestedLists holds integers, and lists of its own values.
+func nestedLists() *domain.Domain {
+	d := of(domain.Union, ints)
+	d.Parts = append(d.Parts, of(domain.List, d))
+	return d
+}
+
 var (
 	ints     = of(domain.Int)
 	floats   = of(domain.Float)
@@ -171,4 +178,11 @@ func distinct(v value.Value) int {
 		keys[item.Key()] = true
 	}
 	return len(keys)
+}
+
+func depthOf(v value.Value) (depth int) {
+	for _, item := range v.Items {
+		depth = max(depth, 1+depthOf(item))
+	}
+	return depth
 }

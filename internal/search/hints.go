@@ -169,7 +169,8 @@ func (s *Search) resized(n node, length int) choice {
 		return choice{text: string(runes[:min(length, len(runes))]) + g.run(max(0, length-len(runes)))}
 	}
 	c := n.clone()
-	for len(c.kids) < length && n.parts[0].depth != never {
+	g.begin(g.style)
+	for len(c.kids) < length && g.allowance > 0 && n.parts[0].depth != never {
 		c.kids = append(c.kids, g.draw(n.parts[0], 1, 2))
 	}
 	c.kids = c.kids[:min(length, len(c.kids))]
@@ -184,10 +185,10 @@ func withNode(s *shape, root *choice, at int, replacement choice) choice {
 }
 
 func (s *Search) propose(parent *Input, at int, replacement choice) {
-	if len(s.hinted) < maxQueue {
+	if !s.hinted.full() {
 		if input := s.novel(withNode(s.root, &parent.choice, at, replacement), parent.style); input != nil {
 			input.Traced = input.weight <= heavyInput
-			s.hinted = append(s.hinted, input)
+			s.hinted.push(input)
 		}
 	}
 }

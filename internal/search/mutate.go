@@ -14,6 +14,7 @@ func (g *generator) mutate(root *shape, parent, donor *Input) choice {
 		g.begin(donor.style)
 	}
 	child := parent.choice.clone()
+	g.allowance -= parent.weight
 	for {
 		all := nodes(g.scratch[:0], root, &child)
 		g.scratch = all
@@ -30,7 +31,7 @@ func (g *generator) mutate(root *shape, parent, donor *Input) choice {
 		default:
 			g.mutateNode(g.favourContainer(target, all))
 		}
-		if !g.oneIn(3) {
+		if !g.oneIn(3) || g.allowance <= 0 {
 			return child
 		}
 	}
@@ -76,7 +77,7 @@ func (g *generator) graft(target node, sources []node) {
 		if source.choice == target.choice || !alike(source.shape, target.shape, 0) {
 			continue
 		}
-		copied := source.clone()
+		copied := g.copyOf(source.shape, source.choice)
 		if g.oneIn(2) && (target.kind == seq || target.kind == text) {
 			copied.kids, copied.text = slices.Concat(target.kids, copied.kids), target.text+copied.text
 		}
@@ -102,7 +103,7 @@ func (g *generator) mutateTogether(all []node) {
 		case how == 2 && n.kind == seq && len(n.kids) > 0:
 			i := int(at * float64(len(n.kids)))
 			n.kids = slices.Delete(n.kids, i, i+1)
-		case how == 3 && n.kind == seq && len(n.kids) < 50 && n.parts[0].depth != never:
+		case how == 3 && n.kind == seq && len(n.kids) < 50 && g.allowance > 0 && n.parts[0].depth != never:
 			n.kids = slices.Insert(n.kids, int(at*float64(len(n.kids)+1)), g.draw(n.parts[0], 1, 2))
 		case how == 3 && n.kind == text:
 			n.text += string(g.rune())
@@ -122,16 +123,17 @@ func (g *generator) mutateNode(n node) {
 		n.float = n.foldFloat(g.relatedFloat(n.float))
 	case text:
 		n.text = g.mutateText(n.text)
+		g.allowance -= len(n.text)
 	case seq:
 		if n.parts[0].depth == never {
 			return
 		}
 		if g.oneIn(8) {
-			n.kids = arrange(n.kids, oneOf(g, arrangements), n.minLength)
+			n.kids = g.arrange(n.shape, n.kids, oneOf(g, arrangements))
 			return
 		}
 		fresh := func() []choice { return []choice{g.draw(n.parts[0], 1, 2)} }
-		n.kids = edit(g, n.kids, fresh, func(c choice) choice { return c.clone() })
+		n.kids = edit(g, n.kids, fresh, func(c choice) choice { return g.copyOf(n.parts[0], &c) })
 	case pick:
 		*n.choice = g.draw(n.shape, 1, 2)
 	default:

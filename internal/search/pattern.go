@@ -19,20 +19,26 @@ func (s *shape) simplestText() string {
 
 // spell appends a string of the pattern. repeats and index make its decisions.
 func spell(out []rune, p *domain.Pattern, repeats func(low, high int) int, index func(n int) int) []rune {
+	visitsLeft := 8 * maxLength // a repeat may add no characters, so the length alone is no bound
+	return spellWithin(&visitsLeft, out, p, repeats, index)
+}
+
+func spellWithin(visitsLeft *int, out []rune, p *domain.Pattern, repeats func(low, high int) int, index func(n int) int) []rune {
 	high := p.Max
 	if high == domain.Unbounded {
 		high = p.Min + maxLength
 	}
-	for n := repeats(p.Min, max(high, p.Min)); n > 0 && len(out) < maxLength; n-- {
+	for n := repeats(p.Min, max(high, p.Min)); n > 0 && len(out) < maxLength && *visitsLeft > 0; n-- {
+		*visitsLeft--
 		switch {
 		case len(p.Ranges) > 0:
 			span := p.Ranges[index(len(p.Ranges))]
 			out = append(out, span[0]+rune(index(int(span[1]-span[0])+1)))
 		case len(p.Either) > 0:
-			out = spell(out, p.Either[index(len(p.Either))], repeats, index)
+			out = spellWithin(visitsLeft, out, p.Either[index(len(p.Either))], repeats, index)
 		default:
 			for _, part := range p.Sequence {
-				out = spell(out, part, repeats, index)
+				out = spellWithin(visitsLeft, out, part, repeats, index)
 			}
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"proofmark/internal/core/value"
 )
 
+const maxProbeTrace = 128 // comparisons kept from each run
+
 // probe runs an input with one number at x, x+step and x+2*step, and from how each comparison's gap
 // moves it solves for the x that closes the gap. That reaches values that are written nowhere.
 type probe struct {
@@ -21,7 +23,7 @@ type probe struct {
 
 // probeAll starts probes on up to limit of an input's numbers.
 func (s *Search) probeAll(input *Input, limit int) {
-	if input.weight > heavyInput || len(s.hinted) >= maxQueue {
+	if input.weight > heavyInput || s.hinted.full() {
 		return
 	}
 	all := nodes(nil, s.root, &input.choice)
@@ -58,11 +60,17 @@ func (s *Search) startProbe(p *probe) {
 		inputs = append(inputs, input)
 	}
 	p.pending = len(inputs)
-	s.hinted = append(s.hinted, inputs...)
+	for _, input := range inputs {
+		s.hinted.push(input)
+	}
 }
 
 func (s *Search) advance(p *probe, point int, comparisons []Comparison) {
-	p.traces[point] = comparisons
+	for _, c := range comparisons {
+		if (c.Modulo || c.numeric()) && len(p.traces[point]) < maxProbeTrace {
+			p.traces[point] = append(p.traces[point], c)
+		}
+	}
 	if p.pending--; p.pending > 0 {
 		return
 	}

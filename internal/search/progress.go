@@ -16,6 +16,7 @@ const (
 type progress struct {
 	attempts, observed, inDomain int
 	work, lastNovelty            int
+	built                        int // the weight of all that was drawn, kept or not
 	withdrawn, pastBoundaries    bool
 }
 
@@ -32,11 +33,15 @@ func (p *progress) record(input *Input, usable bool, work int) {
 // Exhausted reports whether every input of the domain has been proposed.
 func (s *Search) Exhausted() bool { return s.swept && !s.progress.withdrawn }
 
+// TooLarge reports whether even the smallest value of the domain is too large to be generated.
+// Such a search is Done from the start.
+func (s *Search) TooLarge() bool { return s.root.depth == never }
+
 // Done reports whether the search has gone dry: more of it is unlikely to find anything.
 func (s *Search) Done(wantedInputs int) bool {
 	p := s.progress
 	wantsMore := p.inDomain < wantedInputs || p.lastNovelty > p.work/2
-	return s.Exhausted() || p.work >= patience*ordinaryWork || p.work >= ordinaryWork && !wantsMore
+	return s.Exhausted() || s.TooLarge() || p.work >= patience*ordinaryWork || p.work >= ordinaryWork && !wantsMore
 }
 
 // PastBoundaries reports whether the small inputs and the boundary values have all been proposed.

@@ -12,7 +12,6 @@ import (
 
 const (
 	maxQueue       = 2000
-	maxInputWeight = 50_000
 	maxRemembering = 1_500_000 // distinct inputs; later ones are run but not counted
 	traceOdds      = 64
 	styleReuse     = 6
@@ -71,9 +70,10 @@ type Search struct {
 	arena      arena
 	buffer     []byte
 
-	hinted         []*Input
+	hinted         queue
 	opener, sweeps source
 	finite, swept  bool
+	clipped        bool // part of the domain is too large to be generated
 	fresh          *style
 	progress       progress
 }
@@ -93,15 +93,15 @@ func pull(inputs iter.Seq[*Input]) source {
 // It returns nil if the domain is empty.
 func New(d *domain.Domain, constants []value.Value, seed uint64) *Search {
 	s := &Search{
-		root: compile(d), dictionary: newDictionary(constants), corpus: corpus{niches: map[Feature]*niche{}},
+		dictionary: newDictionary(constants), corpus: corpus{niches: map[Feature]*niche{}},
 		closest: map[uint32]float64{}, seen: map[uint64]struct{}{}, hashSeed: maphash.MakeSeed(),
 	}
-	if s.root.depth == never {
+	if s.root, s.clipped = compile(d); s.root.depth == never && !s.clipped {
 		return nil
 	}
 	s.generator = newGenerator(seed, s.dictionary)
 	s.fresh = s.generator.newStyle()
-	s.finite = s.root.extent != never && s.root.count() <= maxSweep
+	s.finite = !s.clipped && s.root.extent != never && s.root.count() <= maxSweep
 	kindsIn(s.root, map[*shape]bool{}, &s.uses)
 	s.opener, s.sweeps = pull(s.opening()), pull(s.sweep())
 	return s
@@ -121,7 +121,7 @@ func (s *Search) Seed(arguments value.Value) bool {
 	}
 	if input := s.novel(c, s.fresh); input != nil {
 		input.standing = planned
-		s.hinted = append(s.hinted, input)
+		s.hinted.push(input)
 	}
 	return true
 }
@@ -135,6 +135,7 @@ func (s *Search) novel(c choice, st *style) *Input { return s.makeInput(&c, st, 
 func (s *Search) makeInput(c *choice, st *style, onlyNovel bool) *Input {
 	var arguments value.Value
 	weight := c.weight()
+	s.progress.built += weight
 	if s.arena.reset(); weight > maxInputWeight || !s.root.build(c, &arguments, &s.arena) {
 		return nil
 	}
@@ -156,16 +157,19 @@ func (s *Search) makeInput(c *choice, st *style, onlyNovel bool) *Input {
 // Next returns up to n inputs to run. It may return fewer, or none, before the search is Done.
 func (s *Search) Next(n int) []*Input {
 	batch := make([]*Input, 0, n)
+	limit := s.progress.built + 2*maxInputWeight
 	weight := 0
-	for attempts := 0; len(batch) < n && attempts < 8*n && weight < maxInputWeight && !s.Exhausted(); attempts++ {
+	for attempts := 0; len(batch) < n && attempts < 8*n && weight < maxInputWeight && s.progress.built < limit && !s.Exhausted() && !s.TooLarge(); attempts++ {
 		s.progress.attempts++
+		before := s.progress.built
 		input := s.candidate(attempts)
 		if input == nil || !s.Affordable(input) {
-			s.progress.work += wastedDrawWork
+			s.progress.work += wastedDrawWork + s.progress.built - before
 			continue
 		}
 		_, seen := s.seen[input.hash]
 		if seen && input.probe == nil && !input.followUp {
+			s.progress.work += wastedDrawWork
 			continue
 		}
 		if input.Repeat = seen || len(s.seen) >= maxRemembering; !input.Repeat {
@@ -183,10 +187,8 @@ func (s *Search) Next(n int) []*Input {
 func (s *Search) candidate(turn int) *Input {
 	g := s.generator
 	// Hints get only a share, since following them can go on for ever.
-	if len(s.hinted) > 0 && (turn%4 == 0 || s.hinted[0].standing == planned) && (s.progress.attempts > smallInputs || s.hinted[0].standing == planned) {
-		input := s.hinted[0]
-		s.hinted = s.hinted[1:]
-		return input
+	if len(s.hinted.inputs) > 0 && (s.hinted.inputs[0].standing == planned || turn%4 == 0 && s.progress.attempts > smallInputs) {
+		return s.hinted.pop()
 	}
 	if input, more := s.opener.next(); more {
 		return input
@@ -259,10 +261,10 @@ func (s *Search) Observe(input *Input, feedback Feedback) bool {
 	}
 	if input.Traced {
 		novel = s.followComparisons(input, feedback) || novel
-	} else if novel && input.weight <= heavyInput {
+	} else if novel && input.weight <= heavyInput && !s.hinted.full() {
 		again := *input
 		again.Traced, again.followUp, again.standing = true, true, drawn
-		s.hinted = append(s.hinted, &again)
+		s.hinted.push(&again)
 	}
 	if novel {
 		s.progress.lastNovelty = s.progress.work
@@ -272,6 +274,7 @@ func (s *Search) Observe(input *Input, feedback Feedback) bool {
 
 func (s *Search) followComparisons(input *Input, feedback Feedback) bool {
 	s.generator.begin(input.style)
+	feedback.Comparisons = modestHints(feedback.Comparisons)
 	novel := s.learn(input, feedback.Comparisons, feedback.InDomain)
 	if p := input.probe; p != nil {
 		input.probe = nil
@@ -285,7 +288,7 @@ func (s *Search) followComparisons(input *Input, feedback Feedback) bool {
 	case novel || input.followUp:
 		s.substitute(input, feedback.Comparisons, 4*maxProposals)
 		s.probeAll(input, 6)
-	case len(s.hinted) < maxQueue/100:
+	case len(s.hinted.inputs) < maxQueue/100:
 		s.substitute(input, feedback.Comparisons, 4)
 		if s.anyUnsolved(feedback.Comparisons) || s.generator.oneIn(8) {
 			s.probeAll(input, 1)

@@ -65,6 +65,7 @@ func constrainedDomains() map[string]*domain.Domain {
 		"texts":    parameters(strs, sized(strs, 2, 5), sized(of(domain.Bytes), 3, 40)),
 		"lists":    parameters(sized(of(domain.List, between(1, 9)), 3, 12), sized(of(domain.List, sized(strs, 1, 2)), 0, 3)),
 		"keys":     parameters(sized(of(domain.Set, of(domain.Union, bools, ints, floats)), 2, 6), sized(of(domain.Dict, between(0, 9), strs), 1, 4)),
+		"nesting":  parameters(nestedLists()),
 	}
 }
 

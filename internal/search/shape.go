@@ -2,6 +2,7 @@ package search
 
 import (
 	"math"
+	"slices"
 	"unicode"
 
 	"proofmark/internal/core/domain"
@@ -40,6 +41,9 @@ type shape struct {
 
 	depth  int // the least nesting that a value needs
 	extent int // the greatest size of a value, or never; see enumerate.go
+
+	leastWeight int  // of the simplest choice
+	tooHeavy    bool // even that cannot be built, so the shape is treated as having no value
 }
 
 // choice is a tree of decisions that mirrors a shape.
@@ -70,12 +74,18 @@ type compiler struct {
 	all    []*shape
 }
 
-func compile(d *domain.Domain) *shape {
+// compile returns the shape of a domain, and whether part of the domain is too large to be generated.
+func compile(d *domain.Domain) (root *shape, clipped bool) {
 	c := compiler{shapes: map[*domain.Domain]*shape{}}
-	root := c.of(d)
-	c.settle(func(s *shape) *int { return &s.depth }, (*shape).leastDepth)
+	root = c.of(d)
+	c.settleDepths()
+	clipped = c.dropHeavy()
 	c.settle(func(s *shape) *int { return &s.extent }, (*shape).greatestSize)
-	return root
+	return root, clipped
+}
+
+func (c *compiler) settleDepths() {
+	c.settle(func(s *shape) *int { return &s.depth }, (*shape).leastDepth)
 }
 
 func (c *compiler) add(s shape) *shape {
@@ -169,7 +179,7 @@ func (s *shape) leastDepth() int {
 		deepest, shallowest = max(deepest, part.depth), min(shallowest, part.depth)
 	}
 	switch {
-	case s.kind == integer && s.span.empty(), s.kind == float && s.low > s.high, s.minLength > s.maxLength:
+	case s.tooHeavy, s.kind == integer && s.span.empty(), s.kind == float && s.low > s.high, s.minLength > s.maxLength:
 		return never
 	case s.kind == pick:
 		return min(shallowest+1, never)
@@ -190,12 +200,7 @@ func (s *shape) simplest() choice {
 	case text:
 		return choice{text: s.simplestText()}
 	case pick:
-		for i, part := range s.parts {
-			if part.depth < s.depth {
-				return s.simplestOption(i)
-			}
-		}
-		return choice{}
+		return s.simplestOption(s.simplestIndex())
 	default:
 		c := choice{kids: make([]choice, s.leastKids())}
 		for i := range c.kids {
@@ -203,6 +208,10 @@ func (s *shape) simplest() choice {
 		}
 		return c
 	}
+}
+
+func (s *shape) simplestIndex() int {
+	return slices.IndexFunc(s.parts, func(part *shape) bool { return part.depth < s.depth })
 }
 
 func (s *shape) leastKids() int {
