@@ -34,6 +34,8 @@ func (l *lowerer) builtin(n *node, name string) ir.Expr {
 		return l.extreme(n, ir.Lt)
 	case "max":
 		return l.extreme(n, ir.Gt)
+	case "statistics.median":
+		return l.median(n)
 	case "next":
 		return l.next(n)
 	case "sorted":

@@ -157,3 +157,14 @@ func (l *lowerer) sorted(n *node, s *stream) ir.Expr {
 	}
 	return c.giving(n.named(ir.Opaque, "sorted_by", list, keys, descending))
 }
+
+// median follows statistics.median. Its StatisticsError on no data is not translated.
+func (l *lowerer) median(n *node) ir.Expr {
+	var c code
+	list := l.hold(&c, n, n.named(ir.Opaque, "sorted", l.listOf(positional(n, 1, 1)[0])))
+	count := n.prim(ir.Len, list)
+	middle := l.hold(&c, n, n.prim(ir.FloorDiv, count, integer(2)))
+	lower, upper := n.prim(ir.Index, list, n.prim(ir.Sub, middle, integer(1))), n.prim(ir.Index, list, middle)
+	mean := n.prim(ir.Div, n.prim(ir.Add, lower, upper), integer(2))
+	return c.giving(cond(n.prim(ir.Mod, count, integer(2)), upper, cond(count, mean, n.stuck())))
+}

@@ -159,6 +159,8 @@ func isOnlyRead(n *node, depth int) bool {
 			return n.parent.isRead() && isOnlyRead(n.parent, depth)
 		}
 		return n.parent.isRead() && isOnlyRead(n.parent, depth-1)
+	case method != "" && n.scope.module.program.hasAttribute(method):
+		return false
 	case method == "get":
 		return isOnlyRead(n.parent.parent, depth-1)
 	case method != "":

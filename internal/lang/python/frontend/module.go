@@ -11,7 +11,7 @@ var harmlessDunders = words(`__all__ __author__ __doc__ __license__ __version__`
 // check refuses a module whose import could do more than bind its names.
 func (m *module) check() {
 	top, _, _ := strings.Cut(m.name, ".")
-	if reservedModules[top] || isDunder(top) || top == "_abc" || strings.HasPrefix(top, "_") && reservedModules[top[1:]] {
+	if reservedModules[top] || reservedModules[strings.TrimPrefix(top, "_")] || isDunder(top) {
 		panic(m.tree.refusal("a project module with the name of the standard module %s", top))
 	}
 	for _, statement := range m.tree.all("body") {

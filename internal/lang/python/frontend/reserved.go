@@ -3,6 +3,11 @@ package frontend
 // reservedModules are the standard modules and ours. If a project has one of these names, which module an
 // import finds depends on what the interpreter has loaded already.
 var reservedModules = words(`
+	_aix_support _blake2 _bootsubprocess _codecs_cn _codecs_hk _codecs_iso2022 _codecs_jp _codecs_kr _codecs_tw
+	_collections_abc _colorize _compat_pickle _compression _curses_panel _elementtree _frozen_importlib
+	_frozen_importlib_external _gdbm _hmac _lsprof _markupbase _md5 _msi _multibytecodec _opcode_metadata _osx_support
+	_overlapped _posixshmem _posixsubprocess _py_abc _py_warnings _pydatetime _pydecimal _pyio _pylong _scproxy _sha1
+	_sha2 _sha256 _sha3 _sha512 _sitebuiltins _sre _strptime _thread _threading_local _weakrefset _winapi
 	abc aifc annotated_types annotationlib antigravity argparse array ast asynchat asyncio asyncore atexit audioop
 	base64 bdb binascii bisect builtins bz2 cProfile calendar cgi cgitb chunk cmath cmd code codecs codeop collections
 	colorsys compileall compression concurrent configparser contextlib contextvars copy copyreg crypt csv ctypes curses

@@ -175,7 +175,7 @@ func parametersOf(function *node) []parameter {
 func mentions(n *node) []*node {
 	var names []*node
 	roots := []*node{n}
-	for i := 0; i < len(roots); i++ { //nolint:intrange // the list grows
+	for i := 0; i < len(roots); i++ { // the list grows
 		for name := range roots[i].walk() {
 			if !name.is("Name") {
 				continue

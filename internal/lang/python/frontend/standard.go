@@ -75,14 +75,15 @@ var (
 		math.ceil math.comb math.copysign math.exp math.fabs math.factorial math.floor math.fmod math.fsum math.gcd
 		math.hypot math.isclose math.isfinite math.isinf math.isnan math.isqrt math.lcm math.log math.log10 math.log2
 		math.perm math.pow math.sqrt math.trunc math.sin math.cos math.tan math.atan math.atan2 math.radians math.degrees`)
-	containerFunctions = words(`list tuple dict sorted min max sum math.prod dict.fromkeys`)
+	containerFunctions = words(`list tuple dict sorted min max sum math.prod dict.fromkeys statistics.median`)
 	setFunctions       = words(`set frozenset`)
 	lazyFunctions      = words(`enumerate filter map reversed zip itertools.chain itertools.combinations
 		itertools.pairwise itertools.permutations itertools.product`)
 )
 
 // consumers read their first argument to its end, or as far as they need, and do not keep it.
-var consumers = words(`all any bytes dict dict.fromkeys frozenset list math.fsum math.prod max min next set sorted sum tuple`)
+var consumers = words(`all any bytes dict dict.fromkeys frozenset list math.fsum math.prod max min next set sorted
+	statistics.median sum tuple`)
 
 // inspectors look at their arguments and keep nothing of them.
 var inspectors = words(`bool isinstance len repr str type`)

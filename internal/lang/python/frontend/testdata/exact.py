@@ -1,5 +1,6 @@
 # The IR of each function with a docstring must end just as CPython does on all of its cases.
 import math
+import statistics
 import string
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -141,6 +142,11 @@ def first_of_equals(xs):
 def sorts(xs):
     "each(lists)"
     return sorted(xs), sorted(xs, reverse=len(xs) > 3), sorted(xs, key=abs, reverse=True), sorted(-x for x in xs)
+
+
+def medians(xs):
+    "each([[5], [2, 0, -1], [3, -3, 3, 0, 7]])"
+    return statistics.median(xs)
 
 
 def sequences(xs, n):
