@@ -1,6 +1,8 @@
 package search
 
 import (
+	"maps"
+	"slices"
 	"unicode/utf8"
 
 	"proofmark/internal/core/domain"
@@ -78,21 +80,31 @@ func (s *shape) buildText(chosen string, v *value.Value) bool {
 func (s *shape) buildContainer(items []value.Value, v *value.Value) bool {
 	length := len(items)
 	if s.keyed() {
-		seen := make(map[string]bool, len(items))
-		var kept []value.Value
-		for _, item := range items {
-			entry := []value.Value{item}
-			if s.domain.Form == domain.Dict {
-				entry = item.Items
-			}
-			if key := entry[0].Key(); !seen[key] {
-				seen[key], kept = true, append(kept, entry...)
-			}
-		}
-		items, length = kept, len(seen)
+		items, length = s.distinctEntries(items)
 	}
 	*v = value.Of(containerKinds[s.domain.Form], items...)
 	return s.minLength <= length && length <= s.maxLength
+}
+
+// distinctEntries keeps the first entry for each key. A set's are put in one order, so that equal sets are one input.
+func (s *shape) distinctEntries(items []value.Value) (kept []value.Value, length int) {
+	first := make(map[string]int, len(items))
+	for i, item := range items {
+		entry := items[i : i+1]
+		if s.domain.Form == domain.Dict {
+			entry = item.Items
+		}
+		key := entry[0].Key()
+		if _, seen := first[key]; !seen {
+			first[key], kept = i, append(kept, entry...)
+		}
+	}
+	if s.domain.Form != domain.Dict {
+		for i, key := range slices.Sorted(maps.Keys(first)) {
+			kept[i] = items[first[key]]
+		}
+	}
+	return kept, len(first)
 }
 
 func (s *shape) buildFixed(c *choice, items []value.Value, v *value.Value) (ok bool) {
@@ -121,7 +133,7 @@ func (s *shape) buildFixed(c *choice, items []value.Value, v *value.Value) (ok b
 }
 
 func (s *shape) omits(c *choice, i int) bool {
-	return s.domain.Fields[i].Optional && c.kids[i].integer.Sign() == 0
+	return s.isOptional(i) && c.kids[i].integer.Sign() == 0
 }
 
 func (s *shape) namedFields(c *choice, items []value.Value) value.Value {

@@ -20,6 +20,8 @@ type corpus struct {
 	inside []*niche // of inputs in the domain
 	all    []*niche
 	bytes  int
+	// lightest is the least weight of an input in the domain. Where all are heavy, none is held back for it.
+	lightest int
 }
 
 type niche struct {
@@ -31,6 +33,9 @@ type niche struct {
 func (c *corpus) add(g *generator, feature Feature, input *Input, inDomain bool) bool {
 	if inDomain {
 		feature.Detail |= 0x80
+		if c.lightest == 0 || input.weight < c.lightest {
+			c.lightest = input.weight
+		}
 	}
 	n := c.niches[feature]
 	fits := input.footprint() == 0 || c.bytes+input.footprint() <= maxCorpusBytes
@@ -45,7 +50,7 @@ func (c *corpus) add(g *generator, feature Feature, input *Input, inDomain bool)
 		}
 	}
 	switch n.seen++; {
-	case !fits, input.weight > heavyInput && n.seen > 1:
+	case !fits, input.weight > max(heavyInput, 2*c.lightest) && n.seen > 1:
 	case len(n.inputs) < nicheSize:
 		n.inputs, c.bytes = append(n.inputs, input), c.bytes+input.footprint()
 	case n.seen < 4*nicheSize || g.oneIn(nicheSize):
@@ -71,7 +76,7 @@ func (c *corpus) choose(g *generator) *Input {
 		return nil
 	}
 	input := oneOf(g, inputs)
-	if input.weight > heavyInput/4 && g.IntN(input.weight) >= heavyInput/4 {
+	if light := max(heavyInput/4, c.lightest); input.weight > light && g.IntN(input.weight) >= light {
 		return nil
 	}
 	return input

@@ -5,12 +5,15 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"proofmark/internal/core/domain"
 	"proofmark/internal/core/value"
 )
 
 const (
 	maxDictionary = 400 // of each type
 	maxWordBytes  = 200
+	maxFormats    = 16
+	maxSide       = 64 // of a grid
 )
 
 // dictionary holds the constants of both sources, and the values that they were seen to compare.
@@ -19,6 +22,9 @@ type dictionary struct {
 	floats   []float64
 	words    []string
 	runes    []rune // every character of the words, those that stand alone first
+	lengths  []int
+	sides    []int // the lengths that are short enough to be squared
+	formats  []format
 	known    map[string]bool
 }
 
@@ -29,8 +35,14 @@ func newDictionary(constants []value.Value) *dictionary {
 			d.add(constant)
 		}
 	}
+	patterns := map[value.Encoded]bool{}
 	for _, constant := range constants {
-		d.add(constant)
+		if constant.Kind != value.Dict {
+			d.add(constant)
+		} else if key := constant.Encode(); !patterns[key] {
+			patterns[key] = true
+			d.addPattern(constant)
+		}
 	}
 	return d
 }
@@ -49,6 +61,7 @@ func (d *dictionary) add(v value.Value) {
 		if len(d.integers) < maxDictionary {
 			d.integers = append(d.integers, v.Int)
 			d.floats = append(d.floats, v.Int.Float())
+			d.addLength(v.Int)
 		}
 	case value.Float:
 		if f := v.Float(); len(d.floats) < 2*maxDictionary {
@@ -70,6 +83,9 @@ func (d *dictionary) addWord(word string) {
 		return
 	}
 	d.words = append(d.words, word)
+	if isTimeFormat(word) {
+		d.addFormat(timeFormat(word))
+	}
 	for _, r := range word {
 		if len(d.runes) < maxDictionary && !slices.Contains(d.runes, r) {
 			d.runes = append(d.runes, r)
@@ -88,13 +104,24 @@ func (d *dictionary) smallAlphabet() []rune {
 	return alphabet
 }
 
-// lengths returns the constants that could be the length of something.
-func (d *dictionary) lengths() []int {
-	var lengths []int
-	for _, n := range d.integers {
-		if n.Sign() > 0 && n.BitLen() < 30 && n.Int() < maxLength {
-			lengths = append(lengths, n.Int())
+// addLength notes a constant that could be the length of something.
+func (d *dictionary) addLength(n value.Integer) {
+	if n.Sign() > 0 && n.BitLen() < 30 && n.Int() < maxLength {
+		d.lengths = append(d.lengths, n.Int())
+		if 1 < n.Int() && n.Int() <= maxSide {
+			d.sides = append(d.sides, n.Int())
 		}
 	}
-	return lengths
+}
+
+func (d *dictionary) addPattern(row value.Value) {
+	if decoded, err := domain.Decode(value.Of(value.List, row)); err == nil && decoded[0].Pattern != nil {
+		d.addFormat(patternFormat(decoded[0].Pattern))
+	}
+}
+
+func (d *dictionary) addFormat(f format) {
+	if len(d.formats) < maxFormats {
+		d.formats = append(d.formats, f)
+	}
 }

@@ -3,14 +3,13 @@ package search
 import (
 	"iter"
 	"slices"
-	"unicode"
 
 	"proofmark/internal/core/domain"
 	"proofmark/internal/core/value"
 )
 
 // Inputs are enumerated by size. The simplest choice has size 0, and each step away from it (the next
-// integer, a later option, one more item) adds 1. A shape with an extent is enumerated whole.
+// integer, a later option, one more item) adds 1.
 
 // maxExtent is the size past which a shape counts as endless.
 const maxExtent = 200_000
@@ -37,8 +36,8 @@ func (s *shape) greatestSize() int {
 		}
 		return never
 	case text:
-		if all := s.allTexts(); all != nil {
-			return len(all) - 1
+		if s.texts != nil {
+			return len(s.texts) - 1
 		}
 		return never
 	case seq:
@@ -59,56 +58,10 @@ func (s *shape) greatestSize() int {
 	return capped(size)
 }
 
-// longest is the most items that a seq can have: a set has no more than there are values for them.
-func (s *shape) longest() int {
-	keys := s.parts[0]
-	if s.domain.Form == domain.Dict {
-		keys = keys.parts[0]
-	}
-	if s.keyed() && keys.extent != never {
-		return min(s.maxLength, int(min(keys.count(), maxLength)))
-	}
-	if s.domain.MaxLength == domain.Unbounded {
-		return maxExtent + 1
-	}
-	return s.maxLength
-}
-
-// count is at least the number of values of a shape that has an extent.
-func (s *shape) count() float64 {
-	total := 1.0
-	switch s.kind {
-	case pick:
-		total = 0
-		for _, part := range s.parts {
-			total += part.count()
-		}
-	case fixed:
-		for _, part := range s.parts {
-			total *= part.count()
-		}
-	case seq:
-		if s.maxLength == 0 {
-			break
-		}
-		each := s.parts[0].count()
-		for length := s.longest(); length > 0 && total < 1e18; length-- {
-			total = total*each + 1
-		}
-		if s.keyed() && each < 60 {
-			total = min(total, float64(int(1)<<int(each)))
-		}
-	default:
-		total = float64(s.extent + 1)
-	}
-	return total
-}
-
 // enumerator walks a shape in order of size, within a limit on its own work.
 type enumerator struct {
 	visitsLeft int
 	alphabet   []rune
-	texts      map[*shape][]string
 }
 
 // ascending yields choices, smallest first. They share storage, so the caller clones those it keeps.
@@ -121,9 +74,6 @@ func (e *enumerator) ascending(s *shape) iter.Seq[choice] {
 		}
 	}
 }
-
-// finished reports whether the walk ended by itself, and not at the limit.
-func (e *enumerator) finished() bool { return e.visitsLeft > 0 }
 
 func (e *enumerator) exactly(s *shape, size int, yield func(choice) bool) bool {
 	if e.visitsLeft--; e.visitsLeft <= 0 {
@@ -215,17 +165,14 @@ func (s *shape) nthInteger(n int) value.Integer {
 
 func (e *enumerator) text(s *shape, size int, yield func(choice) bool) bool {
 	if s.extent != never {
-		if e.texts[s] == nil {
-			e.texts[s] = s.allTexts()
-		}
-		return yield(choice{text: e.texts[s][size]})
+		return yield(choice{text: s.texts[size]})
 	}
 	if s.pattern != nil {
 		return size > 0 || yield(s.simplest())
 	}
 	letters := &shape{kind: integer, span: closed(value.Integer{}, value.Small(len(e.alphabet)-1)), extent: len(e.alphabet) - 1}
 	list := &shape{
-		kind: seq, domain: &domain.Domain{Form: domain.List}, parts: []*shape{letters},
+		kind: seq, domain: &domain.Domain{Form: domain.List, MaxLength: s.maxLength}, parts: []*shape{letters},
 		minLength: s.minLength, maxLength: s.maxLength, extent: never,
 	}
 	return e.exactly(list, size, func(c choice) bool {
@@ -235,16 +182,4 @@ func (e *enumerator) text(s *shape, size int, yield func(choice) bool) bool {
 		}
 		return yield(choice{text: string(runes)})
 	})
-}
-
-// allTexts lists every string of a text shape, or returns nil if there are too many.
-func (s *shape) allTexts() []string {
-	pattern := s.pattern
-	if pattern == nil {
-		if s.maxLength > 0 && s.maxRune == unicode.MaxRune {
-			return nil
-		}
-		pattern = &domain.Pattern{Ranges: [][2]rune{{0, s.maxRune}}, Min: s.minLength, Max: s.maxLength}
-	}
-	return language(pattern, s.maxLength)
 }

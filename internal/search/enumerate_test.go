@@ -28,6 +28,10 @@ func TestSmallDomainsAreProposedWholeAndOnce(t *testing.T) {
 		"a union that overlaps": {parameters(of(domain.Union, between(0, 5), between(3, 9))), 10},
 		"lists":                 {parameters(sized(of(domain.List, between(0, 2)), 1, 4)), 3 + 9 + 27 + 81},
 		"lists of lists":        {parameters(sized(of(domain.List, sized(of(domain.List, bools), 0, 2)), 0, 2)), 1 + 7 + 49},
+		"sets":                  {parameters(of(domain.Set, between(0, 5))), 64},
+		"sets of one size":      {parameters(sized(of(domain.FrozenSet, between(1, 5)), 2, 2)), 10},
+		"sets of sets":          {parameters(of(domain.Set, of(domain.FrozenSet, bools))), 16},
+		"dicts":                 {parameters(of(domain.Dict, between(0, 2), bools)), 27},
 		"single bytes":          {parameters(sized(of(domain.Bytes), 0, 1)), 257},
 		"a pattern":             {parameters(matching(characters('a', 'c', 0, 3))), 1 + 3 + 9 + 27},
 		"an ambiguous pattern": {parameters(matching(&domain.Pattern{
@@ -37,7 +41,7 @@ func TestSmallDomainsAreProposedWholeAndOnce(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := start(t, c.domain, 0)
-			seen, counted := map[string]bool{}, 0
+			seen, orders, counted := map[string]bool{}, map[value.Encoded]bool{}, 0
 			drive(t, s, func(input *search.Input, v value.Value, feedback *search.Feedback) bool {
 				if !holds(c.domain, v) {
 					t.Fatalf("%s is outside the domain", show(v))
@@ -47,12 +51,17 @@ func TestSmallDomainsAreProposedWholeAndOnce(t *testing.T) {
 					feedback.InDomain = false
 					return false
 				}
-				if seen[v.Key()] = true; !input.Repeat {
+				if seen[v.Key()], orders[input.Arguments] = true, true; !input.Repeat {
 					counted++
 				}
 				return false
 			})
-			if len(seen) != c.size || counted != c.size || !s.Exhausted() {
+			// A dict is another input for each order of its keys.
+			wantCounted := c.size
+			if name == "dicts" {
+				wantCounted = 1 + 3*2 + 6*4 + 6*8
+			}
+			if len(seen) != c.size || counted != wantCounted || len(orders) != counted || !s.Exhausted() {
 				t.Errorf("%d values were proposed and counted as %d, want %d; exhausted = %v", len(seen), counted, c.size, s.Exhausted())
 			}
 		})
@@ -103,23 +112,6 @@ func TestEmptyDomainsHaveNoSearch(t *testing.T) {
 		if s := search.New(parameters(d), nil, 0); s != nil {
 			t.Errorf("%s: got a search", name)
 			s.Close()
-		}
-	}
-}
-
-func TestSmallSetsAndDictsAreProposedWhole(t *testing.T) {
-	t.Parallel()
-	for size, d := range map[int]*domain.Domain{
-		64: of(domain.Set, between(0, 5)), 10: sized(of(domain.FrozenSet, between(1, 5)), 2, 2),
-		16: of(domain.Set, of(domain.FrozenSet, bools)), 27: of(domain.Dict, between(0, 2), bools),
-	} {
-		s, seen := start(t, parameters(d), 0), map[string]bool{}
-		drive(t, s, func(_ *search.Input, v value.Value, _ *search.Feedback) bool {
-			seen[v.Key()] = true
-			return false
-		})
-		if len(seen) != size || !s.Exhausted() {
-			t.Errorf("%d values were proposed, want %d; exhausted = %v", len(seen), size, s.Exhausted())
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"math"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
@@ -16,48 +15,6 @@ const (
 	rarely        = 10_000 // odds that switch a feature of a style off
 )
 
-// arrangement is what is done to the items of a list after they are drawn.
-type arrangement uint8
-
-const (
-	asDrawn arrangement = iota
-	ascending
-	descending
-	distinct
-	distinctAscending
-	mirrored
-	uniform
-)
-
-var arrangements = []arrangement{
-	asDrawn, asDrawn, asDrawn, asDrawn, asDrawn, asDrawn, asDrawn, ascending, ascending, descending, distinct, distinctAscending, mirrored, uniform,
-}
-
-// style narrows generation for a whole input. Inputs that are all small, all sorted or all from one
-// alphabet meet preconditions and collide in ways that independent draws almost never do.
-type style struct {
-	numbers      numberMode
-	least        int // 1 leaves out zero
-	negativeOdds int // 0 leaves out negatives
-	base         value.Integer
-	floatBase    float64
-
-	texts     textMode
-	alphabet  []rune
-	brackets  []string
-	separator string
-	wordOdds  int
-
-	meanLength  int
-	exactLength int // of every outermost container, or -1
-	innerLength int // of every nested container, or -1
-	arrangement arrangement
-	deep        bool // recursive values grow as far as there is room
-
-	relateOdds int // that a value derives from an earlier one
-	strayOdds  int // that a value ignores the style
-}
-
 // generator draws choices at random.
 type generator struct {
 	*rand.Rand
@@ -68,6 +25,7 @@ type generator struct {
 	// What follows belongs to the input being drawn.
 	room      int // past it, nested containers stop growing
 	allowance int // past it, everything is as simple as can be
+	chain     chainState
 	scratch   []node
 	integers  []value.Integer
 	floats    []float64
@@ -95,57 +53,13 @@ func (g *generator) slice(n int) (from, to int) {
 	return from, from + g.IntN(n-from+1)
 }
 
-func (g *generator) newStyle() *style {
-	st := &style{
-		numbers: oneOf(g, numberModes), least: g.IntN(3) / 2, negativeOdds: oneOf(g, []int{0, 0, 2, 2, 2, 5, 1}),
-		texts: oneOf(g, textModes), alphabet: g.newAlphabet(), separator: g.separator(), wordOdds: oneOf(g, []int{1, 2, 4, rarely}),
-		meanLength: oneOf(g, []int{2, 3, 3, 4, 4, 5, 6, 10}), exactLength: -1, innerLength: -1,
-		arrangement: oneOf(g, arrangements), deep: g.oneIn(6),
-		relateOdds: oneOf(g, []int{rarely, rarely, 8, 3, 2}), strayOdds: oneOf(g, []int{rarely, rarely, rarely, 40, 8}),
-	}
-	g.style = st
-	if st.texts == verbatim {
-		st.wordOdds = 1
-	}
-	if st.texts == nested {
-		st.brackets = g.newBrackets()
-	}
-	switch roll := g.IntN(1000); {
-	case roll < 200:
-		st.exactLength = 1 + g.IntN(8)
-	case roll < 210:
-		st.meanLength = 40
-	case roll < 220:
-		if lengths := g.dictionary.lengths(); len(lengths) > 0 {
-			if n := oneOf(g, lengths); g.IntN(n) < 100 {
-				st.exactLength = n*(1+g.IntN(2)) + g.IntN(3) - 1
-			}
-		}
-	case roll < 222: // each doubling of the length is half as likely, so all cost the same in total
-		st.exactLength = min(int(64/(g.Float64()+0.01)), maxLength)
-	}
-	if g.oneIn(3) {
-		st.innerLength = 1 + g.IntN(4)
-		if g.oneIn(2) && st.exactLength < 10 {
-			st.innerLength = st.exactLength
-		}
-	}
-	st.base = g.signed(oneOf(g, []func() value.Integer{
-		g.constantInteger,
-		func() value.Integer { return oneOf(g, integerBoundaries()) },
-		func() value.Integer { return g.bits(2 + g.IntN(8)) },
-		func() value.Integer { return g.bits(2 + g.IntN(62)) },
-	})())
-	if st.floatBase = st.base.Float(); g.oneIn(2) {
-		st.floatBase = math.Ldexp(1+g.Float64(), g.IntN(90)-30)
-	}
-	return st
-}
-
 // begin starts a new input.
 func (g *generator) begin(st *style) {
 	g.style, g.room = st, ordinaryRoom+2*max(st.exactLength, 4*st.meanLength)
-	g.allowance = maxInputWeight
+	if st.exactLength <= maxSide {
+		g.room += max(st.exactLength, 0) * max(st.innerLength, 0)
+	}
+	g.allowance, g.chain = maxInputWeight, chainState{}
 	g.integers, g.floats, g.texts = g.integers[:0], g.floats[:0], g.texts[:0]
 }
 
@@ -157,7 +71,7 @@ func (g *generator) length(low, high, depth int) int {
 		exact, mean = st.innerLength, min(mean, 4)
 	}
 	switch {
-	case g.room <= 0 && depth > 0:
+	case g.room <= 0 && depth > 0 && (g.style.chain == unchained || depth > 1):
 		return low
 	case exact >= 0:
 		return min(max(exact, low), high)
@@ -175,6 +89,11 @@ func (g *generator) draw(s *shape, depth, nesting int) choice {
 		return s.simplest()
 	}
 	g.spend(1)
+	if g.style.chain != unchained {
+		if leaf, linked := g.linkedLeaf(s, depth); linked {
+			return leaf
+		}
+	}
 	switch s.kind {
 	case integer:
 		return choice{integer: g.integer(s)}
@@ -212,6 +131,11 @@ func (g *generator) option(s *shape, nesting int) int {
 }
 
 func (g *generator) drawSeq(s *shape, depth, nesting int) choice {
+	if g.style.records {
+		if record, ok := g.record(s, depth, nesting); ok {
+			return record
+		}
+	}
 	length := g.length(s.minLength, s.maxLength, depth)
 	if s.parts[0].depth == never || nesting > maxNesting {
 		length = s.minLength
@@ -220,6 +144,10 @@ func (g *generator) drawSeq(s *shape, depth, nesting int) choice {
 	}
 	kids := make([]choice, length)
 	for i := range kids {
+		if depth == 0 {
+			// Only an entry or a tuple has room for its own number. Any other item is known by its position.
+			g.chain.item, g.chain.items, g.chain.named = i, length, s.parts[0].kind != fixed
+		}
 		if g.style.arrangement == uniform && i > 0 && !s.keyed() && g.mayRepeat(depth) {
 			kids[i] = g.copyOf(s.parts[0], &kids[0])
 		} else {
@@ -253,7 +181,10 @@ func (g *generator) arrange(s *shape, items []choice, how arrangement) []choice 
 	if (how == distinct && len(items) <= ordinaryRoom || how == distinctAscending) && s.minLength <= 1 {
 		kept := items[:0]
 		for _, item := range items {
-			recent := kept[max(0, len(kept)-ordinaryRoom):]
+			recent := kept
+			if how == distinctAscending {
+				recent = kept[max(0, len(kept)-1):]
+			}
 			if !slices.ContainsFunc(recent, func(other choice) bool { return naturalOrder(item, other) == 0 }) {
 				kept = append(kept, item)
 			}

@@ -177,16 +177,28 @@ func (s *Search) resized(n node, length int) choice {
 	return c
 }
 
-// withNode returns a copy of root in which the node at a position is replaced.
-func withNode(s *shape, root *choice, at int, replacement choice) choice {
-	edited := root.clone()
-	*nodes(nil, s, &edited)[at].choice = replacement
+// withNode returns root with the node at a position replaced. Only the path to that node is copied.
+func withNode(root *choice, at int, replacement choice) choice {
+	if at == 0 {
+		return replacement
+	}
+	edited := *root
+	edited.kids = slices.Clone(root.kids)
+	at--
+	for i := range edited.kids {
+		count := root.kids[i].nodeCount()
+		if at < count {
+			edited.kids[i] = withNode(&root.kids[i], at, replacement)
+			break
+		}
+		at -= count
+	}
 	return edited
 }
 
 func (s *Search) propose(parent *Input, at int, replacement choice) {
 	if !s.hinted.full() {
-		if input := s.novel(withNode(s.root, &parent.choice, at, replacement), parent.style); input != nil {
+		if input := s.novel(withNode(&parent.choice, at, replacement), parent.style); input != nil {
 			input.Traced = input.weight <= heavyInput
 			s.hinted.push(input)
 		}

@@ -86,6 +86,9 @@ func (g *generator) nudge() value.Integer {
 }
 
 func (g *generator) integer(s *shape) value.Integer {
+	if g.style.sparseness > 0 && !g.oneIn(g.style.sparseness) {
+		return s.origin
+	}
 	if len(g.integers) > 0 && g.oneIn(g.style.relateOdds) {
 		if n := g.relatedInteger(oneOf(g, g.integers)); s.span.holds(n) {
 			return n

@@ -2,126 +2,145 @@ package search
 
 import (
 	"iter"
-	"math"
 	"slices"
-
-	"proofmark/internal/core/value"
 )
 
 const (
-	smallInputs      = 400     // enumerated before anything is drawn at random
-	maxSweep         = 70_000  // values in a domain that is enumerated whole
+	maxSmallInputs   = 400     // enumerated before anything is drawn at random
 	enumerationSteps = 200_000 // visits that the small inputs may take to find
+
+	// stageWork is what a stage of the opening may cost before it keeps to its essentials.
+	stageWork = ordinaryWork / 2
+	// essentialSmallInputs are tried whatever they cost.
+	essentialSmallInputs = 100
 )
 
-var boundaryLengths = []int{9, 11, 17, 21, 33, 51, 65, 101, 129, 257, 513, 1001, 1025, 1500, 2049, 4097}
+var (
+	boundaryLengths = []int{9, 11, 17, 21, 33, 51, 65, 101, 129, 257, 513, 1001, 1025, 1500, 2049, 4097}
+	chainLengths    = []int{6, 40, 300, 1200}
+	spineLevels     = []int{6, 12, 22, 34, 66, 104, 132}
+)
 
 // opening yields the inputs that every search tries: the smallest ones, then each number at each of
 // its boundaries and constants, then long ones. Sizes rise, so the governor learns before the worst come.
 func (s *Search) opening() iter.Seq[*Input] {
 	return func(yield func(*Input) bool) {
-		g := s.generator
-		offer := func(c choice) bool {
-			input := s.novel(c, g.style)
-			if input != nil {
-				input.standing = planned
-			}
-			return input == nil || yield(input)
-		}
-		left := smallInputs
-		for c := range s.enumerator(enumerationSteps).ascending(s.root) {
-			if g.begin(g.style); left%8 == 0 {
-				g.newStyle()
-			}
-			if !offer(c.clone()) {
-				return
-			}
-			if left--; left == 0 {
-				break
-			}
-		}
-		for i, stage := range []iter.Seq[choice]{s.ordinaryInputs, s.boundaryInputs, s.longInputs} {
-			s.progress.pastBoundaries = i == 2
-			for c := range stage {
-				if !offer(c) {
-					return
+		run := func(stages ...iter.Seq[choice]) bool {
+			for _, stage := range stages {
+				s.progress.stageStart = s.progress.work
+				for c := range stage {
+					if input := s.novel(c, s.generator.style); input != nil {
+						if input.standing = planned; !yield(input) {
+							return false
+						}
+					}
 				}
 			}
+			return true
 		}
+		if !run(s.firstSmallInputs, s.ordinaryInputs, s.gridInputs, s.formattedInputs, s.calendarInputs, s.integerInputs, s.floatInputs, s.trapInputs) {
+			return
+		}
+		s.progress.pastBoundaries = true
+		s.progress.opened = run(s.longInputs, s.chainInputs, s.deepInputs)
 	}
 }
 
-func (s *Search) enumerator(visits int) *enumerator {
-	return &enumerator{visitsLeft: visits, alphabet: s.dictionary.smallAlphabet(), texts: map[*shape][]string{}}
-}
+// hurried reports whether this stage has had its share, so that costly inputs cannot keep the search from the next.
+func (s *Search) hurried() bool { return s.progress.work-s.progress.stageStart > stageWork }
 
 func (s *Search) drawIn(st *style) choice {
 	s.generator.begin(st)
 	return s.generator.draw(s.root, 0, 0)
 }
 
-// ordinaryInputs come before the extreme ones, so that a bug is first met on an input a person might use.
-func (s *Search) ordinaryInputs(yield func(choice) bool) {
-	for range 200 {
-		st := s.generator.newStyle()
-		st.numbers, st.strayOdds, st.exactLength = oneOf(s.generator, []numberMode{tiny, small}), rarely, min(st.exactLength, 8)
-		if !yield(s.drawIn(st)) {
+// plainStyle draws values that a person might use.
+func (s *Search) plainStyle() *style {
+	st := s.generator.newStyle()
+	st.numbers, st.strayOdds, st.exactLength = oneOf(s.generator, []numberMode{tiny, small}), rarely, min(st.exactLength, 8)
+	return st
+}
+
+func (s *Search) smallInputs(yield func(choice) bool) {
+	e := enumerator{visitsLeft: enumerationSteps, alphabet: s.dictionary.smallAlphabet()}
+	left := maxSmallInputs
+	for c := range e.ascending(s.root) {
+		if left%8 == 0 {
+			s.generator.newStyle()
+		}
+		if left--; !yield(c.clone()) || left == 0 {
 			return
 		}
 	}
 }
 
-func (s *Search) boundaryInputs(yield func(choice) bool) {
-	g := s.generator
-	integers := slices.Concat(s.dictionary.integers[:min(len(s.dictionary.integers), 60)], integerBoundaries(), []value.Integer{value.Power(10, 4300)})
-	slices.SortFunc(integers, func(a, b value.Integer) int { return a.Abs().Cmp(b.Abs()) })
-	floats := slices.Concat(floatBoundaries, s.dictionary.floats[:min(len(s.dictionary.floats), 60)])
-	// Every number is set at once, and then one alone among ordinary ones.
-	place := func(kind kind, set func(node)) bool {
-		for _, together := range []bool{true, false} {
-			st := g.newStyle()
-			st.numbers, st.strayOdds, st.exactLength = small, rarely, 1+g.IntN(3)
-			c := s.drawIn(st)
-			targets := slices.DeleteFunc(nodes(nil, s.root, &c), func(n node) bool { return n.kind != kind })
-			if len(targets) == 0 {
-				continue
-			}
-			if !together {
-				targets = []node{oneOf(g, targets)}
-			}
-			for _, n := range targets {
-				set(n)
-			}
-			if !yield(c) {
-				return false
-			}
-		}
-		return true
-	}
-	for _, boundary := range integers {
-		for _, x := range []value.Integer{boundary.Sub(one), boundary, boundary.Add(one), boundary.Neg(), boundary.Neg().Sub(one)} {
-			if s.uses[integer] && !place(integer, func(n node) { n.integer = n.span.clamp(x) }) {
-				return
-			}
-		}
-	}
-	for _, boundary := range floats {
-		for _, x := range []float64{boundary, -boundary, math.Nextafter(boundary, 0)} {
-			if s.uses[float] && !place(float, func(n node) { n.float = n.foldFloat(min(max(x, n.low), n.high)) }) {
-				return
-			}
-		}
-	}
-	for _, r := range trapRunes {
-		if s.uses[text] && !place(text, func(n node) { n.text = oneOf(g, []string{"", n.text}) + string(r) + oneOf(g, []string{"", n.text}) }) {
+func (s *Search) firstSmallInputs(yield func(choice) bool) {
+	offered := 0
+	for c := range s.smallInputs {
+		if offered++; offered > essentialSmallInputs && s.hurried() {
+			s.progress.smallInputsCut = true
 			return
+		}
+		if !yield(c) {
+			return
+		}
+	}
+}
+
+// ordinaryInputs come before the extreme ones, so that a bug is first met on an input a person might use.
+func (s *Search) ordinaryInputs(yield func(choice) bool) {
+	for i := 0; i < 200 && !s.hurried(); i++ {
+		if !yield(s.drawIn(s.plainStyle())) {
+			return
+		}
+	}
+}
+
+// gridInputs are containers of containers whose two lengths are constants of the sources.
+func (s *Search) gridInputs(yield func(choice) bool) {
+	if !s.uses(func(s *shape) bool { return s.kind == seq && (s.parts[0].kind == seq || s.parts[0].kind == text) }) {
+		return
+	}
+	sides := s.dictionary.sides[:min(len(s.dictionary.sides), 6)]
+	for _, rows := range sides {
+		for _, columns := range sides {
+			st := s.plainStyle()
+			st.exactLength, st.innerLength, st.arrangement, st.chain = rows, columns, asDrawn, unchained
+			if (rows == columns || !s.hurried()) && !yield(s.drawIn(st)) {
+				return
+			}
+		}
+	}
+}
+
+// formattedInputs try each format whole, and then spoilt or among other text.
+func (s *Search) formattedInputs(yield func(choice) bool) {
+	if !s.uses(isFreeText) {
+		return
+	}
+	own := s.dictionary.formats
+	for round := range 16 {
+		formats := own
+		if round < 3 {
+			formats = slices.Concat(own, knownFormats)
+		}
+		for _, f := range formats {
+			st := s.plainStyle()
+			st.format, st.chain, st.relateOdds, st.exactLength = f, unchained, rarely, 1+round%3
+			st.spoilOdds = []int{rarely, 1}[round%2]
+			if round > 0 && s.hurried() || !yield(s.drawIn(st)) {
+				return
+			}
 		}
 	}
 }
 
 func (s *Search) longInputs(yield func(choice) bool) {
+	if !s.uses(isKind(seq)) && !s.uses(isKind(text)) {
+		return
+	}
 	lengths := slices.Clone(boundaryLengths)
-	for _, n := range s.dictionary.lengths() {
+	for _, n := range s.dictionary.lengths {
 		if n > 8 && len(lengths) < 60 {
 			lengths = append(lengths, n, n+1)
 		}
@@ -129,8 +148,8 @@ func (s *Search) longInputs(yield func(choice) bool) {
 	slices.Sort(lengths)
 	for _, length := range slices.Compact(lengths) {
 		for _, arrangement := range []arrangement{asDrawn, ascending, uniform} {
-			if !s.uses[seq] && !s.uses[text] {
-				return
+			if arrangement != asDrawn && s.hurried() {
+				break
 			}
 			st := s.generator.newStyle()
 			// An input that met the preconditions knows which values they want.
@@ -138,7 +157,8 @@ func (s *Search) longInputs(yield func(choice) bool) {
 				*st = *accepted.style
 			}
 			st.numbers, st.strayOdds, st.relateOdds = oneOf(s.generator, []numberMode{small, medium}), rarely, rarely
-			st.exactLength, st.arrangement = length, arrangement
+			st.exactLength, st.arrangement, st.format, st.records = length, arrangement, nil, false
+			st.chain, st.sparseness = unchained, 0
 			if !yield(s.drawIn(st)) {
 				return
 			}
@@ -146,30 +166,34 @@ func (s *Search) longInputs(yield func(choice) bool) {
 	}
 }
 
-// sweep yields every input of a small domain that has not been tried yet.
-func (s *Search) sweep() iter.Seq[*Input] {
-	return func(yield func(*Input) bool) {
-		if !s.finite {
-			return
-		}
-		e := s.enumerator(100 * maxSweep)
-		for c := range e.ascending(s.root) {
-			if input := s.novel(c.clone(), s.generator.style); input != nil {
-				if input.standing = required; !yield(input) {
-					return
-				}
+func (s *Search) chainInputs(yield func(choice) bool) {
+	if !s.uses(isKind(seq)) {
+		return
+	}
+	for _, length := range chainLengths {
+		for _, how := range chains {
+			if how != chains[0] && s.hurried() {
+				break
+			}
+			st := s.plainStyle()
+			st.chain, st.exactLength = how, length
+			if !yield(s.drawIn(st.chained())) {
+				return
 			}
 		}
-		s.swept = e.finished()
 	}
 }
 
-// kindsIn notes which kinds of choice a shape can hold.
-func kindsIn(s *shape, seen map[*shape]bool, uses *[fixed + 1]bool) {
-	if !seen[s] {
-		seen[s], uses[s.kind] = true, true
-		for _, part := range s.parts {
-			kindsIn(part, seen, uses)
+func (s *Search) deepInputs(yield func(choice) bool) {
+	if s.root.height != never {
+		return
+	}
+	for _, levels := range spineLevels {
+		for i := 0; i == 0 || i < 4 && !s.hurried(); i++ {
+			s.generator.begin(s.plainStyle())
+			if !yield(s.generator.spine(s.root, levels, 0)) {
+				return
+			}
 		}
 	}
 }

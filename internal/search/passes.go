@@ -2,9 +2,7 @@ package search
 
 import (
 	"iter"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -17,7 +15,8 @@ const maxPairs = 12
 // edited returns a copy of best after change has worked on its nodes.
 func (k *shrinker) edited(best *choice, change func(all []node)) choice {
 	twin := best.clone()
-	change(nodes(nil, k.search.root, &twin))
+	k.scratch = nodes(k.scratch[:0], k.search.root, &twin)
+	change(k.scratch)
 	return twin
 }
 
@@ -25,7 +24,7 @@ func (k *shrinker) edited(best *choice, change func(all []node)) choice {
 func (k *shrinker) replacing(best *choice, at int, options iter.Seq[choice]) iter.Seq[choice] {
 	return func(yield func(choice) bool) {
 		for option := range options {
-			if !yield(withNode(k.search.root, best, at, option)) {
+			if !yield(withNode(best, at, option)) {
 				return
 			}
 		}
@@ -52,7 +51,7 @@ func (k *shrinker) simplify(best *choice, all []node, at int) iter.Seq[choice] {
 			}
 		}
 		for from, to := range runs(n.length(), 2) {
-			c := n.clone()
+			c := choice{kids: slices.Clone(n.kids)}
 			switch n.kind {
 			case text:
 				runes := []rune(n.text)
@@ -75,6 +74,12 @@ func (k *shrinker) simplify(best *choice, all []node, at int) iter.Seq[choice] {
 // part; a long one gets a few of each length, since the pass repeats after each success.
 func runs(n, least int) iter.Seq2[int, int] {
 	return func(yield func(from, to int) bool) {
+		// Most often it is an end that can go, and the strides below may miss the first item.
+		for length := n / 2; n > 24 && length >= least; length /= 2 {
+			if !yield(n-length, n) || !yield(0, length) {
+				return
+			}
+		}
 		for length := n; length >= least; {
 			stride := max(length, (n+15)/16)
 			if n <= 24 || length == 1 && n <= 100 {
@@ -117,6 +122,26 @@ func (n node) cut(from, to int) {
 	}
 }
 
+func (n node) cutSimplest() {
+	simplest := n.parts[0].simplest()
+	n.kids = slices.DeleteFunc(n.kids, func(kid choice) bool { return compareChoices(n.parts[0], &kid, &simplest) == 0 })
+}
+
+func (n node) isSummable() bool {
+	return n.kind == seq && n.parts[0].kind != pick && n.parts[0].kind != fixed
+}
+
+// merge replaces a run of items by its first, which takes in the others if it can.
+func (n node) merge(from, to int) {
+	for i := from + 1; i < to && n.isSummable(); i++ {
+		// A choice uses only the field of its own kind, so this is a sum or a join.
+		first, other := &n.kids[from], &n.kids[i]
+		first.integer, first.float = first.integer.Add(other.integer), first.float+other.float
+		first.text, first.kids = first.text+other.text, append(first.kids, other.kids...)
+	}
+	n.cut(from+1, to)
+}
+
 func (n node) cuttable() bool { return (n.kind == seq || n.kind == text) && n.length() > n.minLength }
 
 // drop removes runs of items, and pairs of them, which keeps brackets balanced and mirrors whole.
@@ -126,6 +151,9 @@ func (k *shrinker) drop(best *choice, all []node, at int) iter.Seq[choice] {
 			return
 		}
 		length := all[at].length()
+		if all[at].kind == seq && !yield(k.edited(best, func(all []node) { all[at].cutSimplest() })) {
+			return
+		}
 		for from, to := range runs(length, 1) {
 			if !yield(k.edited(best, func(all []node) { all[at].cut(from, to) })) {
 				return
@@ -141,312 +169,89 @@ func (k *shrinker) drop(best *choice, all []node, at int) iter.Seq[choice] {
 	}
 }
 
-// dropTogether removes the same run from every container of about this one's length.
-func (k *shrinker) dropTogether(best *choice, all []node, at int) iter.Seq[choice] {
-	return func(yield func(choice) bool) {
-		if !all[at].cuttable() || len(all) > 50*maxPairs && at > maxPairs {
-			return
-		}
-		length := all[at].length()
-		var peers []int
-		for i, n := range all {
-			if n.cuttable() && n.length() >= length && n.length() <= length+1 {
-				peers = append(peers, i)
-			}
-		}
-		for from, to := range runs(length, 1) {
-			cutAll := func(all []node) {
-				for _, i := range slices.Backward(peers) {
-					all[i].cut(from, to)
-				}
-			}
-			if len(peers) < 2 || !yield(k.edited(best, cutAll)) {
-				return
-			}
-		}
-	}
-}
-
-// dropAndLower removes an item while a number makes up for it: an index falls, or a neighbour takes it in.
-func (k *shrinker) dropAndLower(best *choice, all []node, at int) iter.Seq[choice] {
-	return func(yield func(choice) bool) {
-		n := all[at]
-		if !n.cuttable() || n.length() > 2*maxPairs {
-			return
-		}
-		for i := range n.length() {
-			for _, other := range integersAmong(all) {
-				if !yield(k.edited(best, func(all []node) { all[other].integer = all[other].integer.Sub(one); all[at].cut(i, i+1) })) {
-					return
-				}
-			}
-			merge := func(all []node) {
-				kids := all[at].kids
-				kids[i-1].integer = kids[i-1].integer.Add(kids[i].integer)
-				all[at].cut(i, i+1)
-			}
-			if i > 0 && n.kind == seq && n.parts[0].kind == integer && !yield(k.edited(best, merge)) {
-				return
-			}
-		}
-	}
-}
-
-func integersAmong(all []node) []int {
-	var positions []int
+// peers returns the containers of about the length of the one at a position, which is among them.
+func peers(all []node, at int) (positions []int) {
+	length := all[at].length()
 	for i, n := range all {
-		if n.kind == integer && len(positions) < maxPairs {
+		if n.cuttable() && n.length() >= length && n.length() <= length+1 {
 			positions = append(positions, i)
 		}
 	}
 	return positions
 }
 
-// lower moves one leaf towards its origin.
-func (k *shrinker) lower(best *choice, all []node, at int) iter.Seq[choice] {
-	return k.replacing(best, at, func(yield func(choice) bool) {
-		switch n := all[at]; n.kind {
-		case integer:
-			for x := range towards(n.origin, n.integer) {
-				if !yield(choice{integer: x}) {
-					return
-				}
-			}
-		case float:
-			for _, f := range simplerFloats(n.float) {
-				if !yield(choice{float: f}) {
-					return
-				}
-			}
-		case text:
-			runes := []rune(n.text)
-			for i := 0; i < len(runes) && len(runes) <= 100; i++ {
-				for _, r := range simplerRunes(runes[i]) {
-					if !yield(choice{text: string(runes[:i]) + string(r) + string(runes[i+1:])}) {
-						return
-					}
-				}
-			}
-		default:
+func (k *shrinker) editedAt(best *choice, positions []int, change func(node)) choice {
+	return k.edited(best, func(all []node) {
+		for _, i := range slices.Backward(positions) {
+			change(all[i])
 		}
 	})
 }
 
-// towards yields numbers nearer to origin than n: very near ones, round ones, then a bisection.
-func towards(origin, n value.Integer) iter.Seq[value.Integer] {
-	return func(yield func(value.Integer) bool) {
-		distance, sign := n.Sub(origin).Abs(), value.Small(n.Sub(origin).Sign())
-		options := []value.Integer{distance.Mul(sign)}
-		for i := range 11 {
-			options = append(options, value.Small(i).Mul(sign))
+// dropTogether removes the same run from every container of about this one's length.
+func (k *shrinker) dropTogether(best *choice, all []node, at int) iter.Seq[choice] {
+	return func(yield func(choice) bool) {
+		if !all[at].cuttable() || len(all) > 50*maxPairs && at > maxPairs {
+			return
 		}
-		for bits := 4; bits < distance.BitLen(); bits += 1 + bits/64*(bits/8) {
-			options = append(options, value.Power(2, bits), value.Power(2, bits).Add(one))
-		}
-		if distance.BitLen() <= 200 {
-			digits := len(distance.String())
-			for i := 1; i < digits; i++ {
-				options = append(options, value.Power(10, i), distance.Mod(value.Power(10, i)))
-			}
-		}
-		for cut, left := distance.Quo(value.Small(2)), 70; cut.Sign() > 0 && left > 0; cut, left = cut.Quo(value.Small(2)), left-1 {
-			options = append(options, distance.Sub(cut))
-		}
-		for i := 1; i <= 4; i++ {
-			options = append(options, distance.Sub(value.Small(i)), distance.Quo(value.Small(2*i+1)))
-		}
-		for _, option := range options {
-			if distance.Sign() != 0 && option.Abs().Cmp(distance) <= 0 && !yield(origin.Add(option.Mul(sign))) {
+		together := peers(all, at)
+		for from, to := range runs(all[at].length(), 1) {
+			if len(together) < 2 || !yield(k.editedAt(best, together, func(n node) { n.cut(from, to) })) {
 				return
 			}
 		}
 	}
 }
 
-func simplerFloats(f float64) []float64 {
-	if f == 0 {
-		return []float64{0}
-	}
-	options := append(slices.Clone(smallFloats), -f, math.Inf(1), math.Copysign(1e308, f), math.Trunc(f), math.Ceil(f))
-	if math.IsNaN(f) || math.IsInf(f, 0) {
-		return options
-	}
-	exponent := int(math.Floor(math.Log10(math.Abs(f))))
-	for power := range towards(value.Integer{}, value.Small(exponent)) {
-		mantissa, _, _ := strings.Cut(strconv.FormatFloat(f, 'e', -1, 64), "e")
-		for _, digits := range []string{"1", "-1", mantissa} {
-			scaled, _ := strconv.ParseFloat(digits+"e"+power.String(), 64)
-			options = append(options, scaled)
+// sumUp replaces a run of items by their sum, in one list and then in all of its length.
+func (k *shrinker) sumUp(best *choice, all []node, at int) iter.Seq[choice] {
+	return func(yield func(choice) bool) {
+		if n := all[at]; !n.isSummable() || !n.cuttable() {
+			return
+		}
+		together := peers(all, at)
+		for from, to := range runs(all[at].length(), 2) {
+			merge := func(n node) { n.merge(from, to) }
+			if !yield(k.editedAt(best, []int{at}, merge)) || len(together) > 1 && !yield(k.editedAt(best, together, merge)) {
+				return
+			}
 		}
 	}
-	for digits := range 16 {
-		options = append(options, rounded(f, digits))
-	}
-	for whole := range towards(value.Integer{}, truncate(min(max(f, -1e15), 1e15))) {
-		options = append(options, whole.Float(), whole.Float()+(f-math.Trunc(f)))
-	}
-	return options
 }
 
-func rounded(f float64, digits int) float64 {
-	short, _ := strconv.ParseFloat(strconv.FormatFloat(f, 'e', digits, 64), 64)
-	return short
-}
-
-func simplerRunes(r rune) []rune {
-	options := []rune("ab01AB ")
-	if rank := runeRank(r); rank < len(simplestRunes) {
-		return append(options, rune(simplestRunes[rank/2]), rune(simplestRunes[max(rank-1, 0)]))
-	}
-	return append(options, '\n', '\u00e9', r/2, r-1)
-}
-
-// lowerTogether changes values that may have to stay equal, in proportion or the same distance apart.
-func (k *shrinker) lowerTogether(best *choice, all []node, at int) iter.Seq[choice] {
+// dropAndLower removes items while an index or a count falls to make up for them.
+func (k *shrinker) dropAndLower(best *choice, all []node, at int) iter.Seq[choice] {
 	return func(yield func(choice) bool) {
 		n := all[at]
-		if at > 4*maxPairs || len(n.kids) > 0 || n.isSimplest() {
+		if !n.cuttable() {
 			return
 		}
-		everywhere := func(change func(node)) bool {
-			return yield(k.edited(best, func(all []node) {
-				for _, other := range all {
-					if other.kind == n.kind {
-						change(other)
-					}
+		end := at + n.nodeCount()
+		numbers := slices.Concat(integersAmong(all, 0, at), integersAmong(all, end, len(all)))
+		if n.length() <= 2*maxPairs {
+			numbers = append(numbers, integersAmong(all, at, end)...)
+		}
+		for from, to := range runs(n.length(), 1) {
+			for _, other := range numbers {
+				if all[other].isSimplest() || at < other && other < end && to-from > 1 {
+					continue
 				}
-			}))
-		}
-		switch n.kind {
-		case integer:
-			lowerIntegers(n, all, everywhere)
-		case float:
-			lowerFloats(n, everywhere)
-		case text:
-			lowerTexts(n, everywhere)
-		default:
-		}
-	}
-}
-
-func lowerIntegers(n node, all []node, everywhere func(func(node)) bool) {
-	if !slices.ContainsFunc(all, func(other node) bool { return other.kind == integer && other.choice != n.choice && !other.isSimplest() }) {
-		return
-	}
-	for x := range towards(n.origin, n.integer) {
-		equal := func(other node) {
-			if other.integer.Abs().Cmp(n.integer.Abs()) == 0 {
-				other.integer = x.Mul(value.Small(other.integer.Sign() * n.integer.Sign()))
-			}
-		}
-		shifted := func(other node) {
-			if other.integer.Sub(n.integer).BitLen() < n.integer.BitLen() {
-				other.integer = other.integer.Add(x.Sub(n.integer))
-			}
-		}
-		scaled := func(other node) {
-			if n.integer.Sign() != 0 {
-				other.integer = other.integer.Mul(x).Quo(n.integer)
-			}
-		}
-		if !everywhere(equal) || !everywhere(shifted) || !everywhere(scaled) {
-			return
-		}
-	}
-}
-
-func lowerFloats(n node, everywhere func(func(node)) bool) {
-	for _, f := range simplerFloats(n.float) {
-		equal := func(other node) {
-			if other.float == n.float {
-				other.float = f
-			}
-		}
-		if !everywhere(equal) || !everywhere(func(other node) { other.float = other.foldFloat(rounded(other.float/n.float*f, 14)) }) {
-			return
-		}
-	}
-}
-
-func lowerTexts(n node, everywhere func(func(node)) bool) {
-	distinct := []rune(n.text)
-	slices.Sort(distinct)
-	distinct = slices.Compact(distinct)
-	for _, r := range distinct[:min(len(distinct), maxPairs)] {
-		replacements := []string{""}
-		for _, option := range simplerRunes(r) {
-			replacements = append(replacements, string(option))
-		}
-		for _, replacement := range replacements {
-			if !everywhere(func(other node) { other.text = strings.ReplaceAll(other.text, string(r), replacement) }) {
-				return
-			}
-		}
-	}
-}
-
-// reorder puts simpler items first.
-func (k *shrinker) reorder(best *choice, all []node, at int) iter.Seq[choice] {
-	n := all[at]
-	return k.replacing(best, at, func(yield func(choice) bool) {
-		if n.kind == seq && len(n.kids) > 2 {
-			sorted := n.clone()
-			slices.SortStableFunc(sorted.kids, func(a, b choice) int { return compareChoices(n.parts[0], &a, &b) })
-			if !yield(sorted) {
-				return
-			}
-		}
-		for i := 1; i < n.length() && n.length() <= 2*maxPairs; i++ {
-			c := n.clone()
-			if runes := []rune(c.text); n.kind == text {
-				runes[i-1], runes[i] = runes[i], runes[i-1]
-				c.text = string(runes)
-			} else if alike(n.part(&c, i-1), n.part(&c, i), 0) {
-				c.kids[i-1], c.kids[i] = c.kids[i], c.kids[i-1]
-			}
-			if !yield(c) {
-				return
-			}
-		}
-	})
-}
-
-// trade lowers one number and lets a later one keep their sum or their difference.
-func (k *shrinker) trade(best *choice, all []node, at int) iter.Seq[choice] {
-	return func(yield func(choice) bool) {
-		n := all[at]
-		if n.kind != integer || at > 2*maxPairs {
-			return
-		}
-		for _, other := range integersAmong(all) {
-			whole := n.integer.Sub(n.origin)
-			unit := value.Small(whole.Sign())
-			for _, amount := range []value.Integer{whole, whole.Quo(value.Small(2)), unit} {
-				for _, passed := range []value.Integer{amount, amount.Neg()} {
-					move := func(all []node) {
-						all[at].integer, all[other].integer = n.integer.Sub(amount), all[other].integer.Add(passed)
-					}
-					if other > at && amount.Sign() != 0 && !yield(k.edited(best, move)) {
-						return
-					}
-				}
-			}
-		}
-	}
-}
-
-// comb tries runs of consecutive numbers at each smaller magnitude. It finds a smaller failure where
-// failures are scattered, as the primes are, and bisection passes over them.
-func (k *shrinker) comb(best *choice, all []node, at int) iter.Seq[choice] {
-	n := all[at]
-	return k.replacing(best, at, func(yield func(choice) bool) {
-		distance := n.integer.Sub(n.origin)
-		for bits := 4; n.kind == integer && bits < min(distance.BitLen()-1, 48); bits++ {
-			for offset := range 64 {
-				if !yield(choice{integer: n.origin.Add(value.Power(2, bits).Add(value.Small(offset)).Mul(value.Small(distance.Sign())))}) {
+				lowered := all[other].integer.Sub(value.Small(to - from))
+				if !yield(k.edited(best, func(all []node) { all[other].integer = lowered; all[at].cut(from, to) })) {
 					return
 				}
 			}
 		}
-	})
+	}
+}
+
+// integersAmong returns the positions of the first few integers in a range of nodes.
+func integersAmong(all []node, from, to int) []int {
+	var positions []int
+	for i := from; i < to && len(positions) < maxPairs; i++ {
+		if all[i].kind == integer {
+			positions = append(positions, i)
+		}
+	}
+	return positions
 }

@@ -2,13 +2,19 @@ package search
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"proofmark/internal/core/domain"
 )
 
-// maxLanguage is the most strings that a pattern may have to be listed whole.
-const maxLanguage = 20_000
+// A pattern is listed whole only if it has no more strings than maxLanguage, and none longer than maxListedLength.
+const (
+	maxLanguage     = 20_000
+	maxListedLength = 1000
+)
+
+const beforeSurrogates, afterSurrogates = 0xD7FF, 0xE000
 
 func (s *shape) simplestText() string {
 	if s.pattern == nil {
@@ -45,10 +51,41 @@ func spellWithin(visitsLeft *int, out []rune, p *domain.Pattern, repeats func(lo
 	return out
 }
 
+// allTexts lists every string of a text shape, or returns nil if there are too many.
+func (s *shape) allTexts() []string {
+	pattern := s.pattern
+	if pattern == nil {
+		if s.maxLength > 1 || s.maxLength > 0 && s.maxRune == unicode.MaxRune {
+			return nil
+		}
+		pattern = &domain.Pattern{Ranges: [][2]rune{{0, min(s.maxRune, unicode.MaxLatin1)}}, Min: s.minLength, Max: s.maxLength}
+	}
+	// Where the limit on length is the search's own, the list must not depend on it.
+	if (s.domain.MaxLength == domain.Unbounded || s.maxLength > maxListedLength) && longestMatch(pattern) > maxListedLength {
+		return nil
+	}
+	return language(pattern, min(s.maxLength, maxListedLength))
+}
+
+// longestMatch is the length of the pattern's longest string, or some number past maxListedLength.
+func longestMatch(p *domain.Pattern) int {
+	once := min(len(p.Ranges), 1)
+	for _, option := range p.Either {
+		once = max(once, longestMatch(option))
+	}
+	for _, part := range p.Sequence {
+		once += longestMatch(part)
+	}
+	if p.Max == domain.Unbounded {
+		return min(once, 1) * (maxListedLength + 1)
+	}
+	return min(once*min(p.Max, maxListedLength+1), maxListedLength+1)
+}
+
 // language lists the pattern's strings of at most longest characters, or returns nil if there are too many.
 func language(p *domain.Pattern, longest int) []string {
 	once := languageOnce(p, longest)
-	if once == nil || p.Max == domain.Unbounded && longest >= maxLength {
+	if once == nil || p.Min > maxListedLength {
 		return nil
 	}
 	all, level := []string{}, []string{""}
@@ -72,7 +109,8 @@ func language(p *domain.Pattern, longest int) []string {
 func languageOnce(p *domain.Pattern, longest int) []string {
 	var all []string
 	for _, span := range p.Ranges {
-		if len(all)+int(span[1]-span[0]) > maxLanguage {
+		// Lone surrogates cannot be chosen, and a range that ends beside them may have had them taken out.
+		if len(all)+int(span[1]-span[0]) > maxLanguage || span[0] <= afterSurrogates && span[1] >= beforeSurrogates {
 			return nil
 		}
 		for r := span[0]; r <= span[1]; r++ {

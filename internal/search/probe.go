@@ -52,7 +52,7 @@ func (s *Search) startProbe(p *probe) {
 		if p.start.kind == float {
 			moved = choice{float: p.start.float + float64(i)*p.floatStep()}
 		}
-		input := s.input(withNode(s.root, &p.base.choice, p.at, moved), p.base.style)
+		input := s.input(withNode(&p.base.choice, p.at, moved), p.base.style)
 		if input == nil {
 			return
 		}

@@ -17,7 +17,11 @@ type progress struct {
 	attempts, observed, inDomain int
 	work, lastNovelty            int
 	built                        int // the weight of all that was drawn, kept or not
-	withdrawn, pastBoundaries    bool
+	oversized                    int // choices too large to be built
+	stageStart                   int // the work when this stage of the opening began
+
+	withdrawn, smallInputsCut bool
+	pastBoundaries, opened    bool
 }
 
 func (p *progress) record(input *Input, usable bool, work int) {
@@ -30,6 +34,12 @@ func (p *progress) record(input *Input, usable bool, work int) {
 	}
 }
 
+// affordableBatch keeps a batch of costly inputs short, so that their cost is known before more are planned.
+func (p *progress) affordableBatch() int {
+	const least = 16
+	return max(least, stageWork/(1+p.work/(1+p.observed)))
+}
+
 // Exhausted reports whether every input of the domain has been proposed.
 func (s *Search) Exhausted() bool { return s.swept && !s.progress.withdrawn }
 
@@ -38,14 +48,18 @@ func (s *Search) Exhausted() bool { return s.swept && !s.progress.withdrawn }
 func (s *Search) TooLarge() bool { return s.root.depth == never }
 
 // Done reports whether the search has gone dry: more of it is unlikely to find anything.
+// However costly the inputs are, that is never so before it has Opened.
 func (s *Search) Done(wantedInputs int) bool {
 	p := s.progress
 	wantsMore := p.inDomain < wantedInputs || p.lastNovelty > p.work/2
-	return s.Exhausted() || s.TooLarge() || p.work >= patience*ordinaryWork || p.work >= ordinaryWork && !wantsMore
+	return s.Exhausted() || s.TooLarge() || p.opened && (p.work >= patience*ordinaryWork || p.work >= ordinaryWork && !wantsMore)
 }
 
 // PastBoundaries reports whether the small inputs and the boundary values have all been proposed.
 func (s *Search) PastBoundaries() bool { return s.progress.pastBoundaries }
+
+// Opened reports whether the long and the deep inputs have been proposed as well.
+func (s *Search) Opened() bool { return s.progress.opened || s.Exhausted() }
 
 // Effort is the work so far, as a fraction of what an ordinary search does.
 func (s *Search) Effort() float64 { return float64(s.progress.work) / ordinaryWork }

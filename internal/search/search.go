@@ -5,6 +5,7 @@ package search
 import (
 	"hash/maphash"
 	"iter"
+	"slices"
 
 	"proofmark/internal/core/domain"
 	"proofmark/internal/core/value"
@@ -59,7 +60,7 @@ type Feedback struct {
 // Search is the state of one hunt through a domain. It can be paused between any two calls.
 type Search struct {
 	root       *shape
-	uses       [fixed + 1]bool
+	shapes     []*shape // the root and all its parts
 	generator  *generator
 	dictionary *dictionary
 	corpus     corpus
@@ -89,23 +90,26 @@ func pull(inputs iter.Seq[*Input]) source {
 	return source{next, stop}
 }
 
-// New starts a search of a domain. constants are the literals of the code under test and of its spec.
+// New starts a search of a domain. constants are the literals of the code under test and of its spec;
+// a Dict among them is a row for domain.Decode, whose pattern is a regular expression that they use.
 // It returns nil if the domain is empty.
 func New(d *domain.Domain, constants []value.Value, seed uint64) *Search {
 	s := &Search{
 		dictionary: newDictionary(constants), corpus: corpus{niches: map[Feature]*niche{}},
 		closest: map[uint32]float64{}, seen: map[uint64]struct{}{}, hashSeed: maphash.MakeSeed(),
 	}
-	if s.root, s.clipped = compile(d); s.root.depth == never && !s.clipped {
+	s.shapes, s.clipped = compile(d)
+	if s.root = s.shapes[0]; s.root.depth == never && !s.clipped {
 		return nil
 	}
 	s.generator = newGenerator(seed, s.dictionary)
 	s.fresh = s.generator.newStyle()
-	s.finite = !s.clipped && s.root.extent != never && s.root.count() <= maxSweep
-	kindsIn(s.root, map[*shape]bool{}, &s.uses)
+	s.finite = s.Finite()
 	s.opener, s.sweeps = pull(s.opening()), pull(s.sweep())
 	return s
 }
+
+func (s *Search) uses(matches func(*shape) bool) bool { return slices.ContainsFunc(s.shapes, matches) }
 
 // Close releases the search.
 func (s *Search) Close() {
@@ -136,10 +140,15 @@ func (s *Search) makeInput(c *choice, st *style, onlyNovel bool) *Input {
 	var arguments value.Value
 	weight := c.weight()
 	s.progress.built += weight
-	if s.arena.reset(); weight > maxInputWeight || !s.root.build(c, &arguments, &s.arena) {
+	if weight > maxInputWeight || weight > maxLevels/2 && s.root.height > maxLevels/2 && levelsOf(s.root, c) > maxLevels {
+		s.progress.oversized++
+		return nil
+	}
+	if s.arena.reset(); !s.root.build(c, &arguments, &s.arena) {
 		return nil
 	}
 	if s.buffer = arguments.Append(s.buffer[:0]); len(s.buffer) > value.MaxBytes/4 {
+		s.progress.oversized++
 		return nil
 	}
 	hash := maphash.Bytes(s.hashSeed, s.buffer)
@@ -156,6 +165,7 @@ func (s *Search) makeInput(c *choice, st *style, onlyNovel bool) *Input {
 
 // Next returns up to n inputs to run. It may return fewer, or none, before the search is Done.
 func (s *Search) Next(n int) []*Input {
+	n = min(n, s.progress.affordableBatch())
 	batch := make([]*Input, 0, n)
 	limit := s.progress.built + 2*maxInputWeight
 	weight := 0
@@ -187,7 +197,7 @@ func (s *Search) Next(n int) []*Input {
 func (s *Search) candidate(turn int) *Input {
 	g := s.generator
 	// Hints get only a share, since following them can go on for ever.
-	if len(s.hinted.inputs) > 0 && (s.hinted.inputs[0].standing == planned || turn%4 == 0 && s.progress.attempts > smallInputs) {
+	if len(s.hinted.inputs) > 0 && (s.hinted.inputs[0].standing == planned || turn%4 == 0 && s.progress.attempts > maxSmallInputs) {
 		return s.hinted.pop()
 	}
 	if input, more := s.opener.next(); more {
@@ -211,7 +221,11 @@ func (s *Search) candidate(turn int) *Input {
 	if g.oneIn(styleReuse) || s.fresh.exactLength > heavyInput {
 		s.fresh = g.newStyle()
 	}
-	return s.novel(s.drawIn(s.fresh), s.fresh)
+	input := s.novel(s.drawIn(s.fresh), s.fresh)
+	if input == nil {
+		s.fresh = s.fresh.widened()
+	}
+	return input
 }
 
 // wantsMutation leans on accepted inputs the more, the more inputs the preconditions reject.

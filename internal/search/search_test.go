@@ -179,6 +179,7 @@ func TestRareInputsAreFound(t *testing.T) {
 		"a constant inside text": {strs, []v{value.OfStr("needle")}, func(s v) bool { return strings.Index(s.Text, "needle") > 0 }},
 		"a very long list":       {intLists, nil, func(xs v) bool { return len(xs.Items) > 1000 }},
 		"a long ascending list":  {intLists, nil, func(xs v) bool { return distinct(xs) >= 20 && slices.IsSortedFunc(xs.Items, byInt) }},
+		"a leap day":             {of(domain.Date), nil, func(positional v) bool { return positional.At(0).Time().Format("01-02") == "02-29" }},
 		"two equal long strings": {of(domain.Tuple, strs, strs), nil, func(p v) bool { return len(p.At(0).Text) > 10 && p.At(0).Text == p.At(1).Text }},
 		"a large item and its key": {of(domain.Tuple, intLists, ints), nil, func(p v) bool {
 			return p.At(1).Int.BitLen() > 20 && distinct(p.At(0)) > 3 && slices.ContainsFunc(p.At(0).Items, func(x v) bool { return byInt(x, p.At(1)) == 0 })

@@ -37,10 +37,13 @@ type shape struct {
 	nan                  bool          // float
 	maxRune              rune          // text
 	pattern              *domain.Pattern
-	minLength, maxLength int // text, seq
+	texts                []string // text: all of them, or nil if there are too many
+	minLength, maxLength int      // text, seq
 
-	depth  int // the least nesting that a value needs
-	extent int // the greatest size of a value, or never; see enumerate.go
+	depth   int // the least nesting that a value needs
+	extent  int // the greatest size of a value, or never; see enumerate.go
+	height  int // the greatest nesting of a value, or never if the shape is recursive
+	counted *census
 
 	leastWeight int  // of the simplest choice
 	tooHeavy    bool // even that cannot be built, so the shape is treated as having no value
@@ -74,14 +77,15 @@ type compiler struct {
 	all    []*shape
 }
 
-// compile returns the shape of a domain, and whether part of the domain is too large to be generated.
-func compile(d *domain.Domain) (root *shape, clipped bool) {
+// compile returns the shape of a domain, then those of its parts, and whether part of the domain is too large to be generated.
+func compile(d *domain.Domain) (shapes []*shape, clipped bool) {
 	c := compiler{shapes: map[*domain.Domain]*shape{}}
-	root = c.of(d)
+	c.of(d)
 	c.settleDepths()
 	clipped = c.dropHeavy()
 	c.settle(func(s *shape) *int { return &s.extent }, (*shape).greatestSize)
-	return root, clipped
+	c.settle(func(s *shape) *int { return &s.height }, (*shape).greatestHeight)
+	return c.all, clipped
 }
 
 func (c *compiler) settleDepths() {
@@ -89,7 +93,7 @@ func (c *compiler) settleDepths() {
 }
 
 func (c *compiler) add(s shape) *shape {
-	s.depth, s.extent = never, never
+	s.depth, s.extent, s.height = never, never, never
 	c.all = append(c.all, &s)
 	return &s
 }
@@ -136,6 +140,9 @@ func (c *compiler) of(d *domain.Domain) *shape {
 	case domain.Decimal, domain.Fraction, domain.Date, domain.DateTime, domain.TimeDelta:
 		s.parts = c.components(d)
 	default:
+	}
+	if s.kind == text {
+		s.texts = s.allTexts()
 	}
 	return s
 }
@@ -229,6 +236,12 @@ func (s *shape) holdsFloat(f float64) bool {
 	return s.low <= f && f <= s.high || s.nan && math.IsNaN(f)
 }
 
+func isKind(k kind) func(*shape) bool { return func(s *shape) bool { return s.kind == k } }
+
+func (s *shape) isOptional(i int) bool {
+	return s.domain != nil && i < len(s.domain.Fields) && s.domain.Fields[i].Optional
+}
+
 // keyed reports whether the items of a seq must differ from each other.
 func (s *shape) keyed() bool {
 	return s.kind == seq && s.domain.Form != domain.List && s.domain.Form != domain.VarTuple
@@ -243,6 +256,14 @@ func (c *choice) clone() choice {
 		}
 	}
 	return twin
+}
+
+func (c *choice) nodeCount() int {
+	count := 1
+	for i := range c.kids {
+		count += c.kids[i].nodeCount()
+	}
+	return count
 }
 
 // node is a choice in its tree, with its shape.

@@ -11,9 +11,10 @@ import (
 type Tester func(inputs []*Input) (failing int, more bool)
 
 const (
-	shrinkBatch    = 24
-	maxShrinkTries = 20_000
-	maxShrinkWork  = 3_000_000 // the sum of the weights of the inputs tried
+	shrinkBatch      = 24
+	maxShrinkTries   = 20_000
+	maxShrinkWork    = 3_000_000 // the sum of the weights of the inputs tried
+	maxShrinkBatches = 1500      // each is a round trip to the workers
 )
 
 // pass yields changed copies of the best input, likeliest and boldest first. Each copy is filtered by
@@ -26,7 +27,9 @@ type shrinker struct {
 	test     Tester
 	best     *Input
 	tried    map[value.Encoded]bool
+	scratch  []node
 	work     int
+	batches  int
 	finished bool
 }
 
@@ -35,23 +38,40 @@ type shrinker struct {
 // complete is false if it gave up before it ran out of things to try.
 func (s *Search) Shrink(failing *Input, wary bool, test Tester) (best *Input, complete bool) {
 	k := &shrinker{search: s, test: test, best: failing, tried: map[value.Encoded]bool{}}
-	passes := []pass{k.simplify, k.hoist, k.drop, k.dropTogether, k.lowerTogether, k.lower, k.reorder, k.dropAndLower, k.trade}
+	passes := []pass{k.simplify, k.hoist, k.drop, k.dropTogether, k.sumUp, k.lowerTogether, k.lower, k.reorder, k.dropAndLower, k.trade}
 	if wary {
 		passes = append(passes, k.comb)
+	}
+	// A pass over every node of a heavy input could use up the work, so its outermost containers go first.
+	for before := (*Input)(nil); before != k.best && k.best.weight > heavyInput && !k.finished; {
+		before = k.best
+		for _, p := range []pass{k.simplify, k.hoist, k.drop, k.dropTogether} {
+			k.run(p, outermost)
+		}
 	}
 	for before := (*Input)(nil); before != k.best && !k.finished; {
 		before = k.best
 		for _, p := range passes {
-			k.run(p)
+			k.run(p, func([]node, int) bool { return true })
 		}
 	}
 	return k.best, !k.finished
 }
 
-func (k *shrinker) run(p pass) {
+// outermost reports whether a node is one of the first few, or a parameter.
+func outermost(all []node, at int) bool {
+	for i := range all[0].kids {
+		if all[at].choice == &all[0].kids[i] {
+			return true
+		}
+	}
+	return at < 4
+}
+
+func (k *shrinker) run(p pass, covers func(all []node, at int) bool) {
 	all := nodes(nil, k.search.root, &k.best.choice)
 	for at := 0; at < len(all) && !k.finished; at++ {
-		for at < len(all) && k.attempt(p(&k.best.choice, all, at)) {
+		for at < len(all) && covers(all, at) && k.attempt(p(&k.best.choice, all, at)) {
 			all = nodes(nil, k.search.root, &k.best.choice)
 		}
 	}
@@ -83,7 +103,8 @@ func (k *shrinker) attempt(candidates iter.Seq[choice]) bool {
 
 func (k *shrinker) flush(batch []*Input) bool {
 	failing, more := k.test(batch)
-	k.finished = k.finished || !more
+	k.batches++
+	k.finished = k.finished || !more || k.batches >= maxShrinkBatches
 	if failing >= 0 {
 		k.best, batch = batch[failing], batch[:failing]
 	}

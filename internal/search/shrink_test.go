@@ -30,8 +30,10 @@ func TestShrinkingReachesTheMinimum(t *testing.T) {
 		"a long string":          {strs, func(s v) bool { return utf8.RuneCountInString(s.Text) >= 5 }, `"aaaaa"`},
 		"a character":            {strs, func(s v) bool { return strings.Contains(s.Text, " ") }, `" "`},
 		"past ASCII":             {strs, func(s v) bool { return utf8.RuneCountInString(s.Text) != len(s.Text) }, `"\u0080"`},
+		"past 16 bits":           {strs, func(s v) bool { return strings.ContainsFunc(s.Text, func(r rune) bool { return r > 0xFFFF }) }, `"\U00010000"`},
 		"a pattern":              {matching(characters('0', '9', 2, 9)), func(s v) bool { return len(s.Text) > 3 && strings.Trim(s.Text, "0123456789") == "" }, `"0000"`},
 		"a long list":            {intLists, func(xs v) bool { return len(xs.Items) >= 200 }, "[" + strings.Repeat("0 ", 199) + "0]"},
+		"a sum":                  {intLists, func(xs v) bool { return atLeast(sum(xs), 1000) }, "[1000]"},
 		"a sum of small items":   {of(domain.List, between(0, 10)), func(xs v) bool { return atLeast(sum(xs), 25) }, "[5 10 10]"},
 		"an unsorted list":       {intLists, func(xs v) bool { return !slices.IsSortedFunc(xs.Items, byInt) }, "[0 -1]"},
 		"three distinct items":   {intLists, func(xs v) bool { return distinct(xs) >= 3 }, "[0 1 -1]"},
@@ -39,16 +41,24 @@ func TestShrinkingReachesTheMinimum(t *testing.T) {
 			large := value.Of(value.List, slices.DeleteFunc(xs.Items, func(x v) bool { return !atLeast(x.Int, 50) })...)
 			return distinct(large) < len(large.Items)
 		}, "[50 50]"},
+		"many of one kind": {of(domain.List, bools), func(xs v) bool { return atLeast(sum(xs), 128) }, "[" + strings.Repeat("true ", 127) + "true]"},
 		"items across lists": {of(domain.List, intLists), func(rows v) bool {
 			return len(slices.Concat(rows.At(0).Items, rows.At(1).Items)) >= 4
 		}, "[[0 0 0 0]]"},
 		"a set":         {of(domain.Set, ints), func(xs v) bool { return len(xs.Items) >= 3 }, "[0 1 -1]"},
 		"a dict":        {of(domain.Dict, strs, ints), func(d v) bool { return len(d.Items) >= 4 }, `["" 0 "a" 0]`},
 		"a union":       {of(domain.Union, ints, strs), func(x v) bool { return x.Kind == value.Int || x.Text != "" }, "0"},
+		"nesting":       {nestedLists(), func(x v) bool { return depthOf(x) >= 3 }, "[[[0]]]"},
 		"equal numbers": {of(domain.Tuple, ints, ints), func(p v) bool { return atLeast(p.At(0).Int, 10) && byInt(p.At(0), p.At(1)) == 0 }, "[10 10]"},
 		"a fixed gap": {of(domain.Tuple, ints, ints), func(p v) bool {
 			return atLeast(p.At(0).Int, 100) && p.At(1).Int.Sub(p.At(0).Int).String() == "1"
 		}, "[100 101]"},
+		"equal lengths": {of(domain.Tuple, intLists, intLists), func(p v) bool {
+			return len(p.At(0).Items) == len(p.At(1).Items) && atLeast(sum(p.At(1)), 70)
+		}, "[[0] [70]]"},
+		"an index": {of(domain.Tuple, intLists, ints), func(p v) bool {
+			return p.At(1).Int.BitLen() < 20 && atLeast(p.At(0).At(p.At(1).Int.Int()).Int, 70)
+		}, "[[70] 0]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -61,7 +71,7 @@ func TestShrinkingReachesTheMinimum(t *testing.T) {
 					if fails(arguments) {
 						failing = append(failing, input)
 					}
-					return len(failing) == 300
+					return len(failing) == 300 || len(failing) >= 20 && len(input.Arguments) > 100
 				})
 				if len(failing) == 0 {
 					t.Fatalf("seed %d finds no failure", seed)

@@ -113,17 +113,25 @@ func (g *generator) text(s *shape, depth int) string {
 		return string(spell(nil, s.pattern, repeats, g.IntN))
 	}
 	var drawn string
-	if len(g.texts) > 0 && g.oneIn(g.style.relateOdds) {
+	switch {
+	case len(g.texts) > 0 && g.oneIn(g.style.relateOdds):
 		drawn = g.relatedText(oneOf(g, g.texts))
-	} else {
+	case g.style.format != nil && g.room > 0:
+		drawn = g.formattedText()
+	default:
 		drawn = g.freshText(g.length(s.minLength, s.maxLength, depth))
 	}
+	if drawn = g.fitted(s, drawn); len(g.texts) < maxRemembered {
+		g.texts = append(g.texts, drawn)
+	}
+	return drawn
+}
+
+// fitted pads or cuts a string to a length that the shape allows.
+func (g *generator) fitted(s *shape, drawn string) string {
 	if s.minLength > 0 || len(drawn) > s.maxLength {
 		runes := []rune(drawn + g.run(max(0, s.minLength-utf8.RuneCountInString(drawn))))
 		drawn = string(runes[:min(len(runes), s.maxLength)])
-	}
-	if len(g.texts) < maxRemembered {
-		g.texts = append(g.texts, drawn)
 	}
 	return drawn
 }
