@@ -1,0 +1,3 @@
+// Package soak keeps the prover honest. Its tests write random Python programs and require CPython,
+// the IR's evaluator and the encoding for Z3 to agree on what each does. `make soak` runs them at length.
+package soak
