@@ -26,10 +26,8 @@ const (
 // asks the solver what can happen when they are args. An *ir.Unsupported means that the run is stuck.
 func Agrees(solver *z3.Solver, f *ir.Function, args []value.Value, want ir.Result) (agreement Agreement, err error) {
 	defer func() {
-		if cause := recover(); cause == term.ErrTooLarge { //nolint:errorlint // it is the very value that was thrown
-			err = &ir.Unsupported{Construct: term.ErrTooLarge.Error(), At: f.At}
-		} else if cause != nil {
-			panic(cause)
+		if cause := recover(); cause != nil {
+			err = symbolic.Refusal(cause, f.At)
 		}
 	}()
 	s := newSession(solver, Effort{Queries: 3, Resources: 1 << 40, TimeLeft: func() time.Duration { return time.Minute }})
@@ -38,7 +36,7 @@ func Agrees(solver *z3.Solver, f *ir.Function, args []value.Value, want ir.Resul
 	if err != nil {
 		return Allowed, err
 	}
-	run, err := s.execute(f, arguments.Fields, c.values, 0)
+	run, err := s.execute(f, arguments.Fields, c.values, nil)
 	sample := c.sample(value.Of(value.Tuple, args...))
 	if err != nil || sample == nil {
 		return Allowed, &ir.Unsupported{Construct: "these arguments", At: f.At}
@@ -63,13 +61,7 @@ func Agrees(solver *z3.Solver, f *ir.Function, args []value.Value, want ir.Resul
 	g.mention(matches, 0)
 	g.mention(run.Ends(symbolic.Stuck), 0)
 	g.close()
-	g.unroll(func(t *term.Term) int {
-		if isTrace(t) {
-			t = t.Args[0]
-		}
-		passes, _ := sample.Value(t)
-		return min(max(passes.Int(), 0), 40)
-	})
+	g.follow(sample)
 	instances := slices.Clip(g.instances)
 	g.instances = append(instances, s.Or(matches, run.Ends(symbolic.Stuck)))
 	q, err := s.ask(g, 5*queryResources)
@@ -83,10 +75,41 @@ func Agrees(solver *z3.Solver, f *ir.Function, args []value.Value, want ir.Resul
 	return Confirmed, nil
 }
 
+// maxFollowed bounds the passes of one loop, and the instances in all, that follow writes out.
+const maxFollowedPasses, maxFollowedInstances = 40, 300
+
+// follow writes out the passes that a sample takes, and no others. A Trace at an unknown pass is not
+// unfolded, since that would mention the pass before it, and so on without end.
+func (g *grounder) follow(sample *term.Sample) {
+	passes := func(t *term.Term) int {
+		n, _ := sample.Value(t)
+		return min(n.Int(), maxFollowedPasses)
+	}
+	for done := 0; done < len(g.applications) && len(g.instances) < maxFollowedInstances; done++ {
+		t := g.applications[done].Term
+		switch role := t.Func.Role; {
+		case role == term.Trace && t.Args[0].Op != term.OpConst:
+			k := g.Int(passes(t.Args[0]))
+			g.assert(g.Implies(g.Eq(t.Args[0], k), g.Eq(t, g.AtPass(t, k))), g.rounds+1)
+		case role == term.Trace || role == term.First || role == term.Exit:
+			for _, fact := range g.FactsOf(t) {
+				if len(fact.Variables) == 0 {
+					g.assert(fact.Body, g.rounds+1)
+					continue
+				}
+				for k := range passes(t) + 1 {
+					g.assert(g.Replace(fact.Body, fact.Variables[0], g.Int(k)), g.rounds+1)
+				}
+			}
+		}
+		g.close()
+	}
+}
+
 // matches returns nil for an outcome that has no exact test, as one with a float or a set has not.
 func (s *session) matches(run *execution, want ir.Result) *term.Term {
 	all := value.Of(value.List, append(slices.Clone(want.Left), want.Value)...)
-	if s.Constant(all) == nil || all.Any(func(v *value.Value) bool { return v.Kind == value.Float || v.Kind >= value.Set && v.Kind <= value.Dict }) {
+	if s.Constant(all) == nil || isInexact(all) {
 		return nil
 	}
 	var matches *term.Term
@@ -106,6 +129,13 @@ func (s *session) matches(run *execution, want ir.Result) *term.Term {
 		}
 	}
 	return matches
+}
+
+func isInexact(v value.Value) bool {
+	if v.Kind == value.Record { // its fields are kept in a Dict
+		return slices.ContainsFunc(v.At(0).Items, isInexact)
+	}
+	return v.Kind == value.Float || v.Kind >= value.Set && v.Kind <= value.Dict || slices.ContainsFunc(v.Items, isInexact)
 }
 
 // typeOf returns a domain that holds a value and others like it.

@@ -89,7 +89,7 @@ func (g *guesser) dependencies(columns []*term.Term, firstWanted int, rows []*te
 
 // equations proposes the linear relations among a view's variables, and at a later stage the quadratic ones.
 func (g *guesser) equations(v *view, extra ...*term.Term) {
-	if len(v.variables) == 0 {
+	if len(v.variables) == 0 || g.effort.TimeLeft() <= 0 {
 		return
 	}
 	constants := g.constants(v)

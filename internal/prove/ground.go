@@ -11,7 +11,7 @@ import (
 // mentions, for a few rounds. Which instances are chosen affects only whether a proof is found.
 
 const (
-	maxInstances = 1200
+	maxInstances = 500
 	maxRelated   = 8 // applications of one kind that are related in pairs
 )
 
@@ -226,7 +226,7 @@ func (g *grounder) relate(o occurrence) {
 
 // unroll writes out the first passes of every loop, for as many as passesOf says.
 func (g *grounder) unroll(passesOf func(application *term.Term) int) {
-	for done := 0; done < len(g.applications) && len(g.instances) < 4*maxInstances; done++ {
+	for done := 0; done < len(g.applications) && len(g.instances) < maxInstances; done++ {
 		t := g.applications[done].Term
 		if t.Func.Role != term.Free && t.Func.Role != term.Pack && t.Func.Role != term.Ends {
 			for _, fact := range g.FactsOf(t) {
@@ -238,7 +238,7 @@ func (g *grounder) unroll(passesOf func(application *term.Term) int) {
 						g.assert(g.Implies(g.Eq(t.Args[0], g.Int(k)), g.Eq(t, g.AtPass(t, g.Int(k)))), g.rounds+1)
 					}
 				}
-				if len(fact.Variables) == 0 {
+				if len(fact.Variables) == 0 && (t.Func.Role != term.Trace || t.Args[0].Op == term.OpConst) {
 					g.assert(fact.Body, g.rounds+1)
 				}
 			}

@@ -37,6 +37,9 @@ func (g *guesser) view(premise *term.Term, variables []*term.Term, loops ...*loo
 		g.passes = map[*term.Sample][]*term.Sample{}
 	}
 	for i, sample := range g.samples {
+		if g.effort.TimeLeft() <= 0 {
+			break
+		}
 		// Each sample gives its share of the rows, so that long runs do not crowd out the rest.
 		share := (maxRows - len(v.rows)) / (len(g.samples) - i)
 		var rows []*term.Sample
@@ -62,7 +65,7 @@ func (g *guesser) view(premise *term.Term, variables []*term.Term, loops ...*loo
 // propose keeps a guess that no row refutes.
 func (g *guesser) propose(v *view, claim *term.Term) bool {
 	whole := g.Implies(v.premise, claim)
-	if g.tried[whole] || whole == g.True || len(g.guesses) >= maxGuesses {
+	if g.tried[whole] || whole == g.True || len(g.guesses) >= maxGuesses || g.effort.TimeLeft() <= 0 {
 		return g.tried[whole] && slices.ContainsFunc(g.guesses, func(kept guess) bool { return kept.claim == whole })
 	}
 	g.tried[whole] = true

@@ -14,8 +14,8 @@ import (
 type Law struct {
 	Arguments *domain.Domain
 	Function  *ir.Function
-	// Callee returns the candidate's function behind a call with no body, and its spec if it has one.
-	Callee func(stub *ir.Function) (*ir.Function, *Subject, error)
+	// Callee returns the candidate's function behind a call with no body, and whatever its spec says; or nil.
+	Callee func(stub *ir.Function) (*Subject, error)
 }
 
 func (l *Law) arguments() *domain.Domain { return l.Arguments }
@@ -39,25 +39,26 @@ func (l *Law) obligations(s *session, args []symbolic.Value) (*obligations, erro
 
 // call runs the candidate, unless the arguments are certainly outside the domain of its spec.
 func (l *Law) call(s *session, stub *ir.Function, args []symbolic.Value) (*symbolic.Outcome, error) {
-	f, subject, err := l.Callee(stub)
-	if f == nil || err != nil {
+	subject, err := l.Callee(stub)
+	if subject == nil || err != nil {
 		return nil, err
 	}
+	f := subject.Candidate
 	if slices.ContainsFunc(f.Params, func(p ir.Param) bool { return p.InPlace }) {
 		return nil, &ir.Unsupported{Construct: "a law that calls a function that changes its arguments", At: f.At}
 	}
-	run, err := s.execute(f, make([]domain.Field, len(args)), args, maxRecursion)
+	run, err := s.execute(f, make([]domain.Field, len(args)), args, subject.maxDepth)
 	if err != nil {
 		return nil, err
 	}
 	outside := s.False
-	if subject != nil && subject.Arguments.Form == domain.Arguments && len(args) == len(subject.Arguments.Parts) {
+	if subject.Arguments != nil && subject.Arguments.Form == domain.Arguments && len(args) == len(subject.Arguments.Parts) {
 		outside, _ = s.admission(subject, args)
 		for i, part := range subject.Arguments.Parts {
 			outside = s.Or(outside, s.Outside(args[i], part))
 		}
 		if subject.Partial && subject.HasOracle && subject.Signature.Err == nil && len(subject.Raises) == 0 {
-			if oracle, err := s.execute(subject.Signature.Function, subject.Arguments.Fields, args, 0); err == nil {
+			if oracle, err := s.execute(subject.Signature.Function, subject.Arguments.Fields, args, nil); err == nil {
 				outside = s.Or(outside, oracle.Ends(symbolic.Raised))
 			}
 		}

@@ -68,14 +68,15 @@ func Attempt(solver *z3.Solver, statement Statement, samples []value.Value, effo
 			result.Blocked[i] = why
 		}
 	}
+	// A fault of the prover's must cost no more than the proof.
 	defer func() {
-		if cause := recover(); cause == term.ErrTooLarge { //nolint:errorlint // it is the very value that was thrown
-			blockAll(term.ErrTooLarge)
-		} else if cause != nil {
+		if cause := recover(); cause != nil {
 			blockAll(fmt.Errorf("a fault in the prover (%v)", cause))
-			if debugging {
-				panic(cause)
-			}
+		}
+	}()
+	defer func() {
+		if cause := recover(); cause != nil {
+			blockAll(symbolic.Refusal(cause, ir.Position{}))
 		}
 	}()
 	forms, err := callForms(statement.arguments())

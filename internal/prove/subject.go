@@ -12,8 +12,8 @@ import (
 
 // This file is trusted: it says what each claim means, as docs/specs.md does in words.
 
-// maxRecursion leaves a hundred of Python's thousand frames to the caller and to helpers.
-const maxRecursion = 900
+// maxRecursion leaves two hundred of Python's thousand frames to the caller and to helpers.
+const maxRecursion = 800
 
 // Code is a function in the IR, or what kept it from being one.
 type Code struct {
@@ -32,6 +32,7 @@ type Predicate struct {
 type Subject struct {
 	Arguments *domain.Domain
 	Candidate *ir.Function
+	Frames    func(f *ir.Function) int // of the stack, for each call of one of the candidate's functions
 	// Signature gives the spec's own defaults. It is the oracle if HasOracle is set.
 	Signature Code
 	HasOracle bool
@@ -43,13 +44,15 @@ type Subject struct {
 func (x *Subject) arguments() *domain.Domain { return x.Arguments }
 func (x *Subject) claims() int               { return 1 + len(x.Ensures) + len(x.Raises) }
 
+func (x *Subject) maxDepth(f *ir.Function) int { return maxRecursion / x.Frames(f) }
+
 // execution is one side's run on the arguments.
 type execution struct {
 	*symbolic.Outcome
 	left []symbolic.Value // the arguments afterwards
 }
 
-func (s *session) execute(f *ir.Function, fields []domain.Field, args []symbolic.Value, maxDepth int) (*execution, error) {
+func (s *session) execute(f *ir.Function, fields []domain.Field, args []symbolic.Value, maxDepth func(*ir.Function) int) (*execution, error) {
 	bound, sources, err := s.bind(f, fields, args)
 	if err != nil {
 		return nil, err
@@ -136,7 +139,7 @@ func (x *Subject) obligations(s *session, args []symbolic.Value) (*obligations, 
 	if e.offered, err = s.withDefaults(x, args); err != nil {
 		return nil, err
 	}
-	if e.candidate, err = s.execute(x.Candidate, x.Arguments.Fields, args, maxRecursion); err != nil {
+	if e.candidate, err = s.execute(x.Candidate, x.Arguments.Fields, args, x.maxDepth); err != nil {
 		return nil, err
 	}
 	rejected, answered := s.admission(x, e.offered)
@@ -174,7 +177,7 @@ func (e *encoding) mainGoal() (*term.Term, error) {
 	}
 	err := e.Signature.Err
 	if err == nil {
-		e.oracle, err = e.execute(e.Signature.Function, e.Arguments.Fields, e.args, 0)
+		e.oracle, err = e.execute(e.Signature.Function, e.Arguments.Fields, e.args, nil)
 	}
 	if err != nil {
 		return nil, err

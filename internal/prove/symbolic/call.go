@@ -1,6 +1,7 @@
 package symbolic
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,7 +22,23 @@ type Outcome struct {
 // Run returns how a function ends on some arguments, one for each parameter.
 func (w *World) Run(f *ir.Function, args []Value, options Options, hints *Hints) *Outcome {
 	m := &machine{World: w, run: &run{Options: options, hints: hints}, path: w.True, context: w.True, at: f.At}
+	defer func() {
+		if cause := recover(); cause != nil {
+			panic(Refusal(cause, m.latest))
+		}
+	}()
 	return &Outcome{w, m.enter(f, args)}
+}
+
+// Refusal turns the panic with which an encoding gives up into an *ir.Unsupported. Any other goes on.
+func Refusal(cause any, at ir.Position) *ir.Unsupported {
+	if refusal, isRefusal := cause.(*ir.Unsupported); isRefusal {
+		return refusal
+	}
+	if err, isError := cause.(error); isError && (errors.Is(err, term.ErrTooLarge) || errors.Is(err, term.ErrNotClosed)) {
+		return &ir.Unsupported{Construct: err.Error(), At: at}
+	}
+	panic(cause)
 }
 
 // When returns the condition under which the run takes an exit that is wanted.
@@ -174,9 +191,9 @@ func (m *machine) recursion(f *ir.Function, args []Value) {
 		})
 		pass.leave(pass.True, Exit{How: broke})
 	})
-	if m.at = f.At; m.MaxDepth > 0 {
+	if m.at = f.At; m.MaxDepth != nil {
 		// Recursions inside each other share the stack, so only the outermost may be deep.
-		allowed := m.MaxDepth
+		allowed := m.MaxDepth(f)
 		if slices.ContainsFunc(m.stack[:len(m.stack)-1], callsItself) {
 			allowed = 0
 		}

@@ -125,7 +125,7 @@ func (in *Input) Bind(v value.Value, indices []int, set func(f *term.Func, indic
 	d, items := in.domain, v.Items
 	if kind, isSequence := sequenceKinds[d.Form]; isSequence {
 		if v.Kind == value.Str {
-			items = term.Map([]rune(v.Text), value.OfInt)
+			items = term.Map(in.world.Constant(v)[0].Sequence.Items, func(code Value) value.Value { return value.OfInteger(code[0].Term.N) })
 		}
 		set(in.own, indices, value.Small(len(items)))
 		for i, item := range items {

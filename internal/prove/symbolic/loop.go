@@ -84,9 +84,9 @@ type carried struct {
 // It returns how many passes ran to their end, and the variables as they are after any number of those.
 func (m *machine) loop(passes *Sequence, names []string, at ir.Position, body func(pass *machine, k *term.Term)) (*term.Term, func(*term.Term) variables) {
 	k := m.Apply(m.NewFunc(term.Func{Name: "k", Natural: true, Local: true}))
-	state, pass := m.settleShapes(names, func(start variables) *machine {
+	runPass := func(start variables) *machine {
 		pass := m.fork()
-		if pass.variables = start; passes != nil {
+		if pass.variables, pass.inLoop = start, true; passes != nil {
 			pass.known = append(slices.Clip(m.known), m.Sub(m.Plus(k, 1), passes.Length))
 			if passes.below != nil {
 				pass.known = append(pass.known, m.Sub(m.Plus(k, 1), passes.below))
@@ -95,7 +95,15 @@ func (m *machine) loop(passes *Sequence, names []string, at ir.Position, body fu
 		body(pass, k)
 		pass.rejoin(pass.take(0, is(continued)))
 		return pass
-	})
+	}
+	state, pass := m.settleShapes(names, runPass)
+	if counters := m.counters(state, pass, k); len(counters) > 0 {
+		// Knowing how they go with k settles which way an index counts, and often that it is in range.
+		state, pass = m.settleShapes(names, func(start variables) *machine {
+			maps.Copy(start, counters)
+			return runPass(start)
+		})
+	}
 	if m.at = at; pass == nil {
 		m.stuck("a loop whose variables keep changing type")
 		return m.Zero, nil
@@ -188,6 +196,20 @@ func (m *machine) settleShapes(names []string, runPass func(variables) *machine)
 		}
 	}
 	return nil, nil
+}
+
+// counters returns, at pass k, the integers that every pass changes by the same constant.
+func (m *machine) counters(state []*carried, pass *machine, k *term.Term) variables {
+	found := variables{}
+	for _, c := range state {
+		initial, next := m.read(m.variables, c.name), m.read(pass.variables, c.name)
+		if len(c.shape) == 1 && len(initial) == 1 && len(next) == 1 && next[0].Kind == value.Int {
+			if stride := m.Sub(next[0].Term, c.start[0].Term); stride.Op == term.OpConst {
+				found[c.name] = m.integer(m.Add(initial[0].Term, m.Mul(stride, k)))
+			}
+		}
+	}
+	return found
 }
 
 func growable(v Value) *Sequence {
@@ -322,7 +344,7 @@ func (m *machine) items(a Alternative) Value {
 	case a.Kind == value.Dict:
 		return m.sequence(value.List, m.fixed(m.keys(a)))
 	case a.Kind == value.Set && a.Constant == nil:
-		return m.sequence(value.List, m.membersOf(a))
+		return m.sequence(value.List, m.inSomeOrder(a))
 	default:
 		return m.stuck("iterating over this type")
 	}

@@ -36,8 +36,8 @@ type variables map[string]Value
 
 // Options shape one run.
 type Options struct {
-	// MaxDepth, unless it is zero, is how deep a recursion may go before the run is stuck.
-	MaxDepth int
+	// MaxDepth, if it is set, says how deep a function's recursion may go before the run is stuck.
+	MaxDepth func(f *ir.Function) int
 	// Intercept returns how a call to a function with no body ends.
 	Intercept func(f *ir.Function, args []Value) *Outcome
 }
@@ -45,9 +45,10 @@ type Options struct {
 // run is what the machines of one run share.
 type run struct {
 	Options
-	hints *Hints
-	stack []*ir.Function
-	fuel  int
+	hints  *Hints
+	stack  []*ir.Function
+	fuel   int
+	latest ir.Position // of the last operation
 }
 
 // Hints are things that the search for invariants may use. No proof depends on their being right.
@@ -67,6 +68,7 @@ type machine struct {
 	path      *term.Term   // under which execution has come this far since the machine began
 	context   *term.Term   // under which the machine began
 	known     []*term.Term // terms that are at most zero wherever the machine matters
+	inLoop    bool
 	variables variables
 	exits     []Exit
 	at        ir.Position
@@ -292,7 +294,7 @@ func (m *machine) evaluate(expression ir.Expr) Value {
 		return v
 	case *ir.Prim:
 		args := term.Map(e.Args, m.evaluate)
-		m.at = e.At
+		m.at, m.latest = e.At, e.At
 		return m.primitive(e, args)
 	case *ir.Call:
 		args := term.Map(e.Args, m.evaluate)

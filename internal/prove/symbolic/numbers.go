@@ -14,7 +14,7 @@ const (
 	maxWrittenPower  = 6
 	maxConstantShift = 4096
 	// floatSafeBits is a size up to which an int always converts to a float.
-	floatSafeBits = 1000
+	floatSafeBits = 400
 )
 
 // floorDiv and floorMod are Python's, for a divisor that is not zero.
@@ -67,7 +67,7 @@ func (w *World) bitAnd(a, b *term.Term) *term.Term {
 		}
 		return total
 	}
-	return w.Apply(w.Named(term.Func{Name: "and", Facts: w.bitAndFacts, Meaning: func(args []value.Integer) value.Integer {
+	return w.Apply(w.Named(term.Func{Name: "and", Facts: w.bitAndFacts, Meaning: func(args, _ []value.Integer) value.Integer {
 		return value.Large(new(big.Int).And(args[0].Big(), args[1].Big()))
 	}}), a, b)
 }
@@ -164,7 +164,7 @@ func (w *World) unknownFloat(op string, operands ...Alternative) Value {
 // mayRaise lets an unknown function of some arguments decide which exception is raised, if any, where possible holds.
 func (m *machine) mayRaise(name string, args []*term.Term, possible *term.Term, exceptions ...ir.Exception) {
 	for _, exception := range exceptions {
-		raises := m.Named(term.Func{Name: name + " raises " + exception[0], IsBool: true, Meaning: func([]value.Integer) value.Integer { return value.Integer{} }})
+		raises := m.Named(term.Func{Name: name + " raises " + exception[0], IsBool: true, Meaning: func(_, _ []value.Integer) value.Integer { return value.Integer{} }})
 		m.raiseIf(m.And(possible, m.Apply(raises, args...)), exception)
 	}
 }

@@ -8,9 +8,9 @@ import (
 	"proofmark/internal/prove/term"
 )
 
-// atMost makes x <= y, and sees that it is true where the position of a loop's pass settles it.
+// atMost makes x <= y, and sees that it is true where one test on the way here, or a loop's length, settles it.
 func (m *machine) atMost(x, y *term.Term) *term.Term {
-	for _, known := range m.known {
+	for _, known := range slices.Concat(m.known, m.Bounds(m.path), m.Bounds(m.context)) {
 		if m.Le(m.Sub(x, y), known) == m.True {
 			return m.True
 		}

@@ -15,7 +15,8 @@ import (
 // Pure functions that are not modelled are functions of a number that stands for each argument.
 
 // printSafeBits is a size up to which str() of an int is always within Python's limit on digits.
-const printSafeBits = 14_000
+// The true limit would be a constant that is large enough to slow the solver.
+const printSafeBits = 400
 
 // packed returns a number that determines a value, and the type that it must be read as; or nil.
 func (w *World) packed(v Value) (*term.Term, string) {
@@ -154,88 +155,10 @@ func (w *World) squareRoot() *term.Func {
 			n, next := root.Args[0], w.Plus(root, 1)
 			return []term.Fact{{Body: w.Implies(w.Le(w.Zero, n), w.Within(w.Mul(root, root), n, w.Mul(next, next)))}}
 		},
-		Meaning: func(args []value.Integer) value.Integer { return value.Large(new(big.Int).Sqrt(args[0].Abs().Big())) },
+		Meaning: func(args, _ []value.Integer) value.Integer {
+			return value.Large(new(big.Int).Sqrt(args[0].Abs().Big()))
+		},
 	})
-}
-
-// selection returns the positions in a packed list of the items of a list that is made from it, and their facts:
-// each is a position of the source, and no two are the same. total says that every position is among them.
-func (w *World) selection(name string, length func(pack *term.Term) *term.Term, total bool) *term.Func {
-	source := w.Named(term.Func{Name: name + " source"})
-	if source.Facts != nil {
-		return source
-	}
-	target := w.Named(term.Func{Name: name + " target"})
-	isPack := func(t *term.Term) bool { return t.Op == term.OpApply && t.Func.Role == term.Pack }
-	source.Facts = func(t *term.Term) []term.Fact {
-		keys, j := t.Args[:len(t.Args)-1], t.Args[len(t.Args)-1]
-		pack, i := keys[0], w.Symbol("i")
-		if !isPack(pack) {
-			return nil
-		}
-		on := func(f *term.Func, x *term.Term) *term.Term { return w.Apply(f, append(slices.Clip(keys), x)...) }
-		item := func(x *term.Term) *term.Term { return w.BodyAt(pack, x) }
-		n, m := pack.Args[0], length(pack)
-		found := w.Eq(item(on(source, on(target, i))), item(i))
-		if total {
-			found = w.Eq(on(source, on(target, i)), i)
-		}
-		return []term.Fact{
-			{Body: w.Implies(w.Within(w.Zero, j, m), w.And(w.Within(w.Zero, t, n), w.Eq(on(target, t), j)))},
-			{Variables: []*term.Term{i}, Triggers: []*term.Term{item(i)}, Body: w.Implies(w.Within(w.Zero, i, n), w.And(w.Within(w.Zero, on(target, i), m), found))},
-		}
-	}
-	return source
-}
-
-func (m *machine) sorted(name string, args []Alternative) Value {
-	w, list := m.World, args[0].Sequence
-	if list.at == nil && len(list.Items) < 2 {
-		return m.only(args[0])
-	}
-	full, keys := m.packAll(name, args)
-	if keys == nil {
-		return m.stuck("sorting items of this type")
-	}
-	m.noteUnknown("the order that sorting gives")
-	source := w.selection(full, func(pack *term.Term) *term.Term { return pack.Args[0] }, true)
-	if probe := w.At(list, w.Symbol("i")); name == "sorted" && len(probe) == 1 && probe[0].isInteger() {
-		source.Relate = func(x, y *term.Term) *term.Term {
-			pack, i, j := x.Args[0], x.Args[1], y.Args[1]
-			if pack != y.Args[0] || pack.Op != term.OpApply || pack.Func.Role != term.Pack {
-				return nil
-			}
-			a, b := w.BodyAt(pack, x), w.BodyAt(pack, y)
-			inRange := w.And(w.Within(w.Zero, i, pack.Args[0]), w.Within(w.Zero, j, pack.Args[0]))
-			return w.Implies(inRange, w.If(w.Le(i, j), w.Le(a, b), w.Le(b, a)))
-		}
-	}
-	return m.sequence(value.List, &Sequence{Length: list.Length, at: func(j *term.Term) Value {
-		return w.At(list, w.Apply(source, append(slices.Clip(keys), j)...))
-	}})
-}
-
-func (m *machine) toSet(list Alternative) Value {
-	code, kind := m.packed(m.only(list))
-	if code == nil || !m.isOfType(list, ir.OrderedListType) {
-		return m.stuck("a set of items of this type")
-	}
-	m.noteUnknown("the size and order of a set")
-	return m.only(Alternative{Kind: value.Set, Class: kind, Term: code, Sequence: list.Sequence})
-}
-
-// membersOf returns a set's members, in an order that depends only on the list that it was made from.
-func (w *World) membersOf(set Alternative) *Sequence {
-	size := w.Named(term.Func{Name: "set size" + set.Class, Natural: true, Facts: func(t *term.Term) []term.Fact {
-		pack := t.Args[0]
-		if pack.Op != term.OpApply || pack.Func.Role != term.Pack {
-			return nil
-		}
-		return []term.Fact{{Body: w.And(w.Le(t, w.Max(pack.Args[0], w.Zero)), w.Implies(w.Lt(w.Zero, pack.Args[0]), w.Lt(w.Zero, t)))}}
-	}})
-	length := func(pack *term.Term) *term.Term { return w.Apply(size, pack) }
-	source := w.selection("set"+set.Class, length, false)
-	return &Sequence{Length: length(set.Term), at: func(j *term.Term) Value { return w.At(set.Sequence, w.Apply(source, set.Term, j)) }}
 }
 
 func (m *machine) toStr(a Alternative) Value {
@@ -249,9 +172,40 @@ func (m *machine) toStr(a Alternative) Value {
 	}
 	m.noteUnknown("the digits of an int")
 	m.mayRaise("str", []*term.Term{a.Term}, m.isHuge(a, printSafeBits), ir.ValueError)
-	text := m.unknownValue("str", ir.StrType, []*term.Term{a.Term})
-	text[0].Sequence.Length = m.Plus(text[0].Sequence.Length, 1) // it is never empty
-	return text
+	w, n := m.World, a.Term
+	return m.sequence(value.Str, &Sequence{Length: m.Plus(m.Apply(m.furtherDigits(), n), 1), at: func(i *term.Term) Value {
+		return w.integer(w.Apply(w.digit(), n, i))
+	}})
+}
+
+// furtherDigits is one less than the length of str(n).
+func (w *World) furtherDigits() *term.Func {
+	return w.Named(term.Func{
+		Name: "further digits", Natural: true,
+		Facts: func(t *term.Term) []term.Fact {
+			return []term.Fact{{Body: w.Eq(w.Eq(t, w.Zero), w.Within(w.Zero, t.Args[0], w.Int(10)))}}
+		},
+		Meaning: func(args, _ []value.Integer) value.Integer { return value.Small(len(args[0].String()) - 1) },
+	})
+}
+
+// digit is str(n)[i]: a sign or a digit, of which only the last is known.
+func (w *World) digit() *term.Func {
+	return w.Named(term.Func{
+		Name: "digit", Natural: true,
+		Facts: func(t *term.Term) []term.Fact {
+			n, i := t.Args[0], t.Args[1]
+			isSign, isLast := w.And(w.Lt(n, w.Zero), w.Eq(i, w.Zero)), w.Eq(i, w.Apply(w.furtherDigits(), n))
+			return []term.Fact{{Body: w.And(
+				w.If(isSign, w.Eq(t, w.Int('-')), w.Within(w.Int('0'), t, w.Int('9'+1))),
+				w.Implies(isLast, w.Eq(t, w.Plus(w.Mod(w.Abs(n), w.Int(10)), '0'))),
+			)}}
+		},
+		Meaning: func(args, _ []value.Integer) value.Integer {
+			text := args[0].String()
+			return value.Small(int(text[args[1].Mod(value.Small(len(text))).Int()]))
+		},
+	})
 }
 
 func (m *machine) toInt(a Alternative) Value {

@@ -39,6 +39,7 @@ type Sequence struct {
 	at     func(*term.Term) Value // otherwise; meaningless out of range
 	stream *stream                // a cheaper way to visit the items in order, if there is one
 	growth *growth                // set while a loop's pass has at most added one item to it
+	set    *Alternative           // whose members these are, in an order that nothing is known of
 	below  *term.Term             // if there is an item, its position is less than this
 }
 

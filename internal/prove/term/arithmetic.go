@@ -152,10 +152,20 @@ func (b *Builder) Mod(x, y *Term) *Term {
 }
 
 // Max makes the greater of two.
-func (b *Builder) Max(x, y *Term) *Term { return b.If(b.Le(x, y), y, x) }
+func (b *Builder) Max(x, y *Term) *Term {
+	if b.Sub(x, y).natural {
+		return x
+	}
+	return b.If(b.Le(x, y), y, x)
+}
 
 // Min makes the lesser of two.
-func (b *Builder) Min(x, y *Term) *Term { return b.If(b.Le(x, y), x, y) }
+func (b *Builder) Min(x, y *Term) *Term {
+	if b.Sub(x, y).natural {
+		return y
+	}
+	return b.If(b.Le(x, y), x, y)
+}
 
 // Abs makes the magnitude.
 func (b *Builder) Abs(x *Term) *Term { return b.If(b.Le(b.Zero, x), x, b.Neg(x)) }

@@ -69,6 +69,8 @@ func (b *Builder) newLifter(pass *Term, bound map[*Func]*Func) *lifter {
 			return param
 		case t.Op == OpApply && bound[t.Func] != nil:
 			return b.Apply(bound[t.Func], Map(t.Args, lift)...)
+		case t.Op == OpApply && t.Func.Local:
+			panic(ErrNotClosed)
 		default:
 			return nil
 		}
@@ -150,16 +152,11 @@ func (b *Builder) EndsOf(exit *Term) *Term {
 
 // passesUntil returns n such that condition is pass >= n, or nil.
 func (b *Builder) passesUntil(condition, pass *Term) *Term {
-	var difference *Term // the condition is that this is at most zero
-	switch {
-	case condition.Op == OpAtMostZero:
-		difference = condition.Args[0]
-	case condition.Op == OpNot && condition.Args[0].Op == OpAtMostZero:
-		difference = b.Sub(b.One, condition.Args[0].Args[0])
-	default:
+	bounds := b.Bounds(condition)
+	if len(bounds) != 1 || condition.Op == OpAnd {
 		return nil
 	}
-	slope, rest := b.Split(difference, pass)
+	slope, rest := b.Split(bounds[0], pass)
 	if rest == nil || slope.Sign() >= 0 {
 		return nil
 	}

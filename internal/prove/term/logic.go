@@ -53,6 +53,18 @@ func (b *Builder) Or(terms ...*Term) *Term { return b.Not(b.And(Map(terms, b.Not
 // Implies makes the implication.
 func (b *Builder) Implies(premise, conclusion *Term) *Term { return b.Or(b.Not(premise), conclusion) }
 
+// Bounds returns terms that are at most zero wherever t holds.
+func (b *Builder) Bounds(t *Term) (bounds []*Term) {
+	for _, part := range Map(b.Disjuncts(b.Not(t)), b.Not) {
+		if part.Op == OpAtMostZero {
+			bounds = append(bounds, part.Args[0])
+		} else if part.Op == OpNot && part.Args[0].Op == OpAtMostZero {
+			bounds = append(bounds, b.Sub(b.One, part.Args[0].Args[0]))
+		}
+	}
+	return bounds
+}
+
 // Disjuncts returns terms whose disjunction is t.
 func (b *Builder) Disjuncts(t *Term) []*Term {
 	if t.Op == OpNot && t.Args[0].Op == OpAnd {

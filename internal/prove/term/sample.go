@@ -17,6 +17,7 @@ const (
 type Sample struct {
 	input   func(f *Func, args []value.Integer) (value.Integer, bool)
 	applied map[string]value.Integer // defined functions, by their arguments
+	packs   map[value.Integer][]value.Integer
 	scope   scope
 	steps   int
 }
@@ -30,7 +31,7 @@ type scope struct {
 
 // NewSample takes the values of the input's functions. Any other free function gets an arbitrary fixed meaning.
 func NewSample(input func(f *Func, args []value.Integer) (value.Integer, bool)) *Sample {
-	return &Sample{input: input, applied: map[string]value.Integer{}, scope: scope{values: map[*Term]value.Integer{}}}
+	return &Sample{input: input, applied: map[string]value.Integer{}, packs: map[value.Integer][]value.Integer{}, scope: scope{values: map[*Term]value.Integer{}}}
 }
 
 // With returns a Sample in which one more symbol has a value.
@@ -41,7 +42,7 @@ func (s *Sample) With(symbol *Term, n int) *Sample {
 		}
 		return s.input(f, args)
 	}
-	return &Sample{input: input, applied: s.applied, scope: scope{values: map[*Term]value.Integer{}}}
+	return &Sample{input: input, applied: s.applied, packs: s.packs, scope: scope{values: map[*Term]value.Integer{}}}
 }
 
 type tooCostly struct{}
@@ -145,7 +146,7 @@ func (s *Sample) apply(f *Func, args []value.Integer) value.Integer {
 			return n
 		}
 		if f.Meaning != nil {
-			return f.Meaning(args)
+			return f.Meaning(args, s.packs[args[0]])
 		}
 		if f.IsBool {
 			return value.Small(int(hashOf(keyOf(f.ID, args)) % 1021 % 2))
@@ -193,7 +194,9 @@ func (s *Sample) follow(f *Func, args []value.Integer) value.Integer {
 		for k := range n {
 			items = append(items, s.at(f.Def.Body, f, args, k))
 		}
-		return value.Small(int64(hashOf(keyOf(0, items))))
+		code := value.Small(int64(hashOf(keyOf(0, items))))
+		s.packs[code] = items
+		return code
 	case Ends:
 		s.apply(f.Def.Funcs[0], args)
 		return one

@@ -9,23 +9,42 @@ import (
 
 // Script writes terms as SMT-LIB. This file is trusted: each Op maps to the SMT-LIB operator of its
 // name, and every function is uninterpreted, with no fact but that a Natural one is not negative.
+//
+// All facts go in one assertion, under a let for each shared term. Z3 walks the whole body of a
+// define-fun wherever it is used, which takes quadratic time.
 type Script struct {
-	text     strings.Builder
-	names    map[*Term]string
-	declared map[*Func]bool
-
-	Nonlinear bool
+	declarations, lets, facts strings.Builder
+	depth                     int // of the lets
+	watched                   map[*Term]bool
+	names                     map[*Term]string
+	declared                  map[*Func]bool
 }
 
 // NewScript returns an empty Script.
-func NewScript() *Script { return &Script{names: map[*Term]string{}, declared: map[*Func]bool{}} }
+func NewScript() *Script {
+	return &Script{watched: map[*Term]bool{}, names: map[*Term]string{}, declared: map[*Func]bool{}}
+}
 
-func (s *Script) String() string { return s.text.String() }
+func (s *Script) String() string {
+	return s.declarations.String() + "(assert\n" + s.lets.String() + "(and true" + s.facts.String() + ")" + strings.Repeat(")", s.depth) + ")\n"
+}
 
 // Assert adds a boolean term as a fact.
 func (s *Script) Assert(t *Term) {
-	name := s.Name(t)
-	s.text.WriteString("(assert " + name + ")\n")
+	name := s.bind(t)
+	s.facts.WriteString(" " + name)
+}
+
+// Name returns a constant that equals a term. To read it in a model, name the term before the check too.
+func (s *Script) Name(t *Term) string {
+	name := fmt.Sprint("w", t.ID)
+	if !s.watched[t] {
+		s.watched[t] = true
+		bound := s.bind(t)
+		fmt.Fprintf(&s.declarations, "(declare-const %s %s)\n", name, sort(t.IsBool))
+		fmt.Fprintf(&s.facts, " (= %s %s)", name, bound)
+	}
+	return name
 }
 
 func sort(isBool bool) string {
@@ -44,8 +63,8 @@ func numeral(n value.Integer) string {
 
 var operators = map[Op]string{OpProduct: "*", OpDiv: "div", OpMod: "mod", OpIf: "ite", OpAtMostZero: "<=", OpIsZero: "=", OpNot: "not", OpAnd: "and"}
 
-// Name defines a term in the script, if it is not there yet, and returns how to refer to it.
-func (s *Script) Name(t *Term) string {
+// bind defines a term in the script, if it is not there yet, and returns how to refer to it.
+func (s *Script) bind(t *Term) string {
 	switch {
 	case t.Op == OpConst && t.IsBool:
 		return fmt.Sprint(t.N.Sign() != 0)
@@ -54,7 +73,7 @@ func (s *Script) Name(t *Term) string {
 	case s.names[t] != "":
 		return s.names[t]
 	}
-	head, args := operators[t.Op], Map(t.Args, s.Name)
+	head, args := operators[t.Op], Map(t.Args, s.bind)
 	switch t.Op {
 	case OpApply:
 		head = s.Declare(t.Func, Map(t.Args, func(arg *Term) bool { return arg.IsBool }))
@@ -67,17 +86,16 @@ func (s *Script) Name(t *Term) string {
 		head, args = "+", append(args, numeral(t.N))
 	case OpAtMostZero, OpIsZero:
 		args = append(args, "0")
-	case OpProduct, OpDiv, OpMod:
-		s.Nonlinear = s.Nonlinear || t.Args[1].Op != OpConst
 	default:
 	}
 	name := head
 	if len(args) > 0 {
 		name = fmt.Sprint("t", t.ID)
-		fmt.Fprintf(&s.text, "(define-fun %s () %s (%s %s))\n", name, sort(t.IsBool), head, strings.Join(args, " "))
+		fmt.Fprintf(&s.lets, "(let ((%s (%s %s)))\n", name, head, strings.Join(args, " "))
+		s.depth++
 	}
 	if s.names[t] = name; t.Op == OpApply && t.Func.Natural {
-		fmt.Fprintf(&s.text, "(assert (<= 0 %s))\n", name)
+		fmt.Fprintf(&s.facts, " (<= 0 %s)", name)
 	}
 	return name
 }
@@ -87,7 +105,7 @@ func (s *Script) Declare(f *Func, boolArgs []bool) string {
 	name := fmt.Sprint("f", f.ID)
 	if !s.declared[f] {
 		s.declared[f] = true
-		fmt.Fprintf(&s.text, "(declare-fun %s (%s) %s)\n", name, strings.Join(Map(boolArgs, sort), " "), sort(f.IsBool))
+		fmt.Fprintf(&s.declarations, "(declare-fun %s (%s) %s)\n", name, strings.Join(Map(boolArgs, sort), " "), sort(f.IsBool))
 	}
 	return name
 }

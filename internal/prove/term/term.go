@@ -59,7 +59,8 @@ type Func struct {
 	Facts  func(application *Term) []Fact
 	Relate func(a, b *Term) *Term
 	// Meaning gives a Free function's real values, where they are known, for trying guesses on samples.
-	Meaning func(args []value.Integer) value.Integer
+	// If its first argument is a Pack, items is what that stands for.
+	Meaning func(args, items []value.Integer) value.Integer
 }
 
 // Fact is true for every value of its Variables.
@@ -70,7 +71,11 @@ type Fact struct {
 }
 
 // ErrTooLarge is the panic of a Builder that has made too many terms.
-var ErrTooLarge = errors.New("the code is too large to encode")
+var ErrTooLarge = errors.New("code that is too large to encode")
+
+// ErrNotClosed is the panic of a Builder that is asked for a Def that reads an outer loop's array,
+// which no parameter can stand for.
+var ErrNotClosed = errors.New("a loop that goes through a list that an outer loop changes")
 
 const maxTerms = 400_000
 

@@ -89,6 +89,8 @@ func (s *solver) closedForm(state State) Variable {
 	switch {
 	case step == self:
 		return func(passes *Term, indices ...*Term) *Term { return at(state.Init, passes, indices) }
+	case !readsItself(step) && len(state.Indices) == 0 && !step.IsBool && s.isLineFrom(state.Init, step):
+		return func(passes *Term, _ ...*Term) *Term { return at(step, s.Plus(passes, -1), nil) }
 	case !readsItself(step):
 		return func(passes *Term, indices ...*Term) *Term {
 			return s.If(s.Le(passes, s.Zero), at(state.Init, passes, indices), at(step, s.Plus(passes, -1), indices))
@@ -106,6 +108,12 @@ func (s *solver) closedForm(state State) Variable {
 	default:
 		return nil
 	}
+}
+
+// isLineFrom reports whether a step is linear in the pass, and would give init at the pass before the first.
+func (s *solver) isLineFrom(init, step *Term) bool {
+	slope, rest := s.Split(step, s.pass)
+	return rest != nil && s.Sub(rest, s.Integer(slope)) == init
 }
 
 func (s *solver) defineTraces(tangle []State) []Variable {
