@@ -71,7 +71,7 @@ type Search struct {
 	arena      arena
 	buffer     []byte
 
-	hinted         queue
+	seeds, hinted  queue
 	opener, sweeps source
 	finite, swept  bool
 	clipped        bool // part of the domain is too large to be generated
@@ -125,7 +125,7 @@ func (s *Search) Seed(arguments value.Value) bool {
 	}
 	if input := s.novel(c, s.fresh); input != nil {
 		input.standing = planned
-		s.hinted.push(input)
+		s.seeds.push(input)
 	}
 	return true
 }
@@ -196,8 +196,11 @@ func (s *Search) Next(n int) []*Input {
 
 func (s *Search) candidate(turn int) *Input {
 	g := s.generator
+	if len(s.seeds.inputs) > 0 {
+		return s.seeds.pop()
+	}
 	// Hints get only a share, since following them can go on for ever.
-	if len(s.hinted.inputs) > 0 && (s.hinted.inputs[0].standing == planned || turn%4 == 0 && s.progress.attempts > maxSmallInputs) {
+	if len(s.hinted.inputs) > 0 && turn%4 == 0 && s.progress.attempts > maxSmallInputs {
 		return s.hinted.pop()
 	}
 	if input, more := s.opener.next(); more {

@@ -135,6 +135,18 @@ func TestSeedGivesBackTheSameArguments(t *testing.T) {
 	}
 }
 
+func TestSeedGoesBeforeHintsThatWait(t *testing.T) {
+	t.Parallel()
+	s := start(t, parameters(ints), 0)
+	for i, input := range s.Next(64) {
+		s.Observe(input, search.Feedback{InDomain: true, Features: []search.Feature{{Source: 1, ID: uint32(i)}}})
+	}
+	seed := value.OfArguments([]value.Value{value.OfInt(123_456_789)}, nil)
+	if !s.Seed(seed) || s.Next(1)[0].Arguments != seed.Encode() {
+		t.Error("the seed is not the next input")
+	}
+}
+
 func TestSeedRefusesOutsiders(t *testing.T) {
 	t.Parallel()
 	s := start(t, parameters(multiples(2, 0, 10), sized(strs, 0, 2)), 0)

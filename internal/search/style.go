@@ -132,11 +132,11 @@ func (g *generator) addStructure(st *style) {
 // widened returns a style with more values, for when this one has begun to repeat itself.
 func (st *style) widened() *style {
 	wider := *st
-	wider.meanLength, wider.chain, wider.sparseness = min(st.meanLength+3, max(st.meanLength, 12)), unchained, 0
-	if 0 <= st.exactLength && st.exactLength < 12 {
+	wider.meanLength, wider.chain, wider.sparseness = min(st.meanLength+2, max(st.meanLength, 8)), unchained, 0
+	if 0 <= st.exactLength && st.exactLength < 8 {
 		wider.exactLength += 2
 	}
-	if st.numbers < wide {
+	if st.numbers < medium {
 		wider.numbers++
 	}
 	return &wider

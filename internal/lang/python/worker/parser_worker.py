@@ -8,6 +8,7 @@ from marshal import dumps
 
 import syntax
 from instrument import Instrumenter, called_name
+from syntax_export import export
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 MAX_CONSTANTS = 300  # for each top-level name
 MAX_CONSTANT_LENGTH = 200
 MAX_OUTLINE_ITEMS = 100_000
+MAX_TRANSLATED_BYTES = 128 << 10
 MAX_CODE_BYTES = 4 << 20
 _DEFINITIONS = (*syntax.FUNCTIONS, ast.ClassDef)
 
@@ -54,8 +56,11 @@ def _folded(node: Any, depth: int = 0) -> Any:
     return None
 
 
-def _outline(statement: Any) -> tuple[list[str], int, list[Any], list[str]]:
-    """Returns the names that a top-level statement binds, its line, its constants and the names that it uses."""
+def _outline(statement: Any, expressions: Any) -> tuple[list[str], int, list[Any], list[str]]:
+    """Returns the names that a top-level statement binds, its line, its constants and the names that it uses.
+
+    A regular expression is a constant in the form of a domain of strings.
+    """
     nodes = list(syntax.walk(statement))
     # Docstrings and error messages say nothing about which inputs matter.
     prose = {id(part) for node in nodes if isinstance(node, ast.Raise) for part in syntax.walk(node)}
@@ -93,16 +98,29 @@ def _outline(statement: Any) -> tuple[list[str], int, list[Any], list[str]]:
             if isinstance(node, ast.Name) and (isinstance(node.ctx, ast.Store) or isinstance(statement, ast.Expr))
         ]
     line = statement.lineno if isinstance(statement, _DEFINITIONS) else 0
-    return bound, line, list(dict.fromkeys(usable))[:MAX_CONSTANTS], list(dict.fromkeys(used))
+    patterns = expressions.domains(nodes, usable) if expressions else []
+    return bound, line, list(dict.fromkeys(usable))[:MAX_CONSTANTS] + patterns, list(dict.fromkeys(used))
 
 
-def _outlines(tree: Any) -> list[Any]:
+def _outlines(tree: Any, imports: list[tuple[int, str, list[str]]]) -> list[Any]:
+    expressions = None
+    if any(module in ("re", "regex") for _, module, _ in imports):
+        import regex_literals  # which imports `re`, and that is too slow to do for every source
+
+        expressions = regex_literals.Finder(tree)
     outlines, room = [], MAX_OUTLINE_ITEMS
-    for bound, line, constants, used in map(_outline, tree.body):
+    for bound, line, constants, used in (_outline(statement, expressions) for statement in tree.body):
         room -= 5 + len(bound) + len(constants) + len(used)
         if room > 0:
             outlines.append((bound, line, constants, used))
     return outlines
+
+
+def _exported(tree: Any) -> bytes:
+    try:
+        return dumps(export(tree), 2)
+    except (ValueError, RecursionError):
+        return b""
 
 
 def parse(request: dict[str, Any]) -> list[Any]:
@@ -118,7 +136,9 @@ def parse(request: dict[str, Any]) -> list[Any]:
         return [{"text": text, "error": (error.msg, error.lineno or 1, error.offset or 0)}]
     except (ValueError, RecursionError, MemoryError) as error:
         return [{"text": text, "error": (str(error) or "it is nested too deeply", 1, 0)}]
-    facts = {"text": text, "imports": _imports(list(syntax.walk(tree))), "outline": _outlines(tree)}
+    imports = _imports(list(syntax.walk(tree)))
+    facts = {"text": text, "imports": imports, "outline": _outlines(tree, imports)}
+    facts["tree"] = _exported(tree) if len(source) <= MAX_TRANSLATED_BYTES else b""
     usual = sys.getrecursionlimit()
     try:
         sys.setrecursionlimit(5 * usual)

@@ -22,10 +22,14 @@ _FLAGS = re.IGNORECASE | re.ASCII | re.DOTALL
 
 
 def describe(pattern: re.Pattern[Any]) -> Grammar:
-    is_bytes = isinstance(pattern.pattern, bytes)
-    return _Translator(0xFF if is_bytes else sys.maxunicode).sequence(
-        parser.parse(pattern.pattern, pattern.flags), pattern.flags | (re.ASCII if is_bytes else 0)
-    )
+    return describe_source(pattern.pattern, pattern.flags, sys.maxunicode)
+
+
+def describe_source(source: str | bytes, flags: int, last: int) -> Grammar:
+    """Negated classes and categories hold no character past `last`."""
+    is_bytes = isinstance(source, bytes)
+    parsed = parser.parse(source, flags)
+    return _Translator(0xFF if is_bytes else last).sequence(parsed, parsed.state.flags | (re.ASCII if is_bytes else 0))
 
 
 def _once(key: str, parts: list[Any]) -> Grammar:
@@ -62,11 +66,18 @@ class _Translator:
             case "ATOMIC_GROUP":
                 return self.sequence(argument, flags)
             case "GROUPREF":
-                return self.groups[argument]
+                return self._repetition(argument, flags)
             case "GROUPREF_EXISTS":
                 return _once("either", [self.sequence(branch or [], flags) for branch in argument[1:]])
             case _:  # an anchor or a look-around, which takes no characters
                 return _once("sequence", [])
+
+    def _repetition(self, group: int, flags: int) -> Grammar:
+        anything = {**self._characters(".", re.DOTALL), "min": 0, "max": None}
+        if group not in self.groups:  # it is inside a look-around
+            return anything
+        # Without regard to case, it may match what the group itself does not.
+        return _once("either", [self.groups[group]] * 7 + [anything]) if flags & re.IGNORECASE else self.groups[group]
 
     def _class(self, members: Any, flags: int) -> Grammar:
         spans = [
@@ -74,7 +85,8 @@ class _Translator:
             for code, item in members
             if str(code) in ("LITERAL", "RANGE")
         ]
-        if len(spans) == len(members) and not flags & re.IGNORECASE and all(high < _SURROGATES[0] for _, high in spans):
+        is_plain = len(spans) == len(members) and not flags & re.IGNORECASE
+        if is_plain and all(high < _SURROGATES[0] or low > _SURROGATES[1] for low, high in spans):
             return _once("ranges", spans)
         text = "".join(f"{_escape(low)}-{_escape(high)}" for low, high in spans)
         text += "".join(
@@ -102,7 +114,8 @@ def _escape(character: int) -> str:
 
 def _without_surrogates(low: int, high: int) -> list[tuple[int, int]]:
     parts = [(low, min(high, _SURROGATES[0] - 1)), (max(low, _SURROGATES[1] + 1), high)]
-    return [(start, end) for start, end in parts if start <= end]
+    # A run of nothing else stays, so that the grammar never passes for a complete list without it.
+    return [(start, end) for start, end in parts if start <= end] or [(low, high)]
 
 
 _characters_up_to: dict[int, str] = {}
