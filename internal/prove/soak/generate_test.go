@@ -61,12 +61,12 @@ func generate(seed uint64) program {
 	}
 	body = g.fill(body)
 	p := program{source: source + "def " + entry + "(" + strings.Join(*g.params, ", ") + "):" + body + "\n"}
-	signature := ""
+	var signature strings.Builder
 	for _, param := range *g.params {
-		signature += "<" + typeOf(param) + ">, "
+		signature.WriteString("<" + typeOf(param) + ">, ")
 	}
 	for range inputsPerProgram {
-		p.inputs = append(p.inputs, generator{random: g.random, constant: true}.fill("("+signature+")"))
+		p.inputs = append(p.inputs, generator{random: g.random, constant: true}.fill("("+signature.String()+")"))
 	}
 	for _, prelude := range preludes {
 		if strings.Contains(p.source+p.inputs[0], prelude.name) {
@@ -137,7 +137,7 @@ func (g generator) lastResult() string {
 
 // statements adds the variables that they set to g.
 func (g *generator) statements(count int) string {
-	lines := ""
+	var lines strings.Builder
 	for range count {
 		options := simpleStatements
 		if g.sharing {
@@ -148,10 +148,10 @@ func (g *generator) statements(count int) string {
 			options = jumps
 		}
 		g.assigned = new([]string)
-		lines += "\n" + g.fill(g.pickPossible(options))
+		lines.WriteString("\n" + g.fill(g.pickPossible(options)))
 		g.variables = slices.Concat(g.variables, *g.assigned)
 	}
-	return lines
+	return lines.String()
 }
 
 // pickPossible passes over templates that need a variable which is not there.
