@@ -38,18 +38,42 @@ type Outcome struct {
 // Details are the parts of an Outcome that most calls lack. They are never nil.
 type Details struct {
 	Exception     *Exception
-	Limit         string        // which one it overran: steps, time, memory, stack or size; or how it crashed
+	Limit         Limit         // which one it overran
+	How           string        // it crashed, or an allocation was refused
 	Before, After value.Encoded // the arguments, if the call changed them
 	At            value.Value
+	// Traits is what a plain copy of the outcome lacks and a predicate can see. Only workers read it.
+	Traits value.Encoded
 
-	Reached []uint32      // branches that this worker had not run before
+	Reached []uint32      // branches that no call of this worker had run and then completed
 	Trace   []value.Value // each (site, occurrence, is modulo, left, right)
 
 	Arguments    value.Encoded // with built values in place of their recipes
 	Declared     []int         // the spec's raises that apply
 	Broken       []Broken
-	Unreadable   bool
-	Reason, Cure string // of a Fault
+	Escaped      bool   // a law was Discarded because one of its calls left a domain
+	Unreadable   bool   // a predicate needed more of an outcome than can be sent
+	Reason, Cure string // of a Fault, or of what is Unreadable
+}
+
+// Limit is one that a call can overrun.
+type Limit string
+
+// The limits, as workers name them.
+const (
+	OfSteps      Limit = "steps"
+	OfTime       Limit = "time"
+	OfMemory     Limit = "memory"
+	OfAllocation Limit = "allocation" // it asked for more than any memory holds
+	OfStack      Limit = "stack"
+	OfSize       Limit = "size"
+)
+
+func decodeLimit(name string) Limit {
+	if limit := Limit(name); slices.Contains([]Limit{OfSteps, OfMemory, OfAllocation, OfStack, OfSize}, limit) {
+		return limit
+	}
+	return OfTime
 }
 
 // Broken is a predicate that did not hold, and what it raised if it did.
@@ -88,6 +112,9 @@ func ClassName(class string) string { return class[strings.LastIndex(class, ".")
 const (
 	maxListed = 1024
 	maxTraced = 96
+
+	maxHintBytes = 400
+	maxHintBits  = 2048
 )
 
 var noDetails = &Details{}
@@ -101,6 +128,11 @@ func decodeOutcome(record value.Value) (Outcome, error) {
 	if details := record.At(3); len(details.Items) > 0 {
 		o.Details = decodeDetails(details)
 	}
+	if o.Kind == Overran {
+		details := *o.Details
+		details.Limit = decodeLimit(record.At(3).Get("limit").Text)
+		o.Details = &details
+	}
 	if (o.Kind == Raised) != (o.Exception != nil) || o.Kind == Crashed {
 		return Outcome{}, errors.New("an outcome contradicts itself")
 	}
@@ -111,16 +143,17 @@ func listed(v value.Value, limit int) []value.Value { return v.Items[:min(len(v.
 
 func decodeDetails(v value.Value) *Details {
 	d := &Details{
-		Exception: DecodeException(v), Limit: v.Get("limit").Text, At: scalars(v.Get("at")),
+		Exception: DecodeException(v), How: v.Get("how").Text, At: scalars(v.Get("at")),
 		Before: value.Encoded(v.Get("before").Text), After: value.Encoded(v.Get("after").Text),
 		Arguments: value.Encoded(v.Get("arguments").Text), Unreadable: v.Get("unreadable").True(),
 		Reason: v.Get("reason").Text, Cure: v.Get("cure").Text,
+		Traits: value.Encoded(v.Get("traits").Text), Escaped: v.Get("escaped").True(),
 	}
 	for _, branch := range listed(v.Get("reached"), maxListed) {
 		d.Reached = append(d.Reached, uint32(branch.Int.Int()))
 	}
 	for _, comparison := range listed(v.Get("trace"), maxTraced) {
-		d.Trace = append(d.Trace, scalars(comparison))
+		d.Trace = append(d.Trace, hint(comparison))
 	}
 	for _, index := range listed(v.Get("declared"), maxListed) {
 		d.Declared = append(d.Declared, index.Int.Int())
@@ -135,6 +168,19 @@ func decodeDetails(v value.Value) *Details {
 func scalars(v value.Value) value.Value {
 	if len(v.Items) > 5 || slices.ContainsFunc(v.Items, func(item value.Value) bool { return len(item.Items) > 0 }) {
 		return value.Value{}
+	}
+	return v
+}
+
+// hint returns a short tuple of small scalars, cut loose from its reply since the search keeps it; or None.
+func hint(v value.Value) value.Value {
+	v = scalars(v)
+	for i := range v.Items {
+		item := &v.Items[i]
+		if len(item.Text) > maxHintBytes || item.Int.BitLen() > maxHintBits {
+			return value.Value{}
+		}
+		item.Text = strings.Clone(item.Text)
 	}
 	return v
 }

@@ -65,7 +65,7 @@ type Runner struct {
 	historyBytes int
 	warm         bool
 	disturbed    bool
-	oneByOne     bool // each outcome is sent at once, so that a lost worker points at its call
+	oneByOne     bool // once a worker is lost each outcome is sent at once, so that the next loss points at its call
 
 	// KeepsHistory has each Outcome list the calls before it.
 	KeepsHistory bool
@@ -106,6 +106,13 @@ func (r *Runner) Close() {
 	r.worker, r.history, r.historyBytes, r.warm, r.disturbed = nil, nil, 0, false, false
 }
 
+// Undisturb ends the current worker if one of its calls was cut short.
+func (r *Runner) Undisturb() {
+	if r.disturbed {
+		r.Close()
+	}
+}
+
 func (r *Runner) ready() error {
 	if r.worker != nil && r.historyBytes < maxHistoryBytes {
 		return nil
@@ -126,10 +133,6 @@ func (r *Runner) Run(batch Batch) ([]Outcome, error) {
 	outcomes, lost, err := r.attempt(batch)
 	if err != nil || lost == nil {
 		return outcomes, err
-	}
-	if batch.Answer != nil { // what it asked for has been done, and must not be done twice
-		r.oneByOne = true
-		return append(outcomes, Outcome{Kind: Overran, Details: &Details{Limit: "time"}})[:min(len(outcomes)+1, len(batch.Calls))], nil
 	}
 	if batch.Calls = batch.Calls[len(outcomes):]; len(batch.Calls) == 0 {
 		r.Unexplained = lost
@@ -167,7 +170,7 @@ func (r *Runner) attempt(batch Batch) (outcomes []Outcome, lost, err error) {
 		r.warm, batch.Calls = true, batch.Calls[:1]
 		batch.Limits.Steps, batch.Limits.Time = max(batch.Limits.Steps, firstCallSteps), max(batch.Limits.Time, firstCallTime)
 	}
-	oneByOne := r.oneByOne
+	oneByOne := r.oneByOne || batch.Answer != nil // what a call has asked for must not be done twice
 	outcomes = make([]Outcome, 0, len(batch.Calls))
 	var answer answerer
 	if batch.Answer != nil {
@@ -195,9 +198,9 @@ func (r *Runner) attempt(batch Batch) (outcomes []Outcome, lost, err error) {
 		return outcomes, nil, nil
 	}
 	defer r.Close()
-	last := Outcome{Kind: Overran, Details: &Details{Limit: "time"}, History: r.history, Disturbed: r.disturbed}
+	last := Outcome{Kind: Overran, Details: &Details{Limit: OfTime}, History: r.history, Disturbed: r.disturbed}
 	if crash := (*Crash)(nil); errors.As(err, &crash) {
-		last.Kind, last.Limit = Crashed, crash.How
+		last.Kind, last.Details = Crashed, &Details{How: crash.How}
 	} else if !errors.Is(err, ErrSilent) {
 		return nil, nil, err
 	}

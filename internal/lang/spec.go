@@ -2,6 +2,7 @@ package lang
 
 import (
 	"errors"
+	"slices"
 
 	"proofmark/internal/core/domain"
 	"proofmark/internal/core/value"
@@ -13,6 +14,9 @@ type Spec struct {
 	Subjects []*Subject
 	Laws     []*Law
 	Classes  value.Value // for the candidate's load request
+
+	IsReference      bool     // every public function of it is an oracle
+	UncheckedClasses []string // a reference's public classes that have methods
 }
 
 // Statement is what subjects and laws have in common: a claim over a domain of arguments.
@@ -22,12 +26,16 @@ type Statement struct {
 	Fault  *Problem // if set, nothing else is
 	Domain *domain.Domain
 	Scope  string
+	// Sampled says that Domain is only part of what is declared, as lists are of sequences.
+	Sampled bool
 }
 
 // Subject is all that a spec says of one function.
 type Subject struct {
 	Statement
 	HasOracle      bool
+	IsConstant     bool // its oracle never looks at its arguments
+	IsBare         bool // it has parameters and no annotations
 	Async, Yields  bool
 	Watch          bool // the arguments matter after the call
 	Partial        bool
@@ -63,13 +71,14 @@ type Law struct {
 
 // DecodeSpec reads a spec worker's reply to its load request.
 func DecodeSpec(loaded value.Value, program Program) (*Spec, error) {
-	spec := &Spec{Classes: loaded.Get("classes")}
+	spec := &Spec{Classes: loaded.Get("classes"), IsReference: loaded.Get("reference").True(), UncheckedClasses: loaded.Get("unchecked").Texts()}
 	var failed error
 	for _, v := range loaded.Get("subjects").Items {
 		statement, err := decodeStatement(v, program)
 		failed = errors.Join(failed, err)
 		subject := &Subject{
 			Statement: statement, HasOracle: v.Get("oracle").True(), Async: v.Get("async").True(), Yields: v.Get("yields").True(),
+			IsConstant: v.Get("constant").True(), IsBare: v.Get("bare").True(),
 			Watch: v.Get("watch").True(), Partial: v.Get("partial").True(), IgnoreMutation: v.Get("ignore_mutation").True(),
 			Tolerance: value.Tolerance{Relative: v.Get("rel_tol").Float(), Absolute: v.Get("abs_tol").Float()},
 			Requires:  decodePredicates(v.Get("requires"), program),
@@ -93,7 +102,7 @@ func DecodeSpec(loaded value.Value, program Program) (*Spec, error) {
 }
 
 func decodeStatement(v value.Value, program Program) (Statement, error) {
-	statement := Statement{Name: v.Get("name").Text, At: program.Position(v.Get("at")), Scope: v.Get("scope").Text}
+	statement := Statement{Name: v.Get("name").Text, At: program.Position(v.Get("at")), Scope: v.Get("scope").Text, Sampled: v.Get("sampled").True()}
 	if fault := v.Get("fault"); fault.Kind == value.Dict {
 		statement.Fault = &Problem{Reason: fault.Get("reason").Text, Cure: fault.Get("cure").Text, At: program.Position(fault.Get("at"))}
 		return statement, nil
@@ -102,11 +111,16 @@ func decodeStatement(v value.Value, program Program) (Statement, error) {
 	if err != nil {
 		return statement, err
 	}
-	if len(domains) == 0 {
-		return statement, errors.New("a statement has no domain")
+	if len(domains) == 0 || !isOfArguments(domains[0]) {
+		return statement, errors.New("a statement has no domain of arguments")
 	}
 	statement.Domain = domains[0]
 	return statement, nil
+}
+
+func isOfArguments(d *domain.Domain) bool {
+	return d.Form == domain.Arguments ||
+		d.Form == domain.Union && !slices.ContainsFunc(d.Parts, func(part *domain.Domain) bool { return part.Form != domain.Arguments })
 }
 
 func decodePredicates(list value.Value, program Program) []Predicate {

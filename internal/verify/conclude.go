@@ -3,6 +3,7 @@ package verify
 import (
 	"fmt"
 
+	"proofmark/internal/core/value"
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
 )
@@ -14,7 +15,13 @@ const minInputs = 100
 type tally struct {
 	verdict.Counts
 	slowCandidate int    // of those skipped
+	tooLarge      int    // of those skipped
+	escaped       int    // of those discarded: a law's call left a domain
+	accidents     int    // of those that raised: the oracle misused a value
 	declared      []bool // for each raises, whether its predicate ever held
+
+	firstResult value.Encoded // of the oracle
+	varied      bool          // it has done anything but return that
 }
 
 func (c *tally) seen() int { return c.Checked() + c.Discarded + c.Skipped }
@@ -22,14 +29,25 @@ func (c *tally) seen() int { return c.Checked() + c.Discarded + c.Skipped }
 func (c *tally) count(t *trial) {
 	switch t.standing {
 	case returned:
-		c.Returned++
+		if c.Returned++; c.Returned == 1 {
+			c.firstResult = t.want.Result
+		}
+		c.varied = c.varied || t.want.Result != c.firstResult || t.want.After != ""
 	case raised:
-		c.Raised++
+		c.Raised, c.varied = c.Raised+1, true
+		if isAccident(t.want.Exception) {
+			c.accidents++
+		}
 	case discarded:
-		c.Discarded++
+		if c.Discarded++; t.want.Escaped {
+			c.escaped++
+		}
 	case overran:
-		c.slowCandidate++
-		c.Skipped++
+		if c.Skipped++; isTooLarge(t) {
+			c.tooLarge++
+		} else if t.predicateLimit == "" {
+			c.slowCandidate++
+		}
 	default:
 		c.Skipped++
 	}
@@ -41,7 +59,13 @@ func (c *tally) count(t *trial) {
 	}
 }
 
-func (h *hunt) isWhole() bool { return h.search.Exhausted() && h.tally.Skipped == 0 }
+func isAccident(raised *lang.Exception) bool {
+	return raised != nil && !raised.Deliberate && (raised.Is("builtins.AttributeError") || raised.Is("builtins.TypeError"))
+}
+
+func (h *hunt) isWhole() bool {
+	return h.search.Exhausted() && h.tally.Skipped == 0 && !h.statement.Sampled
+}
 
 func (h *hunt) isEnough() bool {
 	return h.tally.Checked() >= minInputs || h.tally.Checked() > 0 && h.isWhole()
@@ -73,7 +97,7 @@ func (h *hunt) conclude() error {
 // emptiness returns the fault of a spec that never had anything to say.
 func (h *hunt) emptiness() *lang.Problem {
 	c := h.tally
-	if c.Checked() > 0 || c.slowCandidate > 0 || !h.hasSpec() || anyFailed(h.claims) || h.refused && h.claims[0].Kind == verdict.KindLaw {
+	if c.Checked() > 0 || c.slowCandidate+c.tooLarge > 0 || !h.hasSpec() || anyFailed(h.claims) || h.refused && h.claims[0].Kind == verdict.KindLaw {
 		return nil
 	}
 	problem := &lang.Problem{At: h.statement.At}
@@ -87,17 +111,36 @@ func (h *hunt) emptiness() *lang.Problem {
 		problem.Reason = fmt.Sprintf("the domain seems empty: all %d inputs that were tried were discarded", c.Discarded)
 		problem.Cure = "loosen the requires, or say how to make an input with an example, Matches or Built"
 	case h.search.Exhausted():
-		problem.Reason, problem.Cure = "the domain is empty: no value meets its annotations and bounds", "loosen them"
+		*problem = h.emptyDomain()
+	case !h.refused:
+		problem.Reason, problem.Cure = "no input of the domain could be generated", "allow smaller values"
 	default:
 		return nil
 	}
 	return problem
 }
 
+func (h *hunt) emptyDomain() lang.Problem {
+	if subject, isSubject := h.target.(*subjectTarget); isSubject && len(subject.Requires) > 0 {
+		return lang.Problem{Reason: "the domain is empty: no value meets its annotations and all its requires", Cure: "loosen or remove a requires", At: h.statement.At}
+	}
+	return lang.Problem{Reason: "the domain is empty: no value meets its annotations and bounds", Cure: "loosen them", At: h.statement.At}
+}
+
+// isMonotonous reports whether an oracle that could have said many things said only one.
+func (h *hunt) isMonotonous() bool {
+	subject, isSubject := h.target.(*subjectTarget)
+	return isSubject && !subject.IsConstant && !h.tally.varied && !h.isWhole()
+}
+
 func (h *hunt) weigh(claim *verdict.Claim, neverApplied bool) {
 	c := h.tally
-	claim.Inputs, claim.InputsChecked, claim.WholeDomain = c.Counts, c.Checked(), h.isWhole()
-	claim.Scope += h.skippedNote()
+	claim.Inputs, claim.WholeDomain = c.Counts, h.isWhole()
+	if claim.Kind == verdict.KindEnsures {
+		claim.Inputs.Raised = 0 // it was never asked about those
+	}
+	claim.InputsChecked = claim.Inputs.Checked()
+	claim.Scope += h.scopeNotes()
 	claim.Status = verdict.Supported
 	switch {
 	case !h.isEnough():
@@ -106,11 +149,22 @@ func (h *hunt) weigh(claim *verdict.Claim, neverApplied bool) {
 		claim.Cure = "state a small domain's bounds with Between, Length or Literal, or say how to make inputs with Matches or Built"
 		if c.Skipped > 0 || h.outOfTime() {
 			claim.Cure = "narrow the domain to inputs that both sides handle quickly, or raise --budget"
+		} else if h.statement.Sampled && h.search.Exhausted() {
+			claim.Cure = "name a concrete type, such as list, as only one kind of an abstract one is generated"
 		}
 	case !h.hasSpec():
 		claim.Reason, claim.Cure = "with no spec, nothing says what the results should be", "write a spec, and name it with --spec"
 	case c.Returned == 0:
 		claim.Reason, claim.Cure = "every input raised, so the agreement means little", "narrow the domain to inputs on which it returns"
+	case c.Checked()-c.accidents < minInputs && c.accidents > 9*(c.Checked()-c.accidents):
+		claim.Reason = "the oracle raised AttributeError or TypeError on nearly every input, so the agreement means little"
+		claim.Cure = "mend the oracle, or narrow the domain to inputs on which it returns"
+	case claim.Kind == verdict.KindOracle && h.isMonotonous():
+		claim.Reason = "the oracle gave " + shorten(h.show(c.firstResult), 80) + " on every input, so the agreement means little"
+		claim.Cure = "add an example on which it gives something else; the search starts from examples"
+	case claim.InputsChecked < minInputs && !claim.WholeDomain:
+		claim.Reason = fmt.Sprintf("it was asked about only %d results, as every other input raised", claim.InputsChecked)
+		claim.Cure = "bound the domain so that it can be checked whole, or add examples that return"
 	case neverApplied && !claim.WholeDomain:
 		claim.Reason, claim.Cure = "no input was found on which it must raise", "give an example with raises="
 	case claim.Kind.General():
@@ -118,12 +172,28 @@ func (h *hunt) weigh(claim *verdict.Claim, neverApplied bool) {
 	}
 }
 
-func (h *hunt) skippedNote() (note string) {
-	if n := h.tally.Skipped - h.tally.slowCandidate; n > 0 {
-		note += fmt.Sprintf("; skipped %d on which the spec ran out of time, stack or memory", n)
+// scopeNotes says what the counts leave out.
+func (h *hunt) scopeNotes() (notes string) {
+	c := h.tally
+	for _, each := range []struct {
+		count int
+		words string
+	}{
+		{c.Skipped - c.slowCandidate - c.tooLarge, "; skipped %d on which the spec ran out of time, stack or memory"},
+		{c.tooLarge, "; skipped %d on which the candidate's result is too large"},
+		{c.escaped, "; discarded %d on which one of its calls left a function's domain"},
+		{h.disturbances, "; tried %d again that differed only after an earlier call was cut short"},
+	} {
+		if each.count > 0 {
+			notes += fmt.Sprintf(each.words, each.count)
+		}
 	}
-	if n := h.tally.slowCandidate; n > 0 {
-		note += fmt.Sprintf("; skipped %d on which the candidate timed out, as it is slow but ends at %s", n, h.slowCall)
+	if c.slowCandidate > 0 {
+		notes += fmt.Sprintf("; skipped %d on which the candidate timed out, as it is slow but ends at %s", c.slowCandidate, h.slowCall)
 	}
-	return note
+	// A slow call may have ended where nothing counts branches.
+	if _, isSubject := h.target.(*subjectTarget); isSubject && c.slowCandidate == 0 {
+		notes += h.branches.note(h.statement.Name)
+	}
+	return notes + h.remarks
 }

@@ -36,11 +36,12 @@ func (s *session) describe(o *lang.Outcome) string {
 		}
 		return "raises " + o.Exception.String()
 	case lang.Crashed:
-		return o.Limit
+		return o.How
 	case lang.Overran:
-		return map[string]string{
-			"memory": "runs out of memory",
-			"size":   "a value past the limits on size and nesting, or one that holds itself",
+		return map[lang.Limit]string{
+			lang.OfMemory:     "runs out of memory",
+			lang.OfAllocation: "raises " + o.How,
+			lang.OfSize:       "a value past the limits on size and nesting, or one that holds itself",
 		}[o.Limit]
 	default:
 		return ""
@@ -52,9 +53,11 @@ func stoppedReason(o *lang.Outcome) string {
 	switch {
 	case o.Kind == lang.Crashed:
 		return "ends its process"
-	case o.Limit == "memory":
+	case o.Limit == lang.OfMemory:
 		return "runs out of memory"
-	case o.Limit == "size":
+	case o.Limit == lang.OfAllocation:
+		return "asks for more than any memory holds"
+	case o.Limit == lang.OfSize:
 		return "returns a value that is too large"
 	default:
 		return "does not end"

@@ -23,6 +23,9 @@ func (s *session) checkExamples(subject *lang.Subject, withCandidate bool) ([]*v
 		claim.Scope = s.mention(subject.Name, example.Arguments)
 		target := &exampleTarget{s, subject, expectation(subject, example)}
 		err := target.checkOracle(example, claim.Scope)
+		if err == nil {
+			err = target.checkPredicates(i, claim.Scope)
+		}
 		if err == nil && withCandidate {
 			err = target.checkCandidate(example, claim)
 		}
@@ -67,7 +70,7 @@ func (x *exampleTarget) checkOracle(example lang.Example, call string) error {
 	if indices := declared[0].Declared; len(indices) > 0 {
 		outcomes[0] = expectation(x.subject, lang.Example{Raises: x.subject.Raises[indices[0]].Class})
 		if example.Raises != "" {
-			return nil
+			return nil // checkPredicates knows whether the two classes are related
 		}
 	} else if declared[0].Kind != lang.Returned {
 		if outcomes, err = x.askJudge(&x.searching, "consult", calls, scaled(searchLimits, 100)); err != nil {
@@ -84,6 +87,20 @@ func (x *exampleTarget) checkOracle(example lang.Example, call string) error {
 		})
 	}
 	return nil
+}
+
+// checkPredicates holds an example to the raises and ensures, since no candidate can meet a spec that contradicts itself.
+func (x *exampleTarget) checkPredicates(index int, call string) error {
+	if x.subject.HasOracle && len(x.subject.Raises) == 0 {
+		return nil
+	}
+	example := x.subject.Examples[index]
+	calls := []lang.Call{{Function: x.subject.Name, Arguments: example.Arguments, Extra: []value.Value{value.OfInt(index)}}}
+	outcomes, err := x.askJudge(&x.searching, "example", calls, scaled(searchLimits, 10))
+	if err != nil || outcomes[0].Kind != lang.Fault {
+		return err
+	}
+	return specFault(lang.Problem{Reason: outcomes[0].Reason + ", as in " + call, Cure: outcomes[0].Cure, At: example.At})
 }
 
 func (x *exampleTarget) checkCandidate(example lang.Example, claim *verdict.Claim) error {
@@ -113,7 +130,7 @@ func (x *exampleTarget) checkCandidate(example lang.Example, claim *verdict.Clai
 func (x *exampleTarget) try(p *pair, calls []lang.Call, limits lang.Limits) ([]trial, error) {
 	t := trial{arguments: calls[0].Arguments, standing: returned, want: x.want}
 	t.got.call = lang.PastCall{Function: x.subject.Name, Arguments: t.arguments}
-	outcomes, err := x.callCandidate(p, []lang.Call{{Function: x.subject.Name, Arguments: t.arguments}}, false, limits)
+	outcomes, err := x.callCandidate(p, []lang.Call{{Function: x.subject.Name, Arguments: t.arguments}}, interest{}, limits)
 	if err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ func (h *hunt) feedback(t *trial) search.Feedback {
 	f.Work = (t.steps + len(t.want.Result)/4) / h.factor
 	if f.Overran {
 		f.Work = max(f.Work, searchLimits.Steps)
-		if limit := t.want.Limit; limit == "time" || t.got.Details != nil && t.got.Limit == "time" {
+		if limit := t.want.Limit; limit == lang.OfTime || t.got.Details != nil && t.got.Limit == lang.OfTime {
 			f.Work *= 10
 		}
 		return f

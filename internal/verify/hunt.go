@@ -53,15 +53,30 @@ type round struct {
 	tally  tally
 
 	built        map[uint64]bool // distinct recipes can build the same input
-	slowSizes    []search.Size   // at which the candidate is known to be slow, not endless
+	slow         []slowness
 	slowCall     string
-	lively       bool // an input of the last batch did something new
+	postponed    []postponed // skipped as slow, to be tried again
+	remarks      string      // for the scope
+	lively       bool        // an input of the last batch did something new
 	disturbances int
 	retained     []retained
 	retainedWork int
 }
 
 func (h *hunt) run() error {
+	err := h.explore()
+	if err == nil {
+		return h.conclude()
+	}
+	for _, claim := range h.claims {
+		if claim.Status == "" {
+			claim.Inputs, claim.InputsChecked = h.tally.Counts, h.tally.Checked()
+		}
+	}
+	return err
+}
+
+func (h *hunt) explore() error {
 	var best round
 	for _, effort := range efforts {
 		err := h.searchAt(effort.factor, effort.hopeless)
@@ -82,12 +97,13 @@ func (h *hunt) run() error {
 	if best.search != nil && !anyFailed(h.claims) {
 		h.round = best
 	}
-	if !h.refused && h.isEnough() {
-		if err := h.rerun(); err != nil {
-			return err
-		}
+	if err := h.retryPostponed(); err != nil {
+		return err
 	}
-	return h.conclude()
+	if !h.refused && h.isEnough() {
+		return h.rerun()
+	}
+	return nil
 }
 
 func (h *hunt) outOfTime() bool {
@@ -105,10 +121,10 @@ func (h *hunt) isOver(hopeless int) bool {
 	case h.refused:
 		// Even a bare oracle must be seen to answer.
 		return h.search.PastBoundaries() || h.search.Done(0) || h.outOfTime() || !h.mayBeFaulty && h.tally.Checked() > 0 && !h.hasOpenClaims()
-	case h.outOfTime() && h.tally.seen() > 0:
+	case h.outOfTime() && h.tally.seen() > 0, h.owesRetries():
 		return true
 	default:
-		return !h.request.Settings.Thorough && (h.search.Done(h.wantedInputs) || h.factor > 1 && h.tally.Checked() >= 3*minInputs)
+		return !h.request.Settings.Thorough && (h.search.Done(h.wantedInputs) && !h.gathersRetries() || h.factor > 1 && h.tally.Checked() >= 3*minInputs)
 	}
 }
 
@@ -120,7 +136,7 @@ func (h *hunt) searchAt(factor, hopeless int) error {
 	constants := slices.Concat(h.spec.Constants(h.functions), h.candidate.Constants(h.functions))
 	h.round = round{search: search.New(h.statement.Domain, constants, h.request.Settings.Seed), limits: searchLimits, factor: factor}
 	if h.search == nil {
-		return specFault(lang.Problem{Reason: "the domain is empty: no value meets its annotations and bounds", Cure: "loosen them", At: h.statement.At})
+		return specFault(h.emptyDomain())
 	}
 	defer h.search.Close()
 	if factor > 1 {
@@ -136,7 +152,11 @@ func (h *hunt) searchAt(factor, hopeless int) error {
 		if h.lively || h.refused {
 			size, h.lively = min(size, livelyBatch), false
 		}
-		if err := h.runBatch(p, h.search.Next(size), hopeless); err != nil {
+		inputs := h.search.Next(size)
+		if err := h.ctx.Err(); err != nil || len(inputs) == 0 && h.outOfTime() {
+			return err
+		}
+		if err := h.runBatch(p, inputs, hopeless); err != nil {
 			return err
 		}
 		if report := h.request.Progress; report != nil {
@@ -175,8 +195,11 @@ func (h *hunt) runBatch(p *pair, inputs []*search.Input, hopeless int) error {
 				return err
 			}
 		}
+		if h.disturbances > 0 && p.candidate != nil {
+			p.candidate.Undisturb() // so that the next difference has no such excuse
+		}
 		last := trials[len(trials)-1].standing
-		stop := h.outOfTime() || h.tally.Checked() == 0 && h.tally.Skipped >= hopeless
+		stop := h.outOfTime() || h.owesRetries() || h.tally.Checked() == 0 && h.tally.Skipped >= hopeless
 		inputs = slices.DeleteFunc(inputs[len(trials):], func(input *search.Input) bool {
 			dropped := stop || (last == skipped || last == overran) && !h.search.Affordable(input)
 			if dropped {
@@ -197,10 +220,7 @@ func (h *hunt) take(p *pair, input *search.Input, t *trial) error {
 		}
 		h.noteRefusal(true)
 	}
-	if !input.Repeat && h.isDistinct(input, t) {
-		h.tally.count(t)
-	}
-	if err := h.pursue(p, input, t); err != nil {
+	if err := h.record(p, input, t, !input.Repeat && h.isDistinct(input, t)); err != nil {
 		return err
 	}
 	novel := h.search.Observe(input, feedback)
@@ -208,6 +228,28 @@ func (h *hunt) take(p *pair, input *search.Input, t *trial) error {
 		h.retain(input, t, novel)
 	}
 	return nil
+}
+
+// record counts a trial and pursues it. One whose difference may have come of a call that was cut
+// short does not count, and is replaced by another in a new worker.
+func (h *hunt) record(p *pair, input *search.Input, t *trial, counts bool) error {
+	before := h.tally.Counts
+	if counts {
+		h.tally.count(t)
+		h.postpone(input, t)
+	}
+	err := h.pursue(p, input, t)
+	if err == nil || !errors.As(err, &errDisturbed{}) || h.disturbances >= maxDisturbances {
+		return err
+	}
+	h.disturbances, h.tally.Counts = h.disturbances+1, before
+	p.candidate.Close()
+	again, err := h.tryOne(p, t.arguments, h.limits)
+	if err != nil {
+		return err
+	}
+	*t = *again
+	return h.record(p, input, t, counts)
 }
 
 // pursue follows up whatever is wrong in a trial.
@@ -227,11 +269,6 @@ func (h *hunt) pursue(p *pair, input *search.Input, t *trial) error {
 		_, smallest, _, err := h.shrink(p, input, t, false, func(t *trial) bool { return slices.Contains(t.breaches, b) })
 		if err == nil {
 			err = h.refute(smallest, t, b.claim)
-		}
-		if errors.As(err, &errDisturbed{}) && h.disturbances < maxDisturbances {
-			h.disturbances++
-			p.candidate.Close()
-			return nil
 		}
 		if err != nil {
 			return err
@@ -259,7 +296,10 @@ func (h *hunt) reportFault(p *pair, input *search.Input, t *trial) error {
 		return err
 	}
 	problem := *smallest.problem
-	problem.Reason += ", as in " + h.mention(h.statement.Name, smallest.arguments)
+	// A recipe that could not be built has no spelling.
+	if arguments, _ := smallest.arguments.Decode(); !arguments.Any(func(v *value.Value) bool { return v.Kind == value.Recipe }) {
+		problem.Reason += ", as in " + h.mention(h.statement.Name, smallest.arguments)
+	}
 	return specFault(problem)
 }
 

@@ -25,6 +25,7 @@ type lawTarget struct {
 }
 
 func (s *session) checkLaw(law *lang.Law) error {
+	law.Functions = slices.DeleteFunc(law.Functions, s.isOtherMember)
 	subjects := law.Functions
 	if len(subjects) == 0 {
 		subjects = []string{law.Name}
@@ -47,6 +48,12 @@ func (s *session) checkLaw(law *lang.Law) error {
 		}
 	}
 	return nil
+}
+
+// isOtherMember reports whether a name is one of the candidate's constants, variables or classes.
+func (s *session) isOtherMember(name string) bool {
+	return s.members.Get(name).Kind != value.None &&
+		!slices.ContainsFunc(s.described.Subjects, func(subject *lang.Subject) bool { return subject.Name == name })
 }
 
 func (s *session) lawClaims(law *lang.Law, subjects []string) ([]*verdict.Claim, error) {
@@ -90,12 +97,15 @@ func (x *lawTarget) try(p *pair, calls []lang.Call, limits lang.Limits) ([]trial
 	relayed := make([]trial, len(calls))
 	stopped, size := len(calls), 0 // the first input on which the candidate gave no answer
 	answer := func(index int, question value.Value) (value.Value, error) {
-		if index >= stopped {
+		if index >= stopped || p.candidate == nil {
 			return value.Value{}, nil
 		}
 		t := &relayed[index]
 		reply, err := x.relay(p, t, lang.Call{Function: question.At(0).Text, Arguments: value.Encoded(question.At(1).Text), Traced: calls[index].Traced}, limits)
-		if size += len(t.got.Result) + len(t.got.After) + len(t.got.call.Arguments); size > maxLawBytes || len(t.earlier) > maxLawCalls {
+		if reply.Kind != value.None {
+			size += len(t.got.Result) + len(t.got.After) + len(t.got.Traits) + len(t.got.call.Arguments)
+		}
+		if size > maxLawBytes || len(t.earlier) > maxLawCalls {
 			t.standing, reply = skipped, value.Value{}
 		}
 		if reply.Kind == value.None {
@@ -104,7 +114,7 @@ func (x *lawTarget) try(p *pair, calls []lang.Call, limits lang.Limits) ([]trial
 		return reply, err
 	}
 	outcomes, err := p.judge.Run(lang.Batch{
-		Request: lang.Request{"op": value.OfStr("law"), "law": value.OfInt(x.index), "on_candidate": value.OfBool(p.candidate != nil)},
+		Request: lang.Request{"op": value.OfStr("law"), "law": value.OfInt(x.index), "on_candidate": value.OfBool(p.candidate != nil), "members": x.members},
 		Calls:   calls, Limits: limits, Answer: answer,
 	})
 	if err != nil {
@@ -118,11 +128,13 @@ func (x *lawTarget) try(p *pair, calls []lang.Call, limits lang.Limits) ([]trial
 		switch {
 		case i == stopped:
 			t.standing, t.breaches, t.problem = relayed[i].standing, relayed[i].breaches, relayed[i].problem
+		case t.standing == skipped && t.got.Details != nil:
+			t.overranInPredicate(&outcomes[i])
 		case t.standing != returned:
 		case outcomes[i].Kind == lang.Raised:
 			t.standing, t.problem = faulty, &lang.Problem{Reason: "the law " + x.Name + " raises " + outcomes[i].Exception.String(), Cure: "mend it", At: x.At}
 		case outcomes[i].Unreadable:
-			t.obstruct(unreadable())
+			t.obstruct(lacking(&outcomes[i]))
 		case len(t.broken) > 0:
 			class, _, _ := strings.Cut(t.broken[0].Raised, ":")
 			t.breach(0, falsified, class)
@@ -137,7 +149,10 @@ func (x *lawTarget) try(p *pair, calls []lang.Call, limits lang.Limits) ([]trial
 func (x *lawTarget) relay(p *pair, t *trial, call lang.Call, limits lang.Limits) (value.Value, error) {
 	arguments, err := call.Arguments.Decode()
 	if err != nil || arguments.Any(func(v *value.Value) bool { return v.Kind == value.Opaque }) {
-		t.obstruct(&lang.Problem{Reason: "the law " + x.Name + " passes an object that cannot be sent to the candidate", Cure: "pass plain values, dataclasses or enums"})
+		t.obstruct(&lang.Problem{
+			Reason: "the law " + x.Name + " passes an object that cannot be sent to the candidate, such as a function",
+			Cure:   "pass plain values, dataclasses or enums",
+		})
 		return value.Value{}, nil //nolint:nilerr // it is the trial that ends, not the run
 	}
 	call.Arguments = value.OfArguments(arguments.SplitArguments()).Encode()
@@ -145,7 +160,7 @@ func (x *lawTarget) relay(p *pair, t *trial, call lang.Call, limits lang.Limits)
 		t.earlier = append(t.earlier, t.got)
 	}
 	t.got, t.standing, t.steps = exchange{call: lang.PastCall{Function: call.Function, Arguments: call.Arguments}}, returned, t.steps+relaySteps
-	outcomes, err := x.callCandidate(p, []lang.Call{call}, true, limits)
+	outcomes, err := x.callCandidate(p, []lang.Call{call}, interest{arguments: true, traits: true}, limits)
 	if err != nil {
 		return value.Value{}, err
 	}
@@ -154,7 +169,8 @@ func (x *lawTarget) relay(p *pair, t *trial, call lang.Call, limits lang.Limits)
 	}
 	// The spec's worker is given only what proofmark has read and written again.
 	result, ok := t.decode(t.got.Result)
-	reply := value.Of(value.Tuple, value.OfInt(int(t.got.Kind)), value.OfBytes(result.Encode()), value.Value{}, value.Value{}, value.Value{})
+	t.steps += len(t.got.Result) // for copying it
+	reply := value.Of(value.Tuple, value.OfInt(int(t.got.Kind)), value.OfBytes(result.Encode()), value.Value{}, value.Value{}, t.traits())
 	if ok && t.got.After != "" {
 		result, ok = t.decode(t.got.After)
 		reply.Items[2] = value.OfBytes(result.Encode())
@@ -163,7 +179,7 @@ func (x *lawTarget) relay(p *pair, t *trial, call lang.Call, limits lang.Limits)
 		return value.Value{}, nil
 	}
 	if raised := t.got.Exception; raised != nil {
-		reply.Items[3], reply.Items[4] = value.OfStrs(raised.Classes), value.OfStr(raised.Message)
+		reply.Items[3] = value.OfStrs(raised.Classes)
 	}
 	return reply, nil
 }

@@ -27,7 +27,7 @@ func (x *subjectTarget) judge(t *trial) (ensure bool) {
 	case want.Kind == lang.Returned:
 		t.compare(want.Result, got.Result, x.Tolerance, wrongResult)
 		// The ensures have been asked of the oracle's result, so they hold of its twin.
-		ensure = want.Result != got.Result || want.After != got.After
+		ensure = want.Result != got.Result || want.After != got.After || want.Traits != got.Traits
 	case x.hasSpec() && got.Result.IsAwaited() != x.Async:
 		t.breach(0, wrongAwait, "")
 	default:
@@ -103,7 +103,7 @@ func (t *trial) compare(want, got value.Encoded, tolerance value.Tolerance, how 
 func (t *trial) decode(sent value.Encoded) (value.Value, bool) {
 	v, err := sent.Decode()
 	if err != nil {
-		t.got.Kind, t.got.Details = lang.Crashed, &lang.Details{Limit: "it sent a value that cannot be read (" + err.Error() + ")"}
+		t.got.Kind, t.got.Details = lang.Crashed, &lang.Details{How: "it sent a value that cannot be read (" + err.Error() + ")"}
 		t.breaches = []breach{{0, crashed, ""}}
 	}
 	return v, err == nil

@@ -82,6 +82,10 @@ func (r *refuter) reproduce(smallest, first *trial, claim int) (bool, error) {
 	if history == nil || err != nil {
 		return false, err
 	}
+	// A failure that comes at random would pass for one that needs its history.
+	if t, err := r.afresh(arguments, history, encoded); err != nil || len(t.breaches) == 0 {
+		return false, err
+	}
 	return r.confirm(arguments, history, printed, claim)
 }
 
@@ -131,7 +135,7 @@ func (r *refuter) afresh(arguments value.Encoded, history []lang.PastCall, how s
 		for run < min(len(rest), batchSize) && rest[run].Function == rest[0].Function {
 			run++
 		}
-		outcomes, err := r.callCandidate(p, rest[:run], false, limits)
+		outcomes, err := r.callCandidate(p, rest[:run], interest{}, limits)
 		if err != nil {
 			return nil, err
 		}

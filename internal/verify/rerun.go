@@ -2,6 +2,7 @@ package verify
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -54,6 +55,7 @@ func (h *hunt) rerun() error {
 	for done := 0; done < len(inputs) && !h.refused; {
 		trials, err := h.target.try(p, callsOf(inputs[done:min(done+batchSize, len(inputs))], false), limits)
 		if errors.Is(err, lang.ErrBudget) && done >= min(len(inputs), minInputs)/4 && done > 0 {
+			h.remarks += fmt.Sprintf("; the budget allowed only %d of %d to be run again without instrumentation", done, len(inputs))
 			break // a slow candidate has had all the time that there is
 		}
 		if err != nil {

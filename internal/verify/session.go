@@ -24,12 +24,15 @@ type session struct {
 
 	described *lang.Spec
 	notation  lang.Notation
-	functions value.Value    // that the candidate has: a line for each, or None if it cannot be called
+	functions value.Value // that the candidate has: a line for each, or None if it cannot be called
+	members   value.Value // what else it has, for the laws
+	branches  branches
 	unusable  *verdict.Claim // why the candidate cannot be run at all
 	loadTime  time.Duration
 
 	searching, fresh pair
 	claims           []*verdict.Claim
+	bare             []string // functions that, with no spec, have nothing to be checked by
 }
 
 func (s *session) hasSpec() bool { return s.request.Spec != "" }
@@ -80,7 +83,21 @@ func (s *session) run() error {
 	return nil
 }
 
+// notes says what a reader might think was checked, and was not.
+func (s *session) notes() (notes []string) {
+	if len(s.bare) > 0 {
+		notes = append(notes, "not checked, for want of annotations or doctests: "+strings.Join(s.bare, ", "))
+	}
+	if s.described != nil && len(s.described.UncheckedClasses) > 0 {
+		notes = append(notes, "not checked, as classes are not compared yet: "+strings.Join(s.described.UncheckedClasses, ", "))
+	}
+	return notes
+}
+
 func (s *session) nothingToCheck() *lang.Problem {
+	if len(s.bare) > 0 {
+		return &lang.Problem{Reason: "there is no spec, and no annotation or doctest to go by", Cure: "annotate its functions, or write a spec and name it with --spec"}
+	}
 	if !s.hasSpec() {
 		return &lang.Problem{Reason: "there is no spec, and no public function or doctest to go by", Cure: "write a spec, and name it with --spec"}
 	}
@@ -110,6 +127,9 @@ func (s *session) loadSpec() (*lang.Problem, error) {
 	}
 	if err == nil {
 		s.described, err = lang.DecodeSpec(loaded, s.spec)
+	}
+	if err == nil && !s.hasSpec() {
+		s.described.Laws = nil // the candidate described itself
 	}
 	return nil, err
 }
@@ -161,7 +181,7 @@ func (s *session) newCandidateRunner(instrumented bool) *lang.Runner {
 		for _, law := range s.described.Laws {
 			names = append(names, law.Functions...)
 		}
-		needs = lang.Request{"functions": value.OfStrs(names), "classes": s.described.Classes}
+		needs = lang.Request{"functions": value.OfStrs(names), "classes": s.described.Classes, "members": value.OfBool(len(s.described.Laws) > 0)}
 	}
 	runner := lang.NewRunner(s.ctx, s.candidate, instrumented, needs, s.clock)
 	runner.KeepsHistory = true
@@ -188,6 +208,7 @@ func (s *session) loadCandidate() error {
 		s.unusable = s.loadClaim(failure)
 	}
 	s.notation, s.functions = s.candidate.Notation(loaded), loaded.Get("functions")
+	s.members, s.branches.places = loaded.Get("members"), loaded.Get("branches")
 	return err
 }
 
@@ -214,6 +235,9 @@ func (s *session) cannotCall(function string) *verdict.Claim {
 		}
 	case s.functions.Get(function).Kind == value.None:
 		claim.Status, claim.Reason = verdict.Failed, "is not a function of "+s.request.Candidate
+		if s.described != nil && s.described.IsReference {
+			claim.Cure = "define it, or list in the reference's __all__ only the functions that are to be checked"
+		}
 	default:
 		return nil
 	}

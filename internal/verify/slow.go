@@ -2,7 +2,6 @@ package verify
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"proofmark/internal/core/value"
@@ -38,16 +37,18 @@ func noAnswer(limits lang.Limits) string {
 	return fmt.Sprintf("no answer within %s", limits.Time.Round(100*time.Millisecond))
 }
 
-// retryGenerously reports whether a call that overran ends rightly when it is given seconds in a fresh worker.
-// If not, it has failed a claim or there is an error. isMinimal says that no smaller input is known to overrun.
+// retryGenerously reports whether a call that overran is excused, as it is if it ends rightly when given seconds in a
+// fresh worker. If not, it has failed a claim or there is an error. isMinimal says that no smaller input is known to overrun.
+// The standing of slow stays overran only if its result could not be judged.
 func (r *refuter) retryGenerously(slow *trial, isMinimal bool) (bool, error) {
 	limits, isAmple := r.generousLimits()
 	t, err := r.afresh(slow.arguments, nil, printed)
 	if err == nil && t.standing == overran {
 		switch {
-		case t.got.Limit == "size" && t.want.Kind == lang.Unstated:
-			return true, nil // nothing says how large a right result is
-		case isMinimal && (isAmple || t.got.Limit != "time"):
+		case t.predicateLimit != "" || r.isBeyondJudging(t):
+			*slow = *t
+			return true, nil
+		case isMinimal && (isAmple || t.got.Limit != lang.OfTime && t.got.Limit != lang.OfSteps):
 			r.fail(t, breach{0, endless, ""}, printed, noAnswer(limits))
 			return false, nil
 		}
@@ -67,16 +68,23 @@ func (r *refuter) retryGenerously(slow *trial, isMinimal bool) (bool, error) {
 		r.fail(t, t.breaches[0], printed, "")
 		return false, nil
 	default:
+		slow.standing = t.standing
 		return true, nil
 	}
 }
 
+// isBeyondJudging reports whether a result was too large, where nothing says how large a right one is.
+func (r *refuter) isBeyondJudging(t *trial) bool {
+	_, isLaw := r.target.(*lawTarget)
+	return isTooLarge(t) && (isLaw || t.want.Kind == lang.Unstated && len(t.want.Declared) == 0)
+}
+
 // examineOverrun decides what a call that overran counts as. It may replace the trial with a completed one.
 func (h *hunt) examineOverrun(p *pair, input *search.Input, t *trial) error {
-	if h.refused || slices.ContainsFunc(h.slowSizes, input.Size().AtLeast) {
+	if h.refused || h.isExcused(input, t) {
 		return nil
 	}
-	if t.got.Limit != "time" { // a second chance by the clock costs as much as the generous one
+	if t.got.Limit != lang.OfTime && t.predicateLimit != lang.OfTime { // a second chance by the clock costs as much as the generous one
 		again, err := h.tryOne(p, t.arguments, scaled(h.limits, secondChance))
 		if err != nil {
 			return err
@@ -87,17 +95,56 @@ func (h *hunt) examineOverrun(p *pair, input *search.Input, t *trial) error {
 			return nil
 		}
 	}
-	smallest, slowest, complete, err := h.shrink(p, input, t, true, func(t *trial) bool { return t.standing == overran })
+	smallest, slowest, complete, err := h.shrink(p, input, t, true, func(other *trial) bool { return h.overranAlike(t, other) })
 	if err != nil {
 		return err
 	}
-	endsRightly, err := h.retryGenerously(slowest, complete || len(slowest.arguments) <= tinyInput && smallest.Size().IsSmall())
-	if endsRightly {
-		err = h.checkForStall(p, slowest)
-		h.noteSlow(smallest, slowest)
-		h.noteSlow(input, t)
+	if !h.isExcused(smallest, slowest) {
+		if err := h.examineSmallest(p, smallest, slowest, complete); err != nil {
+			return err
+		}
 	}
-	return err
+	h.noteSlow(input, t)
+	return nil
+}
+
+// examineSmallest gives a shrunk overrun all the time that there is.
+func (h *hunt) examineSmallest(p *pair, input *search.Input, t *trial, complete bool) error {
+	isSmall := len(t.arguments) <= tinyInput && input.Size().IsSmall()
+	retried := *t
+	excused, err := h.retryGenerously(&retried, complete || isSmall)
+	if !excused {
+		return err
+	}
+	if retried.standing == overran && h.hasSpec() {
+		if problem := h.unjudged(t, &retried, isSmall, complete); problem != nil {
+			return &undecided{Problem: *problem}
+		}
+	}
+	h.noteSlow(input, t)
+	if t.predicateLimit != "" {
+		return nil
+	}
+	h.branches.cover(t.got.Reached)
+	return h.checkForStall(p, t)
+}
+
+// unjudged says why a result that cannot be judged even generously may hide a wrong one. A large input explains a large result.
+func (h *hunt) unjudged(first, retried *trial, isSmall, complete bool) *lang.Problem {
+	switch limit := retried.predicateLimit; {
+	case limit != "" && (isSmall || complete && limit != lang.OfSize):
+		return &lang.Problem{
+			Reason: fmt.Sprintf("the spec gives no answer about %s, which gave %s", h.mentionCall(retried), shorten(h.describe(&retried.got.Outcome), 200)),
+			Cure:   "have the ensures or law end on every result, wrong ones too",
+		}
+	case limit == "" && isSmall && isTooLarge(first):
+		return &lang.Problem{
+			Reason: h.mentionCall(retried) + " returns a value that is too large to judge, or that holds itself",
+			Cure:   "if that is meant, narrow the domain to inputs with smaller results",
+		}
+	default:
+		return nil
+	}
 }
 
 // checkForStall tells a slow input from a worker that earlier calls have left stuck or slow.
@@ -111,7 +158,7 @@ func (h *hunt) checkForStall(p *pair, slow *trial) error {
 		return err
 	}
 	again, err := h.tryOne(p, slow.arguments, lang.Limits{Steps: h.limits.Steps / 8, Time: h.limits.Time / 4, Bytes: h.limits.Bytes})
-	if err != nil || again.standing == overran || slow.got.Limit == "size" {
+	if err != nil || again.standing == overran || isTooLarge(slow) {
 		return err
 	}
 	limits, isAmple := h.generousLimits()
@@ -125,10 +172,4 @@ func (h *hunt) checkForStall(p *pair, slow *trial) error {
 		return lang.ErrBudget
 	}
 	return nil
-}
-
-func (h *hunt) noteSlow(input *search.Input, t *trial) {
-	if h.slowSizes = append(h.slowSizes, input.Size()); h.slowCall == "" {
-		h.slowCall = shorten(h.mentionCall(t), 80)
-	}
 }

@@ -36,6 +36,10 @@ func (s *session) subjectClaims(subject *lang.Subject) ([]*verdict.Claim, error)
 		if !s.hasSpec() && len(s.claimsOf(subject.Name)) > 0 {
 			return nil, nil // its doctests are what there is to go by
 		}
+		if !s.hasSpec() && subject.IsBare {
+			s.bare = append(s.bare, subject.Name)
+			return nil, nil
+		}
 		return []*verdict.Claim{s.faultClaim(subject.Name, fault)}, nil
 	}
 	target := &subjectTarget{s, subject}
@@ -140,7 +144,7 @@ func (x *subjectTarget) try(p *pair, calls []lang.Call, limits lang.Limits) ([]t
 	if len(admitted) == 0 {
 		return trials, nil
 	}
-	outcomes, err := x.callCandidate(p, admitted, x.Watch, limits)
+	outcomes, err := x.callCandidate(p, admitted, interest{x.Watch, x.hasSpec() && len(x.Ensures) > 0}, limits)
 	if err != nil {
 		return nil, err
 	}
@@ -184,8 +188,11 @@ func (x *subjectTarget) expect(p *pair, calls []lang.Call, limits lang.Limits) (
 	}
 	trials := make([]trial, len(outcomes))
 	for i, outcome := range outcomes {
-		if !x.hasSpec() && outcome.Kind < lang.Overran {
-			outcome.Kind = lang.Unstated
+		if !x.hasSpec() {
+			outcome = withoutExpectation(outcome)
+		}
+		if slices.ContainsFunc(outcome.Declared, func(index int) bool { return index < 0 || index >= len(x.Raises) }) {
+			return nil, specFault(lang.Problem{Reason: "the spec's worker named a raises that does not exist", Cure: "keep the spec from changing its worker", At: x.At})
 		}
 		trials[i] = x.startTrial(calls[i].Arguments, outcome, x.At)
 		if x.Partial && outcome.Kind == lang.Raised && trials[i].standing == returned {
@@ -195,19 +202,28 @@ func (x *subjectTarget) expect(p *pair, calls []lang.Call, limits lang.Limits) (
 	return trials, nil
 }
 
+// withoutExpectation keeps only whether the input is in the domain. With no spec it is the candidate that speaks.
+func withoutExpectation(said lang.Outcome) lang.Outcome {
+	if said.Kind < lang.Overran {
+		said.Kind = lang.Unstated
+	}
+	return lang.Outcome{Kind: said.Kind, Steps: said.Steps, Details: &lang.Details{Limit: said.Limit, Arguments: said.Arguments, Reason: said.Reason, Cure: said.Cure}}
+}
+
 // ensure has the spec's worker put the candidate's results to each ensures.
 func (x *subjectTarget) ensure(p *pair, trials []*trial, limits lang.Limits) error {
 	calls := make([]lang.Call, 0, len(trials))
 	trials = slices.DeleteFunc(trials, func(t *trial) bool {
 		// The spec's worker is given only what proofmark has read and written again.
 		result, ok := t.decode(t.got.Result)
+		t.steps += len(t.got.Result) // for copying it
 		after := value.Value{}
 		if t.got.After != "" {
 			left, readable := t.decode(t.got.After)
 			after, ok = value.OfBytes(left.Encode()), ok && readable
 		}
 		if ok {
-			calls = append(calls, lang.Call{Function: x.Name, Arguments: t.arguments, Extra: []value.Value{value.OfBytes(result.Encode()), after}})
+			calls = append(calls, lang.Call{Function: x.Name, Arguments: t.arguments, Extra: []value.Value{value.OfBytes(result.Encode()), after, t.traits()}})
 		}
 		return !ok
 	})
@@ -237,11 +253,31 @@ func (x *subjectTarget) takeVerdict(t *trial, outcome lang.Outcome) {
 		asked := x.startTrial(t.arguments, outcome, x.At)
 		t.standing, t.problem = faulty, asked.problem
 	case len(t.breaches) > 0:
-	case outcome.Kind != lang.Returned:
+	case outcome.Kind != lang.Returned && (x.HasOracle || !x.hasSpec()):
 		t.standing = skipped
+	case outcome.Kind != lang.Returned:
+		t.overranInPredicate(&outcome)
 	case outcome.Unreadable:
-		t.obstruct(unreadable())
+		t.obstruct(lacking(&outcome))
 	}
+}
+
+// traits returns those of the candidate's last outcome, read and written again, or None.
+func (t *trial) traits() value.Value {
+	if t.got.Traits != "" {
+		if traits, err := t.got.Traits.Decode(); err == nil {
+			return value.OfBytes(traits.Encode())
+		}
+	}
+	return value.Value{}
+}
+
+// lacking says what a predicate needed of an outcome and could not be given.
+func lacking(outcome *lang.Outcome) *lang.Problem {
+	if outcome.Reason == "" {
+		return unreadable()
+	}
+	return &lang.Problem{Reason: outcome.Reason, Cure: outcome.Cure}
 }
 
 func unreadable() *lang.Problem {

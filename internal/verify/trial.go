@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -57,7 +58,7 @@ const (
 	skipped                   // the spec overran
 	returned                  // or, with no candidate, the spec had its say
 	raised
-	overran    // the candidate did
+	overran    // the candidate did, or a predicate did on what the candidate gave
 	faulty     // the spec contradicts itself
 	obstructed // no verdict is possible here
 )
@@ -99,6 +100,8 @@ type trial struct {
 	broken    []lang.Broken
 	problem   *lang.Problem
 	steps     int
+
+	predicateLimit lang.Limit // that an ensures or a law overran once it had the candidate's outcome
 }
 
 func (t *trial) breach(claim int, how manner, detail string) {
@@ -106,6 +109,11 @@ func (t *trial) breach(claim int, how manner, detail string) {
 }
 
 func (t *trial) obstruct(problem *lang.Problem) { t.standing, t.problem = obstructed, problem }
+
+// overranInPredicate holds the candidate to account, as a wrong result can make a right predicate run for ever.
+func (t *trial) overranInPredicate(outcome *lang.Outcome) {
+	t.standing, t.predicateLimit = overran, cmp.Or(outcome.Limit, lang.OfTime)
+}
 
 // history is the calls that the candidate's worker had completed before the trial began.
 func (t *trial) history() []lang.PastCall {
@@ -167,12 +175,19 @@ func (s *session) askJudge(p *pair, operation string, calls []lang.Call, limits 
 	return s.send(p, p.judge, lang.Request{"op": value.OfStr(operation)}, calls, limits)
 }
 
+// interest says what is wanted of a call besides its result.
+type interest struct{ arguments, traits bool }
+
 // callCandidate also refuses the kinds of outcome that only a spec may report.
-func (s *session) callCandidate(p *pair, calls []lang.Call, watch bool, limits lang.Limits) ([]lang.Outcome, error) {
-	outcomes, err := s.send(p, p.candidate, lang.Request{"op": value.OfStr("call"), "watch": value.OfBool(watch)}, calls, limits)
+func (s *session) callCandidate(p *pair, calls []lang.Call, wanted interest, limits lang.Limits) ([]lang.Outcome, error) {
+	request := lang.Request{"op": value.OfStr("call"), "watch": value.OfBool(wanted.arguments), "traits": value.OfBool(wanted.traits)}
+	outcomes, err := s.send(p, p.candidate, request, calls, limits)
 	for i := range outcomes {
 		if outcomes[i].Kind > lang.Crashed {
-			outcomes[i].Kind, outcomes[i].Details = lang.Crashed, &lang.Details{Limit: "it forged a reply"}
+			outcomes[i].Kind, outcomes[i].Details = lang.Crashed, &lang.Details{How: "it forged a reply"}
+		}
+		if outcomes[i].Kind != lang.Overran {
+			s.branches.cover(outcomes[i].Reached)
 		}
 	}
 	return outcomes, err

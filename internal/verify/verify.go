@@ -63,6 +63,7 @@ func Check(ctx context.Context, request Request) (*verdict.Report, error) {
 	}
 	report := newReport(request, s.claims)
 	report.Sandbox, report.Runtime = request.Sandbox.Name(), workspace.Runtime()
+	report.Notes = s.notes()
 	report.Sources = slices.Concat(workspace.Candidate.Sources(), workspace.Spec.Sources())
 	report.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
 	report.Conclude()

@@ -2,7 +2,10 @@ package value_test
 
 import (
 	"math"
+	"math/big"
+	"math/rand/v2"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -75,4 +78,20 @@ func TestReadableValueIsTheSameAsItself(t *testing.T) {
 			t.Fatalf("likeness %d, want %d", got, want)
 		}
 	})
+}
+
+// Reducing parts of this size would take minutes.
+func TestHugeFractionsAreNotReduced(t *testing.T) {
+	part := func(seed byte) value.Value {
+		bits := make([]byte, 1<<20)
+		_, _ = rand.NewChaCha8([32]byte{seed}).Read(bits)
+		return value.OfInteger(value.Large(new(big.Int).SetBytes(bits)))
+	}
+	huge, began := value.Of(value.Fraction, part(1), part(2)), time.Now()
+	if value.Compare(huge, huge, value.Tolerance{}) != value.Same || value.Compare(value.OfFloat(-1), huge, value.Tolerance{Relative: 1e-9}) != value.Different {
+		t.Error("a huge fraction compares wrongly")
+	}
+	if took := time.Since(began); took > 20*time.Second {
+		t.Errorf("comparing took %s", took)
+	}
 }

@@ -231,7 +231,7 @@ func wellFormed(v *Value) bool {
 	case NamedTuple:
 		return parts(Dict) && namesOnly(v.Items[0])
 	case Iterator:
-		return parts(List, Bool)
+		return parts(List, Bool) || parts(List, Bool, List)
 	case Awaited:
 		return len(v.Items) == 1
 	case Recipe:

@@ -77,7 +77,7 @@ func (v Value) Rational() *big.Rat {
 	case Float:
 		return new(big.Rat).SetFloat64(v.Float())
 	case Fraction:
-		return new(big.Rat).SetFrac(v.At(0).Int.Big(), v.At(1).Int.Big())
+		return ratio(v.At(0).Int.Big(), v.At(1).Int.Big())
 	case Decimal:
 		digits, exponent := splitDecimal(v.Text)
 		if len(digits) > maxDecimalExponent || max(exponent, -exponent) > maxDecimalExponent {
@@ -88,6 +88,18 @@ func (v Value) Rational() *big.Rat {
 	default:
 		return nil
 	}
+}
+
+// maxReducedBits bounds the quadratic work of reducing a fraction. An honest worker sends it reduced.
+const maxReducedBits = 4096
+
+func ratio(numerator, denominator *big.Int) *big.Rat {
+	if min(numerator.BitLen(), denominator.BitLen()) <= maxReducedBits {
+		return new(big.Rat).SetFrac(numerator, denominator)
+	}
+	exact := new(big.Rat).SetInt(numerator)
+	exact.Denom().Set(denominator)
+	return exact
 }
 
 // splitDecimal returns the signed digits of a decimal, without zeros at either end, and its exponent.

@@ -33,7 +33,7 @@ const (
 	Enum                              // class; member name or flag bits, then the plain value if the member is also one
 	Record                            // class; fields, names left out of comparison, names left out of the constructor
 	NamedTuple                        // class; fields
-	Iterator                          // a list of what it yielded, whether it was cut short
+	Iterator                          // a list of what it yielded, whether it was cut short, then the list at the end if it changed its items
 	Awaited                           // a coroutine's result
 	Object                            // a standard class that is equal when its parts are; the parts
 	Opaque                            // the class of an object that cannot be read

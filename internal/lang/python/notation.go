@@ -14,6 +14,7 @@ var standardHomes = map[string]string{
 	"int": "builtins", "float": "builtins", "complex": "builtins", "set": "builtins", "frozenset": "builtins", "iter": "builtins",
 	"bytes": "builtins", "range": "builtins", "Decimal": "decimal", "Fraction": "fractions", "deque": "collections",
 	"date": "datetime", "datetime": "datetime", "time": "datetime", "timedelta": "datetime", "timezone": "datetime",
+	"Path": "pathlib", "UUID": "uuid",
 }
 
 // minRun is the length from which a run of one item is written as a product.
@@ -199,6 +200,9 @@ func (p *printer) object(v value.Value) string {
 	case value.Iterator:
 		if v.At(1).True() {
 			return p.standard("iter", p.value(v.At(0))+" + ...")
+		}
+		if drained := v.At(2); drained.Kind == value.List && p.describes {
+			return p.standard("iter", p.value(drained)) + "  # once drained; it changed what it had yielded as " + p.value(v.At(0))
 		}
 		return p.standard("iter", p.value(v.At(0)))
 	case value.Awaited:

@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 STANDARD_NAMES = "from collections import deque; from datetime import *; from decimal import Decimal; from fractions import Fraction"
+STANDARD_NAMES += "; from pathlib import Path; from uuid import UUID"
 
 
 def load(path, root):

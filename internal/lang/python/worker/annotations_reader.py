@@ -6,6 +6,7 @@ import sys
 
 import constraints
 import revival
+import syntax
 from domains import Domain, literal, loaded
 from signatures import Signature, SpecFault
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 # What an unconstrained type variable stands for: in one call it is always the same.
 TYPE_VARIABLE_INSTANCES = (int, str)
 MAX_FLAGS = 8
+REST_LENGTHS = (0, 1, 2, 3, 4, 7)  # of the `*args` that are generated
 
 _SCALARS = {int: "int", float: "float", str: "str", bytes: "bytes"}
 _STANDARD = {
@@ -43,7 +45,9 @@ def _is_special(annotation: Any, *names: str) -> bool:
 
 
 def _is_special_instance(annotation: Any, name: str) -> bool:
-    return _is_special(type(annotation), name)
+    """Goes by the class's name, since `def f[T]` and `type X = ...` need no import of typing."""
+    kind = type(annotation)
+    return kind.__name__ == name and kind.__module__ in ("typing", "typing_extensions")
 
 
 def _spell(annotation: Any) -> str:
@@ -94,6 +98,8 @@ class Reader:
             and getattr(origin, "__name__", "") in _CONTAINERS
         ):
             return self._container(origin, None if annotation is loaded("typing", "Tuple") else args, scope, hashable)
+        if origin is loaded("collections.abc", "Iterator"):
+            return self._iterator(origin, self.read(args[0] if args else object, scope))
         return self._named(origin, args or (), scope, hashable)
 
     def _recursive(self, key: Any, read: Any) -> Domain:
@@ -147,13 +153,23 @@ class Reader:
         )
 
     def _built(self, helper: Any, base: Any, scope: Scope) -> Domain:
-        built = Domain("built", self.arguments(Signature(helper)))
+        built = Domain("built", self.arguments(Signature(helper), rest=2))
         built.facts["name"] = str(len(revival.helpers))
         revival.helpers.append(helper)
         try:
             built.base = self.read(base, scope)
         except SpecFault:
             built.base = None
+        return built
+
+    def _iterator(self, origin: Any, item: Domain) -> Domain:
+        """An iterator is built from a list."""
+        arguments = Domain("arguments", Domain("list", item))
+        arguments.fields.append(("items", False, False, True))
+        built = Domain("built", arguments)
+        built.facts["name"], built.base = str(len(revival.helpers)), Domain("list", item, kind=origin)
+        built.is_sampled = True
+        revival.helpers.append(iter)
         return built
 
     def _container(self, origin: Any, args: tuple[Any, ...] | None, scope: Scope, hashable: bool) -> Domain:
@@ -166,7 +182,9 @@ class Reader:
         parts = [self.read(first, scope, hashable=form not in ("list", "tuple") or hashable)]
         if form == "dict":
             parts.append(self.read(second, scope))
-        return Domain("vartuple" if form == "tuple" else form, *parts, kind=origin)
+        domain = Domain("vartuple" if form == "tuple" else form, *parts, kind=origin)
+        domain.is_sampled = origin.__module__ != "builtins"
+        return domain
 
     def _named(self, origin: Any, args: tuple[Any, ...], scope: Scope, hashable: bool) -> Domain:
         if origin is bool:
@@ -203,7 +221,7 @@ class Reader:
         else:
             raise SpecFault(
                 f"values of the type {_spell(origin)} cannot be generated",
-                "use a type that docs/specs.md lists, or Built(helper)",
+                "use a type that docs/specs.md lists; to pass anything else, check a function that makes it from those",
             )
         if domain.form != "typeddict":
             revival.classes[origin.__name__] = origin
@@ -213,26 +231,34 @@ class Reader:
             domain.parts.append(self.read(annotation, scope, hashable=hashable))
         return domain
 
-    def arguments(self, signature: Signature, *, skip: int = 0) -> Domain:
+    def arguments(self, signature: Signature, *, skip: int = 0, rest: int = 0) -> Domain:
+        """`rest` is how many values any `*args` gets."""
         function = signature.function
-        if signature.is_variadic:
+        if signature.takes_keywords:
             raise SpecFault(
-                f"{function.__name__} takes *args or **kwargs, which cannot be generated",
+                f"{function.__name__} takes **kwargs, which cannot be generated",
                 "name its parameters",
                 function,
             )
         domain, scope = Domain("arguments"), scope_of(function)
-        for index, name in list(enumerate(signature.names))[skip:]:
-            if name not in function.__annotations__:
+        parameters = [
+            (name, name in signature.defaults, index >= signature.positional, index < signature.positional_only)
+            for index, name in enumerate(signature.names)
+        ]
+        if signature.rest:
+            parameters[signature.positional : signature.positional] = [(signature.rest, False, False, True)] * rest
+            domain.is_sampled = True
+        for name, optional, keyword_only, positional_only in parameters[skip:]:
+            if name not in function.__annotations__ and not optional:
                 raise SpecFault(
                     f"the parameter {name} of {function.__name__} has no annotation",
                     "annotate it with the type of its inputs",
                     function,
                 )
-            domain.fields.append(
-                (name, name in signature.defaults, index >= signature.positional, index < signature.positional_only)
-            )
-            domain.parts.append(self.read(function.__annotations__[name], scope))
+            domain.fields.append((name, optional, keyword_only, positional_only))
+            # With no annotation it has no values, and so is always left out.
+            is_annotated = name in function.__annotations__
+            domain.parts.append(self.read(function.__annotations__[name], scope) if is_annotated else Domain("union"))
         return domain
 
 
@@ -243,7 +269,10 @@ def scope_of(function: Any) -> Scope:
 
 def _evaluate(text: str, scope: Scope) -> Any:
     try:
-        return eval(text, scope)
+        try:
+            return eval(text, scope)
+        except NameError:
+            return eval(text, {**syntax.imported_for_typing(scope.get("__file__")), **scope})
     except Exception as error:
         raise SpecFault(
             f"the annotation {text} cannot be evaluated ({error})", "import or define what it names"
@@ -293,7 +322,10 @@ def _dataclass_members(origin: Any, scope: Scope) -> list[tuple[str, Any, bool]]
 
 
 def read_arguments(signature: Signature, *, skip: int = 0) -> list[Domain]:
-    """Returns the domain of a call's arguments, once for each type that its type variables stand for."""
-    first = Reader()
-    found = [first.arguments(signature, skip=skip)]
-    return found + [Reader(instance).arguments(signature, skip=skip) for instance in range(1, first.instances)]
+    """Returns the domain of a call's arguments, once for each choice of type variables and length of `*args`."""
+    found = []
+    for rest in REST_LENGTHS if signature.rest else (0,):
+        first = Reader()
+        found.append(first.arguments(signature, skip=skip, rest=rest))
+        found += [Reader(instance).arguments(signature, skip=skip, rest=rest) for instance in range(1, first.instances)]
+    return found

@@ -1,7 +1,7 @@
 """Reads plain bounds, such as `0 <= n <= 20` or `len(xs) > 0`, out of a function's requires.
 
-A domain is narrowed only by what every accepted input must meet, so nothing is lost. The search then
-wastes less, and can tell when it has tried a whole small domain.
+A domain is narrowed only by what every accepted input must meet, and only by conditions that come before
+any that might raise. The search then wastes less, and can tell when it has tried a whole small domain.
 """
 
 from __future__ import annotations
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     Term = tuple[int, str]
 
 MAX_MEMBERS = 1000
+_HASHABLE = ("int", "float", "str", "bytes")
+_ORDERED = ("str", "bytes", "date", "timedelta")
 _SIZED = ("str", "bytes", "list", "vartuple", "set", "frozenset", "dict")
 
 
@@ -30,10 +32,8 @@ def narrow(arguments: Domain, preconditions: list[Predicate]) -> Domain:
     narrowed.parts = [part.copy() for part in arguments.parts]
     orders: list[tuple[Any, Any, bool]] = []
     for predicate in preconditions:
-        expression = syntax.sole_expression(predicate.function)
-        if expression is None or predicate.function.__closure__:
-            break
-        if not _Conditions(narrowed, predicate, orders).read(expression):
+        conditions = _Conditions(narrowed, predicate, orders)
+        if predicate.function.__closure__ or not all(map(conditions.read, syntax.demands(predicate.function))):
             break
     for _ in range(len(narrowed.parts)):  # bounds pass along a chain such as a <= b <= 9
         for low, high, strict in orders:
@@ -51,10 +51,14 @@ class _Conditions:
         """Returns False at the first condition that might raise: a later bound would hide that fault."""
         if isinstance(node, _ast.BoolOp) and isinstance(node.op, _ast.And):
             return all(self.read(part) for part in node.values)
+        if self._is_type_test(node):
+            return True
         if not isinstance(node, _ast.Compare):
-            return isinstance(node, _ast.Name)
+            return isinstance(node, _ast.Name | _ast.Constant)
         operands = [node.left, *node.comparators]
         for left, operator, right in zip(operands, node.ops, operands[1:], strict=False):
+            if not self._cannot_raise(left, operator, right):
+                return False
             if isinstance(operator, _ast.In):
                 self._among(left, self._constant(right))
                 continue
@@ -65,7 +69,45 @@ class _Conditions:
                 self.orders.append((a, b, isinstance(operator, _ast.Lt)))
             if isinstance(operator, _ast.Gt | _ast.GtE | _ast.Eq):
                 self.orders.append((b, a, isinstance(operator, _ast.Gt)))
-        return not any(isinstance(part, _ast.Subscript | _ast.Div | _ast.FloorDiv) for part in syntax.walk(node))
+        return True
+
+    def _is_type_test(self, node: Any) -> bool:
+        """Whether a node is `type(x) == T` or `isinstance(x, T)`, which neither raise nor bound anything."""
+        if isinstance(node, _ast.Compare) and len(node.ops) == 1 and isinstance(node.ops[0], _ast.Eq | _ast.Is):
+            call, name, kinds = node.left, "type", node.comparators
+        else:
+            call, name, kinds = node, "isinstance", getattr(node, "args", [])[1:]
+        if not isinstance(call, _ast.Call) or getattr(call.func, "id", "") != name or name in self.function.__globals__:
+            return False
+        is_of_parameter = bool(call.args) and getattr(call.args[0], "id", "") in self.positions
+        return is_of_parameter and len(kinds) == 1 and isinstance(self._constant(kinds[0]), type)
+
+    def _cannot_raise(self, left: Any, operator: Any, right: Any) -> bool:
+        if isinstance(operator, _ast.In | _ast.NotIn):
+            members, form = type(self._constant(right)), self._form(left)
+            if members in (list, tuple, range):
+                return form is not None
+            return (members in (set, frozenset, dict) and form in _HASHABLE) or (members is str and form == "str")
+        forms = {self._form(left), self._form(right)}
+        if isinstance(operator, _ast.Eq | _ast.NotEq | _ast.Is | _ast.IsNot):
+            return None not in forms
+        return forms <= {"int", "float"} or (len(forms) == 1 and forms <= set(_ORDERED))
+
+    def _form(self, node: Any) -> str | None:
+        """Returns the form of an expression's values, or None if evaluating it might raise."""
+        if isinstance(node, _ast.Name) and node.id in self.positions:
+            return self.arguments.parts[self.positions[node.id]].form
+        if isinstance(term := self._operand(node), tuple):
+            return "int" if term[1] == "len" else self.arguments.parts[term[0]].form
+        if isinstance(node, _ast.Constant) or self._constant(node) is not None:
+            return type(self._constant(node)).__name__
+        if isinstance(node, _ast.UnaryOp) and isinstance(node.op, _ast.USub):
+            return form if (form := self._form(node.operand)) in ("int", "float") else None
+        if isinstance(node, _ast.BinOp) and (form := self._form(node.left)) == self._form(node.right):
+            is_total = isinstance(node.op, _ast.Add | _ast.Sub | _ast.Mult)
+            divides = isinstance(node.op, _ast.Mod | _ast.FloorDiv) and self._constant(node.right)
+            return form if form in ("int", "float") and (is_total or divides) else None
+        return None
 
     def _operand(self, node: Any) -> Term | int | float | None:
         measure = "value"

@@ -46,6 +46,8 @@ class Batch:
     in_detail = False
     scope: dict[str, Any] = {}  # noqa: RUF012  # in which calls that arrive as text are evaluated
     loop: Any = None
+    wants_traits = False
+    result: Any = None  # of the current call, once awaited, if its traits are wanted
 
 
 async def _coroutine() -> None:
@@ -91,7 +93,29 @@ def _read_result(result: Any, yielded: list[Any]) -> Any:
     if kind is not list and hasattr(kind, "__next__"):
         values.begin()
         return values.drain(result, yielded)
+    if Batch.wants_traits:
+        Batch.result = result
     return values.inert(result)
+
+
+def _with_traits(
+    outcome: Outcome, error: BaseException | None, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> Outcome:
+    import traits
+
+    result, Batch.result, arguments = Batch.result, None, (*args, *kwargs.values())
+    if outcome[0] == OVERRAN:
+        return outcome
+    try:
+        found = traits.of_arguments(arguments)
+        if error:
+            found += traits.of_exception(error)
+        elif type(result) not in SCALARS:
+            found += traits.of_result(result, arguments)
+        encoded = traits.encode(found)
+    except (Exception, values.TooLarge):  # a method of the candidate's
+        return outcome
+    return (outcome[0], outcome[1], {**(outcome[2] or {}), "traits": encoded}) if encoded else outcome
 
 
 def invoke(function: Callable[..., Any], name: str, is_watched: bool, call: bytes | str) -> Outcome:
@@ -102,7 +126,7 @@ def invoke(function: Callable[..., Any], name: str, is_watched: bool, call: byte
         args = loads(call)
     else:
         args, kwargs = read_arguments(call, name)
-        before = values.encode_arguments(args, kwargs) if is_watched else None
+        before = values.encode_arguments(args, kwargs, drains=False) if is_watched else None
     outcome: Outcome
     try:
         result = function(*args, **kwargs) if kwargs else function(*args)
@@ -110,8 +134,12 @@ def invoke(function: Callable[..., Any], name: str, is_watched: bool, call: byte
             yielded = []
             result = _read_result(result, yielded)
         outcome = RETURNED, dumps(result, 2), None
+        if Batch.wants_traits and (yielded is not None or kwargs is not None):
+            outcome = _with_traits(outcome, None, args, kwargs or {})
     except BaseException as error:
         outcome = failed(error, yielded)
+        if Batch.wants_traits:
+            outcome = _with_traits(outcome, error, args, kwargs or {})
     if not is_watched:
         return outcome
     try:
@@ -119,7 +147,8 @@ def invoke(function: Callable[..., Any], name: str, is_watched: bool, call: byte
             return outcome
     except ValueError:
         pass
-    before, after = before or values.encode_arguments(loads(call), {}), values.encode_arguments(args, kwargs or {})  # type: ignore[arg-type]
+    before = before or values.encode_arguments(loads(call), {})  # type: ignore[arg-type]
+    after = values.encode_arguments(args, kwargs or {}, drains=False)
     return (
         outcome
         if after == before
@@ -131,6 +160,8 @@ def failed(error: BaseException, yielded: list[Any] | None = None) -> Outcome:
     if isinstance(error, values.TooLarge):
         return OVERRAN, NOTHING, {"limit": "size"}
     if failures.is_out_of_memory(error):
+        if isinstance(error, OverflowError):
+            return OVERRAN, NOTHING, {"limit": "allocation", "how": failures.summary(error)}
         return OVERRAN, NOTHING, {"limit": "memory"}
     if fuel[0] < 0:
         return OVERRAN, NOTHING, {"at": failures.position(error)} if Batch.in_detail else None
@@ -173,8 +204,11 @@ def _finish(
     if fuel[0] < 0 or size > max_bytes:
         limit = "time" if clock.expired else "steps" if fuel[0] < 0 else "size"
         kind, result, size, details = OVERRAN, NOTHING, 0, {"limit": limit, "at": details.get("at")}
+    size += len(details.get("traits", ""))
     if reached:
         details["reached"] = reached[:]
+        if kind == OVERRAN:
+            meter.forget_reached()
         reached.clear()
     if is_traced:
         details["trace"] = meter.stop_tracing()
@@ -188,6 +222,7 @@ def run_batch(request: dict[str, Any], run_one: Callable[[Any], Outcome]) -> lis
     one_by_one, records, unsent, total = request["one_by_one"], [], 0, 0
     hand_back = monotonic() + BATCH_SECONDS
     Batch.in_detail = request["in_detail"]
+    Batch.wants_traits = request.get("traits", False)
     clock.wind(request["seconds"])
     for index, call in enumerate(request["calls"]):
         if index in traced:

@@ -7,8 +7,10 @@ from marshal import dumps
 
 import calls
 import failures
+import meter
 import revival
 import snapshot
+import values
 from calls import Batch, invoke
 
 TYPE_CHECKING = False
@@ -17,6 +19,9 @@ if TYPE_CHECKING:
     from typing import Any
 
     from calls import Outcome
+
+MAX_MEMBERS = 1000
+MAX_CONSTANT_BYTES = 4000
 
 
 class Candidate:
@@ -46,6 +51,36 @@ def _provide_class(name: str, statements: list[str]) -> str | None:
     return None
 
 
+def _members(names: dict[str, Any]) -> dict[str, tuple[str, Any]]:
+    """Describes, for the laws, all that a module holds besides functions."""
+    found: dict[str, tuple[str, Any]] = {}
+    for name, item in list(names.items())[:MAX_MEMBERS]:
+        if name.startswith("__") or type(item) is type(sys) or (callable(item) and not isinstance(item, type)):
+            continue
+        if not isinstance(item, type):
+            found[name] = _constant(item) if name.isupper() else ("variable", None)
+        elif issubclass(item, BaseException):
+            found[name] = "exception", failures.lineage(item)
+        else:
+            is_data = any(hasattr(item, mark) for mark in ("__dataclass_fields__", "_fields", "__members__"))
+            found[name] = "data class" if is_data else "class", None
+    return found
+
+
+def _constant(item: Any) -> tuple[str, Any]:
+    try:
+        hash(item)  # a call might change what is not hashable
+        flat = values.inert(item, drains=False)
+        encoded = dumps(flat, 2)
+    except (Exception, values.TooLarge):
+        return "variable", None
+    return (
+        ("variable", None)
+        if len(encoded) > MAX_CONSTANT_BYTES or values.holds_iterator(encoded)
+        else ("constant", flat)
+    )
+
+
 def load(request: dict[str, Any]) -> list[Any]:
     snapshot.prepare(request)
     try:
@@ -58,6 +93,8 @@ def load(request: dict[str, Any]) -> list[Any]:
         {
             "functions": {name: _line_of(item) if callable(item) else None for name, item in found.items()},
             "classes": {name: _provide_class(name, statements) for name, statements in request["classes"].items()},
+            "members": _members(names) if request.get("members") else {},
+            "branches": dict(meter.places.get(module.__name__, ())),
             "taken": [
                 name
                 for name, home in request["standard"].items()

@@ -36,6 +36,7 @@ class Domain:
         self.base: Domain | None = None  # of a built domain: the type that it is part of
         self.checks: list[Callable[[Any], Any]] = []
         self.is_approximate = False  # the generator may stray outside it
+        self.is_sampled = False  # the generator makes only some kinds of its members
 
     def copy(self) -> Domain:
         twin = Domain(self.form)
@@ -56,7 +57,7 @@ class Domain:
             case "int" | "float":
                 return not isinstance(value, bool)
             case "list" | "vartuple" | "set" | "frozenset":
-                return all(map(self.parts[0].holds, value))
+                return all(map(self.parts[0].holds, values.copied(value)))
             case "dict":
                 return all(map(self.parts[0].holds, value)) and all(map(self.parts[1].holds, value.values()))
             case "tuple" | "namedtuple" | "arguments":

@@ -76,12 +76,22 @@ def position(error: BaseException) -> tuple[str, int, int, int] | None:
     return None
 
 
-def is_deliberate(error: BaseException) -> bool:
-    """Whether it came from a `raise` or an `assert` in the project's own code."""
+def _raising_file(error: BaseException) -> str | None:
+    """Returns the file whose `raise` or `assert` it came from, if it came from one."""
     for last in _tracebacks(error)[-1:]:
         code = last.tb_frame.f_code
-        return code.co_filename in snapshot.sources and code.co_code[last.tb_lasti] == _RAISE
-    return False
+        return code.co_filename if code.co_code[last.tb_lasti] == _RAISE else None
+    return None
+
+
+def is_deliberate(error: BaseException) -> bool:
+    """Whether it came from a `raise` or an `assert` in the project's own code."""
+    return _raising_file(error) in snapshot.sources
+
+
+def is_unfinished_code(error: BaseException) -> bool:
+    """Whether it says nothing about the input: a name is not defined, or a package or a file is out of reach."""
+    return (isinstance(error, NameError) and not is_deliberate(error)) or bool(obstacle(error))
 
 
 def is_out_of_memory(error: BaseException) -> bool:
@@ -111,7 +121,8 @@ def obstacle(error: BaseException | None) -> dict[str, Any]:
                 return {"denied": summary(error)}
         if type(error) is EOFError and "reading a line" in message(error):
             return {"denied": "reading standard input"}
-        error = error.__cause__ or error.__context__
+        # An accident in a handler is a bug of its own, whatever was being handled.
+        error = error.__cause__ or (error.__context__ if _raising_file(error) else None)
     return {}
 
 

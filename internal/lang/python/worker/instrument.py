@@ -20,6 +20,8 @@ MAX_TRACED_NESTING = 3
 _UNTOUCHED_FIELDS = {"annotation", "returns", "pattern", "type_params"}
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
 _BULK_CONSUMERS = {"sum", "list", "tuple", "set", "frozenset", "sorted", "max", "min", "prod", "reduce"}
+_EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
+_COUNTING_STATEMENTS = 2  # that start the body of a loop
 _LOAD, _STORE = ast.Load(), ast.Store()
 
 
@@ -49,11 +51,19 @@ def called_name(node: Any) -> str:
     return getattr(node.func, "id", None) or getattr(node.func, "attr", "") if isinstance(node, ast.Call) else ""
 
 
+def _link_early_exits(block: list[Any]) -> None:
+    """What follows an `if` that always leaves is its `else` in all but name."""
+    for index, node in enumerate(block[:-1]):
+        if isinstance(node, ast.If) and not node.orelse and isinstance(node.body[-1], _EXITS):
+            node.otherwise = block[index + 1]  # type: ignore[attr-defined]
+
+
 class Instrumenter:
     """Numbers its sites across all the files that it is given."""
 
     def __init__(self) -> None:
         self.sites = 1
+        self._places: list[tuple[int, int]] = []  # each site that starts a block, with the block's first line
         self._nodes = 0  # visited so far, less those whose cost a loop or a function has taken on
         self._nesting = 0  # of traced expressions in the node last visited
 
@@ -64,6 +74,8 @@ class Instrumenter:
     def visit(self, node: Any) -> Any:
         if type(node).__name__ == "TypeAlias":
             return node
+        if isinstance(node, ast.Module):
+            return self._visit_module(node)
         first, outer_nesting, self._nesting = self._nodes, self._nesting, 0
         self._nodes += 5 if isinstance(node, ast.Call) else isinstance(node, ast.expr)
         for field in node._fields:
@@ -71,6 +83,7 @@ class Instrumenter:
             if field in _UNTOUCHED_FIELDS:
                 continue
             if isinstance(child, list):
+                _link_early_exits(child)
                 setattr(node, field, [self.visit(item) if isinstance(item, ast.AST) else item for item in child])
             elif isinstance(child, ast.AST):
                 setattr(node, field, self.visit(child))
@@ -80,6 +93,20 @@ class Instrumenter:
         node = self._rewrite_expression(node) if isinstance(node, ast.expr) else self._rewrite_block(node)
         self._nesting = max(outer_nesting, self._nesting if isinstance(node, ast.expr | ast.comprehension) else 0)
         return node
+
+    def _visit_module(self, module: Any) -> Any:
+        """Ends the module with a statement that tells where the branches of each function are."""
+        places = {}
+        for index, statement in enumerate(module.body):
+            self._places = []
+            module.body[index] = self.visit(statement)
+            if isinstance(statement, syntax.FUNCTIONS):
+                places[statement.name] = tuple(self._places)
+        if any(places.values()):
+            last = module.body[-1]
+            name = _at(ast.Name("__name__", _LOAD), last)
+            module.body.append(_at(ast.Expr(_hook("map", last, name, tuple(places.items()))), last))
+        return module
 
     def _count_steps(self, node: Any, steps: int) -> None:
         start = int(isinstance(node, syntax.FUNCTIONS) and syntax.has_docstring(node))
@@ -93,7 +120,11 @@ class Instrumenter:
         site = self._site()
         return _at(ast.BoolOp(ast.And(), [_item("unreached", site, model), _hook("reach", model, site)]), model)
 
-    def _marked(self, block: list[Any], model: Any) -> list[Any]:
+    def _marked(self, block: list[Any], model: Any, first: Any = None) -> list[Any]:
+        """`first` is the statement that the branch leads to, if that is not the block's own."""
+        first = first or (block[0] if block else None)
+        if first and not isinstance(first, ast.Raise):
+            self._places.append((self.sites, first.lineno))
         return [_at(ast.Expr(self._first_visit(model)), model), *block]
 
     def _marked_expression(self, node: Any) -> Any:
@@ -102,9 +133,11 @@ class Instrumenter:
     def _rewrite_block(self, node: Any) -> Any:
         if isinstance(node, ast.If):
             node.test = self._traced_truth(node.test)
-            node.body, node.orelse = self._marked(node.body, node.test), self._marked(node.orelse, node.test)
+            node.body = self._marked(node.body, node.test)
+            node.orelse = self._marked(node.orelse, node.test, getattr(node, "otherwise", None))
         elif isinstance(node, ast.While):
             node.test = self._traced_truth(node.test)
+            node.body = self._marked(node.body, node.test, node.body[_COUNTING_STATEMENTS])
         elif isinstance(node, ast.ExceptHandler | ast.match_case):
             node.body = self._marked(node.body, node.body[0])
         elif isinstance(node, ast.comprehension):

@@ -69,6 +69,7 @@ clock = Clock()
 fuel = [UNLIMITED]
 unreached = bytearray()
 reached: list[int] = []
+places: dict[str, Any] = {}  # for each module, each function with its branches and their lines
 _left_sides: dict[int, Any] = {}
 _passes: dict[int, int] = {}
 _comparisons: dict[tuple[int, int], tuple[bool, Any, Any]] = {}
@@ -90,6 +91,13 @@ def spend(steps: int = 1) -> bool:
 def _reach(branch: int) -> None:
     unreached[branch] = 0
     reached.append(branch)
+
+
+def forget_reached() -> None:
+    """Has the branches of a call that does not count reported again by the next that runs them."""
+    for branch in reached:
+        unreached[branch] = 1
+    reached.clear()
 
 
 def _bulk(amount: Any) -> Any:
@@ -197,6 +205,7 @@ def install(sites: int) -> None:
             _pm_stop_=stop,
             _pm_spend_=spend,
             _pm_reach_=_reach,
+            _pm_map_=places.__setitem__,
             _pm_bulk_=_bulk,
             _pm_each_=_each,
             _pm_power_=_power,

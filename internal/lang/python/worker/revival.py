@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import builtins
 
-from values import SCALARS
+from values import SCALARS, TooLarge
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
     from typing import Any
 
     Arguments = tuple[tuple[Any, ...], dict[str, Any]]
@@ -28,6 +28,30 @@ class Reviver:
     def __init__(self, *, constructs: bool) -> None:
         self.constructs = constructs
         self.met_unreadable = False
+        self.lacked: tuple[str, str] | None = None  # what a predicate wanted that no copy has, and the cure
+        self.attributes: set[str] = set()  # that the originals had
+
+    def lack(self, what: str, cure: str) -> None:
+        self.lacked = self.lacked or (what, cure)
+
+    def excuse(self, error: BaseException) -> None:
+        """Notes an exception that the originals would not have raised."""
+        if isinstance(error, AttributeError) and error.name in self.attributes:
+            self.lack(
+                f"the attribute {error.name} of one of the candidate's objects",
+                "use only its data, or define its dataclass, named tuple or enum in the spec too",
+            )
+
+    def shortfall(self, predicate: str) -> dict[str, Any]:
+        """Returns the details of an outcome that copies could not decide."""
+        if self.lacked is None:
+            return {"unreadable": True}
+        what, cure = self.lacked
+        return {
+            "unreadable": True,
+            "reason": f"{predicate} needs {what}, which stays in the candidate's process",
+            "cure": cure,
+        }
 
     def revive(self, data: Any) -> Any:
         kind = type(data)
@@ -53,7 +77,7 @@ class Reviver:
             case "dict":
                 return dict(zip(items[::2], items[1::2], strict=True))
             case "iterator":
-                return iter(items[0])
+                return _replayed(*items) if items[1] or len(items) > 2 else iter(items[0])
             case "awaited":
                 return items[0]
             case "enum" | "record" | "namedtuple":
@@ -93,6 +117,30 @@ class Reviver:
         return instance
 
 
+def _replayed(yielded: list[Any], is_cut: bool, drained: list[Any] | None = None) -> Iterator[Any]:
+    yield from yielded
+    if is_cut:
+        raise TooLarge  # to end here would be a lie
+    for item, later in zip(yielded, drained or (), strict=False):
+        update(item, later)
+
+
+def update(original: Any, left: Any) -> None:
+    """Makes an object look as the candidate left its copy."""
+    if isinstance(original, list):
+        original[:] = left
+    elif isinstance(original, dict | set):
+        original.clear()
+        original.update(left)
+    elif isinstance(original, tuple):
+        for item, other in zip(original, left, strict=False):
+            update(item, other)
+    elif hasattr(original, "__dataclass_fields__"):
+        for name in original.__dataclass_fields__:
+            if hasattr(left, name):
+                object.__setattr__(original, name, getattr(left, name))
+
+
 _named_tuples: dict[tuple[str, ...], type] = {}
 
 
@@ -120,6 +168,14 @@ def _standard(tag: str, text: str, items: list[Any]) -> Any:
             from collections import deque
 
             return deque(items[0])
+        case "Path":
+            from pathlib import Path
+
+            return Path(items[0])
+        case "UUID":
+            from uuid import UUID
+
+            return UUID(items[0])
         case "dict_keys":
             return dict.fromkeys(items[0]).keys()
         case "dict_items":

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_VARIADIC = 0x04 | 0x08
+_TAKES_REST, _TAKES_KEYWORDS = 0x04, 0x08
 _GENERATOR, _COROUTINE, _ASYNC_GENERATOR = 0x20, 0x80, 0x200
 
 
@@ -29,16 +29,24 @@ class Signature:
         self.names: tuple[str, ...] = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
         self.positional: int = code.co_argcount
         self.positional_only: int = code.co_posonlyargcount
-        self.is_variadic = bool(code.co_flags & _VARIADIC)
+        self.is_variadic = bool(code.co_flags & (_TAKES_REST | _TAKES_KEYWORDS))
+        self.takes_keywords = bool(code.co_flags & _TAKES_KEYWORDS)
+        self.rest: str | None = code.co_varnames[len(self.names)] if code.co_flags & _TAKES_REST else None
+        self.bound_names = (*self.names, self.rest) if self.rest else self.names
         self.is_async = bool(code.co_flags & (_COROUTINE | _ASYNC_GENERATOR))
         self.yields = bool(code.co_flags & (_GENERATOR | _ASYNC_GENERATOR))
         last_first = zip(self.names[: self.positional][::-1], (self.function.__defaults__ or ())[::-1], strict=False)
         self.defaults: dict[str, Any] = {**dict(last_first), **(self.function.__kwdefaults__ or {})}
 
     def bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
-        """Returns the value of every parameter, in order."""
-        if len(args) == len(self.names) == self.positional and not kwargs:
-            return args
+        """Returns the value of every parameter, in order, and then the tuple of any `*args`."""
+        if self.rest:
+            return (*self._bind_named(args[: self.positional], kwargs), args[self.positional :])
+        return (
+            args if len(args) == len(self.names) == self.positional and not kwargs else self._bind_named(args, kwargs)
+        )
+
+    def _bind_named(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
         rest = self.names[len(args) :]
         given = {**self.defaults, **kwargs}
         if len(args) > self.positional or not set(kwargs) <= set(rest) <= set(given):
@@ -54,14 +62,18 @@ class Predicate:
         own = Signature(function)
         self.name = own.function.__name__.strip("<>")
         extras = ("result", "after") if role == "ensures" else ()
-        offered, count = subject.names + extras, len(subject.names)
+        offered, count = subject.bound_names + extras, len(subject.bound_names)
         wanted = [name for name in own.names if name in offered or name not in own.defaults]
         is_ambiguous = len(set(offered)) < len(offered)
+        if own.is_variadic and subject.rest:
+            raise self.fault(
+                "takes *args, as its function does", f"take {subject.rest} as a plain parameter, which gets a tuple"
+            )
         if own.is_variadic:
             self.picks = list(range(count + bool(extras)))
         elif set(wanted) <= set(offered) and not (is_ambiguous and len(wanted) > count):
             self.picks = [offered.index(name) for name in wanted]
-        elif count + bool(extras) <= len(wanted) <= len(offered) and not _is_shuffled(wanted, subject.names):
+        elif count + bool(extras) <= len(wanted) <= len(offered) and not _is_shuffled(wanted, subject.bound_names):
             self.picks = list(range(len(wanted)))
         else:
             raise SpecFault(
@@ -97,6 +109,17 @@ class Predicate:
             "after": self.takes_after,
             "picks": self.picks,
         }
+
+
+def non_answer(answer: Any) -> str | None:
+    """Says what a predicate returned if that is no answer: None, or something that is true without being looked at."""
+    if answer is None:
+        return "returns None"
+    if hasattr(answer, "__next__") or hasattr(answer, "__anext__"):
+        return "returns a generator or an iterator, which is always true"
+    if hasattr(answer, "__await__"):
+        return "returns a coroutine, which is always true"
+    return "returns a function, which is always true" if callable(answer) else None
 
 
 def _is_shuffled(wanted: list[str], names: tuple[str, ...]) -> bool:

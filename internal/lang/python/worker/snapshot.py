@@ -69,7 +69,7 @@ def prepare(request: dict[str, Any]) -> None:
 
 def load(name: str) -> ModuleType:
     __import__(name, None, None, ["__name__"])
-    meter.reached.clear()
+    meter.forget_reached()
     return sys.modules[name]
 
 

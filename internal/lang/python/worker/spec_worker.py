@@ -13,7 +13,7 @@ import snapshot
 import syntax
 from calls import FAULT, NOTHING, RETURNED
 from domains import loaded
-from signatures import SpecFault
+from signatures import Signature, SpecFault
 from subjects import Skipped, Subject
 
 TYPE_CHECKING = False
@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 
     from calls import Outcome
     from laws import Law
+
+GENEROUS_STEPS = 1 << 50
+GENEROUS_STACK = 3  # times the usual
 
 subjects: dict[str, Subject] = {}
 laws: dict[int, Law] = {}
@@ -42,6 +45,29 @@ def _public_functions(module: ModuleType) -> list[proofmark.Statement]:
         ):
             found.append(proofmark.Statement(item, name, {}))
     return found
+
+
+def _is_bare(function: Any) -> bool:
+    function = syntax.unwrap(function)
+    code = getattr(function, "__code__", None)
+    has_parameters = code and (code.co_argcount or code.co_kwonlyargcount or Signature(function).is_variadic)
+    return bool(has_parameters) and not function.__annotations__
+
+
+def _classes_with_methods(module: ModuleType) -> list[str]:
+    listed = getattr(module, "__all__", None)
+    public = [
+        item
+        for name, item in vars(module).items()
+        if isinstance(item, type)
+        and (name in listed if listed is not None else item.__module__ == module.__name__ and not name.startswith("_"))
+        and not issubclass(item, BaseException)
+    ]
+    if not public:
+        return []
+    import stand_ins
+
+    return [kind.__name__ for kind in public if stand_ins.has_behaviour(kind)]
 
 
 def _described(name: str, function: Any, describe: Callable[[Any], dict[str, Any]], what: Any) -> dict[str, Any]:
@@ -79,6 +105,8 @@ def load(request: dict[str, Any]) -> list[Any]:
             raise SpecFault(
                 f"{statement.name} is specified twice, or inside a class", "give each module-level function one @spec"
             )
+        if mode == "annotations" and _is_bare(statement.function):
+            raise SpecFault(f"{statement.name} has no annotations", "annotate it")
         subject = subjects[statement.name] = Subject(statement, request["options"], is_oracle=mode != "annotations")
         return subject.describe() | (_return_annotation(subject) if mode == "annotations" else {})
 
@@ -90,7 +118,12 @@ def load(request: dict[str, Any]) -> list[Any]:
 
     return [
         {
-            "subjects": [_described(each.name, each.function, add_subject, each) for each in statements],
+            "subjects": [
+                {**_described(each.name, each.function, add_subject, each), "bare": _is_bare(each.function)}
+                for each in statements
+            ],
+            "reference": mode == "reference",
+            "unchecked": _classes_with_methods(module) if mode == "reference" else [],
             "laws": [_described(law.__name__, law, add_law, index) for index, law in enumerate(proofmark.laws)],
             "classes": _class_statements(module.__name__),
         }
@@ -139,16 +172,43 @@ def ensure(request: dict[str, Any]) -> list[Any]:
     subject = subjects[request["function"]]
     calls.prepare_scope(revival.classes, request)
 
-    def run_one(item: tuple[bytes | str, bytes, bytes | None]) -> Outcome:
-        try:
-            broken = subject.broken_postconditions(*item) if subject.postconditions else _mistyped(subject, item[1])
-        except SpecFault as fault:
-            return FAULT, NOTHING, dict(fault.details)
-        except Skipped as skipped:
-            return skipped.outcome
-        return RETURNED, NOTHING, {"unreadable": True} if broken is None else {"broken": broken} if broken else None
+    def judge(call: bytes | str, result: bytes, after: bytes | None, traits: bytes | None) -> dict[str, Any]:
+        if subject.postconditions:
+            return subject.ensure(call, result, after, traits)
+        return {"broken": broken} if (broken := _mistyped(subject, result)) else {}
 
-    return calls.run_batch(request, run_one)
+    return _run_predicates(request, lambda item: _settled(judge, item))
+
+
+def review_example(request: dict[str, Any]) -> list[Any]:
+    import examples
+
+    subject = subjects[request["function"]]
+
+    def review(call: bytes | str, index: int) -> None:
+        examples.review(subject, call, subject.statement.examples[index])
+
+    return calls.run_batch(request, lambda item: _settled(review, item))
+
+
+def _settled(ask: Callable[..., dict[str, Any] | None], item: tuple[Any, ...]) -> Outcome:
+    try:
+        return RETURNED, NOTHING, ask(*item) or None
+    except SpecFault as fault:
+        return FAULT, NOTHING, dict(fault.details)
+    except Skipped as skipped:
+        return skipped.outcome
+
+
+def _run_predicates(request: dict[str, Any], run_one: Callable[[Any], Outcome]) -> list[Any]:
+    """Where the limits are generous so is the stack, which tells deep recursion from endless."""
+    usual = sys.getrecursionlimit()
+    if request["steps"] >= GENEROUS_STEPS:
+        sys.setrecursionlimit(usual * GENEROUS_STACK)
+    try:
+        return calls.run_batch(request, run_one)
+    finally:
+        sys.setrecursionlimit(usual)
 
 
 def _mistyped(subject: Subject, result: bytes) -> list[tuple[int, str]]:
@@ -162,7 +222,15 @@ def _mistyped(subject: Subject, result: bytes) -> list[tuple[int, str]]:
 
 def check_law(request: dict[str, Any]) -> list[Any]:
     law, on_candidate = laws[request["law"]], request["on_candidate"]
-    return calls.run_batch(request, lambda call: law.check(call, on_candidate=on_candidate))
+    law.members = request["members"] or {}
+    return _run_predicates(request, lambda call: law.check(call, on_candidate=on_candidate))
 
 
-OPERATIONS = {"load": load, "expect": expect, "consult": consult, "ensure": ensure, "law": check_law}
+OPERATIONS = {
+    "load": load,
+    "example": review_example,
+    "expect": expect,
+    "consult": consult,
+    "ensure": ensure,
+    "law": check_law,
+}

@@ -16,13 +16,13 @@ def statements(kind: Any, spec_module: str) -> list[str]:
     found = []
     if kind.__module__ != spec_module and kind.__qualname__ == kind.__name__:
         found.append(f"from {kind.__module__} import {kind.__name__}")
-    if not _has_behaviour(kind) and (definition := _definition(kind)):
+    if not has_behaviour(kind) and (definition := _definition(kind)):
         module = definition.partition(".")[0]
         found.append(f"import {module}; {kind.__name__} = {definition}")
     return found
 
 
-def _has_behaviour(kind: Any) -> bool:
+def has_behaviour(kind: Any) -> bool:
     """A stand-in has only data, so it would not do for a class with methods written by hand."""
     for base in kind.__mro__:
         for member in vars(base).values():

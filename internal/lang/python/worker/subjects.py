@@ -19,11 +19,12 @@ from calls import (
     RAISED,
     RETURNED,
     UNSTATED,
+    Batch,
     invoke,
     read_arguments,
 )
 from domains import Domain
-from signatures import Predicate, Signature, SpecFault
+from signatures import Predicate, Signature, SpecFault, non_answer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,8 +54,8 @@ def skip_if_limited(error: Exception) -> None:
 def decide(predicate: Predicate, offered: tuple[Any, ...]) -> bool:
     meter.fuel[0] -= PREDICATE_STEPS
     answer = predicate.ask(offered)
-    if answer is None:
-        raise predicate.fault("returns None", "have it return True or False")
+    if type(answer) is not bool and (what := non_answer(answer)):
+        raise predicate.fault(what, "have it return True or False")
     return bool(answer)
 
 
@@ -72,7 +73,7 @@ class Inputs:
         self.signature, self.skip = signature, skip
         self.declared = annotations_reader.read_arguments(signature, skip=skip)
         self.generated = self.declared
-        if preconditions:
+        if preconditions and not signature.rest:
             import bounds
 
             self.generated = [bounds.narrow(domain, preconditions) for domain in self.declared]
@@ -81,26 +82,41 @@ class Inputs:
         self.is_built = any(part.form == "built" for part in parts)
         self.may_stray = self.is_approximate or self.is_built or any(part.form in _CONSTRUCTED for part in parts)
         self.is_mutable = any(part.form in _MUTABLE for part in parts)
+        self.is_sampled = any(part.is_sampled for part in parts)
+        self.may_be_iterators = self.is_sampled or any(part.kind is object or part.form == "built" for part in parts)
 
     def describe(self) -> dict[str, Any]:
         domain = self.generated[0] if len(self.generated) == 1 else Domain("union", *self.generated)
         function = self.signature.function
         node = syntax.definition(function)
         written = [*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs][self.skip :] if node else []
+        if node and node.args.vararg:
+            written.append(node.args.vararg)
         types = [(arg.arg, syntax.text(function, arg.annotation)) for arg in written if arg.annotation]
-        scope = types[0][1] if len(types) == 1 else ", ".join(f"{name}: {text}" for name, text in types)
-        return {"domain": domain.describe(), "scope": scope or ("its annotations" if domain.parts else "no arguments")}
+        is_single = len(written) == len(types) == 1 and not self.signature.rest
+        named = [f"{'*' * (name == self.signature.rest)}{name}: {text}" for name, text in types]
+        named += [f"{arg.arg} always left out" for arg in written if not arg.annotation]
+        scope = (types[0][1] if is_single else ", ".join(named)) or (
+            "its annotations" if domain.parts else "no arguments"
+        )
+        return {"domain": domain.describe(), "scope": scope, "sampled": self.is_sampled}
 
     def holds(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
-        given = {**dict(zip(self.signature.names[self.skip :], args, strict=False)), **kwargs}
+        given, rest = dict(zip(self.signature.names[self.skip :], args, strict=False)), args[:0]
+        if self.signature.rest:
+            named = self.signature.positional - self.skip
+            given, rest = dict(list(given.items())[:named]), args[named:]
+        given.update(kwargs)
         try:
             return any(
                 all(
-                    part.holds(given[field[0]])
-                    for field, part in zip(domain.fields, domain.parts, strict=True)
-                    if field[0] in given
+                    all(map(part.holds, rest))
+                    if name == self.signature.rest
+                    else name not in given or part.holds(given[name])
+                    for (name, *_), part in zip(domain.fields, domain.parts, strict=True)
                 )
                 for domain in self.declared
+                if not rest or any(field[0] == self.signature.rest for field in domain.fields)
             )
         except Exception as error:
             skip_if_limited(error)
@@ -116,6 +132,11 @@ class Inputs:
             args, kwargs = read_arguments(call, name)
         except Exception as error:  # a constructor or a helper refused them
             skip_if_limited(error)
+            if failures.is_unfinished_code(error):
+                raise SpecFault(
+                    f"a helper or a constructor raises {failures.summary(error)}",
+                    "define, import or install what it needs",
+                ) from error
             return call, None
         if self.is_built and isinstance(call, bytes):
             call = values.encode_arguments(args, kwargs)
@@ -123,7 +144,8 @@ class Inputs:
             args, kwargs = reviver.revive(loads(call))
             if reviver.met_unreadable:
                 raise SpecFault(
-                    "a Built helper returns an object that cannot be sent", "have it return plain values or dataclasses"
+                    "a Built helper returns an object that cannot be sent to the candidate",
+                    "have it return a type that docs/specs.md lists, and check a function that takes that",
                 )
         if self.is_approximate and not self.holds(args, kwargs):
             return call, None
@@ -143,6 +165,7 @@ class Subject:
         self.inputs = Inputs(signature, self.preconditions)
         self._screens = bool(self.preconditions or self.exceptions) or self.inputs.may_stray
         self.result = self._result_domain()
+        self.wants_traits = self.has_oracle and bool(self.postconditions)
         self.is_watched = self.inputs.is_mutable and (
             not self.options["ignore_mutation"] or any(predicate.takes_after for predicate in self.postconditions)
         )
@@ -162,6 +185,7 @@ class Subject:
             **self.inputs.describe(),
             **self.options,
             "oracle": self.has_oracle,
+            "constant": syntax.ignores(self.signature.function, self.signature.bound_names),
             "watch": self.is_watched,
             "async": self.signature.is_async,
             "yields": self.signature.yields or "Iterator" in returns or "Generator" in returns,
@@ -179,7 +203,7 @@ class Subject:
     def holds(self, predicate: Predicate, offered: tuple[Any, ...]) -> bool:
         """Asks a predicate of the arguments, which has no right to raise."""
         try:
-            return decide(predicate, offered)
+            return decide(predicate, tuple(map(values.copied, offered)) if self.inputs.may_be_iterators else offered)
         except SpecFault:
             raise
         except Exception as error:
@@ -212,6 +236,7 @@ class Subject:
             if declared or not self.has_oracle:
                 outcome: Outcome = UNSTATED, NOTHING, {"declared": declared} if declared else None
             else:
+                Batch.wants_traits = self.wants_traits
                 outcome = invoke(self.function, self.name, self.is_watched, call)
                 if outcome[0] != RETURNED or self.postconditions:
                     outcome = self._review(call, outcome)
@@ -227,7 +252,8 @@ class Subject:
         if kind == RAISED and details:
             return self._oracle_raised(outcome, details)
         if kind == RETURNED and meter.fuel[0] >= 0:
-            for index, _ in self.broken_postconditions(call, result, (details or {}).get("after")) or ():
+            details = details or {}
+            for index, _ in self.ensure(call, result, details.get("after"), details.get("traits")).get("broken", ()):
                 raise self.postconditions[index].fault(
                     "does not hold of the oracle's own result", "mend one of them, or narrow the domain"
                 )
@@ -238,44 +264,53 @@ class Subject:
             return OVERRAN, NOTHING, {"limit": "stack" if "builtins.RecursionError" in details["classes"] else "size"}
         if "missing" in details or "denied" in details or "absent" in details:
             return outcome
-        if self.is_partial:
-            return OUTSIDE
         if "builtins.NameError" in details["classes"] and not details["deliberate"]:
             raise SpecFault("the oracle uses a name that is not defined", "define or import it", self.function)
+        if self.is_partial:
+            return OUTSIDE
         for kind, predicate in self.exceptions:
             if failures.class_name(kind) in details["classes"]:
                 raise predicate.fault(f"does not hold, yet the oracle raises {kind.__name__}", "make the two agree")
         return outcome
 
-    def broken_postconditions(
-        self, call: bytes | str, result: bytes, after: bytes | None
-    ) -> list[tuple[int, str]] | None:
-        """Returns each ensures that is false, with what it raised; or None if the result cannot be read."""
+    def ensure(self, call: bytes | str, result: bytes, after: bytes | None, traits: bytes | None) -> dict[str, Any]:
+        """Returns an outcome's details: each false ensures, with what it raised; or that copies cannot tell."""
         broken = []
         reviver = revival.Reviver(constructs=False)
         for index, predicate in enumerate(self.postconditions):
             meter.fuel[0] -= 2 * PREDICATE_STEPS
-            offered = self.signature.bind(*read_arguments(call, self.name))
+            args, kwargs = left = read_arguments(call, self.name)
             try:
-                left = None
-                if predicate.takes_after:
-                    arguments = reviver.revive(loads(after)) if after else read_arguments(call, self.name)
-                    left = After(zip(self.signature.names, self.signature.bind(*arguments), strict=True))
-                if not decide(predicate, (*offered, reviver.revive(loads(result)), left)):
+                if after and (traits or predicate.takes_after):
+                    left = reviver.revive(loads(after))
+                revived = reviver.revive(loads(result))
+                if traits:
+                    from traits import restore
+
+                    revived = restore(revived, (*left[0], *left[1].values()), traits, reviver)
+                named = (
+                    After(zip(self.signature.bound_names, self.signature.bind(*left), strict=True))
+                    if predicate.takes_after
+                    else None
+                )
+                if not decide(predicate, (*self.signature.bind(args, kwargs), revived, named)):
                     broken.append((index, ""))
             except SpecFault:
                 raise
             except Exception as error:
                 skip_if_limited(error)
-                if failures.obstacle(error) or type(error) is NameError:
+                if failures.is_unfinished_code(error):
                     raise predicate.fault(
                         f"raises {failures.summary(error)}", "import or install what it needs"
                     ) from error
+                reviver.excuse(error)
                 broken.append((index, failures.summary(error)))
+            if reviver.lacked and not reviver.met_unreadable:
+                return reviver.shortfall(f"the ensures {predicate.name}")
         # Against a declared plain type an unknown object is simply wrong; otherwise the stand-in may be to blame.
         if reviver.met_unreadable and not (broken and self.result and self.result.kind is not object):
-            return None
-        return broken
+            return {"unreadable": True}
+        return {"broken": broken} if broken else {}
 
 
 def noting_arguments(outcome: Outcome, call: bytes | str) -> Outcome:

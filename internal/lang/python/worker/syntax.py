@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _ast
+import sys
 
 import snapshot
 
@@ -70,6 +71,24 @@ def definition(function: Any) -> Any:
     return found[0] if len(found) == 1 else None
 
 
+def imported_for_typing(file: str | None) -> dict[str, Any]:
+    """Returns what a file imports from the standard library under `if TYPE_CHECKING:`."""
+    names: dict[str, Any] = {}
+    if file not in snapshot.sources:
+        return names
+    for block in parse(snapshot.sources[file], file).body:
+        test = getattr(block, "test", None)
+        if not isinstance(block, _ast.If) or getattr(test, "id", getattr(test, "attr", "")) != "TYPE_CHECKING":
+            continue
+        for line in block.body:
+            if not (isinstance(line, _ast.Import) or (isinstance(line, _ast.ImportFrom) and not line.level)):
+                continue
+            modules = [line.module or ""] if isinstance(line, _ast.ImportFrom) else [alias.name for alias in line.names]
+            if all(module.partition(".")[0] in sys.stdlib_module_names for module in modules):
+                exec(compile(_ast.Module([line], []), file, "exec"), names)
+    return names
+
+
 def location(function: Any) -> tuple[str, int] | None:
     function = unwrap(function)
     code, node = getattr(function, "__code__", None), definition(function)
@@ -90,6 +109,11 @@ def is_stub(function: Any) -> bool:
     )
 
 
+def ignores(function: Any, parameters: tuple[str, ...]) -> bool:
+    node = definition(function)
+    return node is not None and not any(getattr(part, "id", None) in parameters for part in walk(node.body))
+
+
 def sole_expression(function: Any) -> Any:
     """Returns what a function that does nothing else returns, or None."""
     node = definition(function)
@@ -97,6 +121,23 @@ def sole_expression(function: Any) -> Any:
         return node.body
     body = _statements(node)
     return body[0].value if len(body) == 1 and isinstance(body[0], _ast.Return) else None
+
+
+def demands(function: Any) -> list[Any]:
+    """Returns, in order, what must be true for a predicate to hold. None ends the list if there is more to it."""
+    if expression := sole_expression(function):
+        return [expression]
+    found = []
+    for line in _statements(definition(function)):
+        if isinstance(line, _ast.Return):
+            return [*found, line.value]
+        if not (isinstance(line, _ast.If) and isinstance(line.test, _ast.UnaryOp) and not line.orelse):
+            break
+        answer = line.body[0].value if isinstance(line.body[0], _ast.Return) else None
+        if not (isinstance(line.test.op, _ast.Not) and isinstance(answer, _ast.Constant) and answer.value is False):
+            break
+        found.append(line.test.operand)
+    return [*found, None]
 
 
 def text(function: Any, node: Any) -> str:

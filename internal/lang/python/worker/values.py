@@ -15,8 +15,10 @@ MAX_DEPTH = 300
 MAX_YIELDED = 10_000
 
 SCALARS = frozenset({type(None), bool, int, float, str, bytes})
+LIST_ITERATOR: Any = type(iter([]))
 _all_scalar = SCALARS.issuperset
 _items_left = [0]
+_drains = [True]
 
 
 class TooLarge(BaseException):
@@ -27,27 +29,64 @@ def encode(value: Any) -> bytes:
     return dumps(inert(value), 2)
 
 
-def inert(value: Any) -> Any:
-    _items_left[0] = MAX_ITEMS
+def inert(value: Any, *, drains: bool = True) -> Any:
+    """Unless it drains them, iterators are left alone and read as empty."""
+    _items_left[0], _drains[0] = MAX_ITEMS, drains
     return _flatten(value, 0)
 
 
-def encode_arguments(args: Iterable[Any], kwargs: dict[str, Any]) -> bytes:
-    return dumps((..., "arguments", "", *inert((tuple(args), kwargs))), 2)
+def encode_arguments(args: Iterable[Any], kwargs: dict[str, Any], *, drains: bool = True) -> bytes:
+    return dumps((..., "arguments", "", *inert((tuple(args), kwargs), drains=drains)), 2)
 
 
 def drain(iterator: Iterator[Any], into: list[Any]) -> tuple[Any, ...]:
-    """Reads each item as it comes, since an iterator may go on to change what it has yielded."""
+    """Reads each item as it comes and again at the end, since an iterator may go on to change what it has yielded."""
+    mutable = []
     for item in iterator:
         if len(into) == MAX_YIELDED:
             return (..., "iterator", "", into, True)
-        into.append(item if type(item) in SCALARS else _flatten(item, 1))
-    return (..., "iterator", "", into, False)
+        flat = item if type(item) in SCALARS else _flatten(item, 1)
+        if flat is not item:
+            mutable.append((len(into), item))
+        into.append(flat)
+    drained = _as_drained(into, mutable) if mutable else None
+    return (..., "iterator", "", into, False) if drained is None else (..., "iterator", "", into, False, drained)
+
+
+def _as_drained(yielded: list[Any], mutable: list[tuple[int, Any]]) -> list[Any] | None:
+    """Returns the items as they are now, or None if none has changed."""
+    left, drained = _items_left[0], yielded[:]
+    now = inert([item for _, item in mutable], drains=False)
+    _drains[0], used = True, MAX_ITEMS - _items_left[0]
+    _items_left[0] = left
+    if now == [yielded[index] for index, _ in mutable]:
+        return None
+    for (index, _), item in zip(mutable, now, strict=True):
+        if not holds_iterator(dumps(item, 2)):
+            drained[index] = item
+    if dumps(drained, 2) == dumps(yielded, 2):
+        return None
+    _items_left[0] -= used + len(drained)
+    if _items_left[0] < 0:
+        raise TooLarge
+    return drained
+
+
+def holds_iterator(encoded: bytes) -> bool:
+    return b".u\x08\0\0\0iterator" in encoded
+
+
+def copied(value: Any) -> Any:
+    """Returns an argument that can be looked at without using it up."""
+    if type(value) is not LIST_ITERATOR:
+        return value
+    _, (items,), *position = value.__reduce__()
+    return iter(list(items[position[0] if position else 0 :]))
 
 
 def begin() -> None:
     """Starts a value that is read by `drain`."""
-    _items_left[0] = MAX_ITEMS
+    _items_left[0], _drains[0] = MAX_ITEMS, True
 
 
 def _flatten(value: Any, depth: int) -> Any:
@@ -95,7 +134,8 @@ def _as_plain(value: Any, kind: type) -> Any:
         if base is bytes or base is bytearray:
             return b"".join([value])[:] if kind is bytearray else bytes(base.__iter__(value))
         if base is dict:
-            return dict(dict.items(value))
+            is_ordered = _is_a(kind, "collections", "OrderedDict")  # which keeps its order apart
+            return dict((modules["collections"].OrderedDict if is_ordered else dict).items(value))
         if base is list or base is tuple or base is set or base is frozenset:
             return base(base.__iter__(value))
     return ...
@@ -116,7 +156,7 @@ def _flatten_object(value: Any, kind: Any, depth: int) -> Any:
     if _is_a(kind, "numpy", "generic") and not _is_a(type(item := value.item()), "numpy", "generic"):
         return _flatten(item, depth)
     if hasattr(kind, "__next__"):
-        return drain(value, [])
+        return drain(value if _drains[0] else iter(()), [])
     return _flatten_number(value, kind) or _flatten_time(value, kind) or _flatten_standard(value, kind, depth)
 
 
@@ -164,6 +204,10 @@ def _flatten_standard(value: Any, kind: type, depth: int) -> Any:
         return (..., "object", "range", start, stop, step)
     if _is_a(kind, "collections", "deque"):
         return (..., "object", "deque", _flatten(list(modules["collections"].deque.__iter__(value)), depth))
+    if _is_a(kind, "pathlib", "PurePosixPath"):
+        return (..., "object", "Path", str.__str__(modules["pathlib"].PurePosixPath.__str__(value)))
+    if _is_a(kind, "uuid", "UUID"):
+        return (..., "object", "UUID", str.__str__(modules["uuid"].UUID.__str__(value)))
     if kind is type({}.keys()):
         return (..., "object", "dict_keys", _flatten(set(value), depth))
     if kind is type({}.items()):

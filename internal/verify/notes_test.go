@@ -1,0 +1,31 @@
+package verify_test
+
+import (
+	"slices"
+	"testing"
+
+	"proofmark/internal/core/verdict"
+)
+
+func TestNotesSayWhatWasNotChecked(t *testing.T) {
+	t.Parallel()
+	const source = `
+class Stack:
+    def pop(self): ...
+
+class Failure(Exception):
+    def __str__(self): return "failed"
+
+def twice(s: str) -> str:
+    return s.title() * 2
+`
+	request := newRequest(t, map[string]string{"candidate.py": source + "def bare(x): ...\n", "spec.py": source})
+	want := []string{"not checked, as classes are not compared yet: Stack"}
+	if got := check(t, request, verdict.Verified).Notes; !slices.Equal(got, want) {
+		t.Errorf("with a reference the notes are %q, want %q", got, want)
+	}
+	request.Spec, want = "", []string{"not checked, for want of annotations or doctests: bare"}
+	if got := check(t, request, verdict.Supported).Notes; !slices.Equal(got, want) {
+		t.Errorf("with no spec the notes are %q, want %q", got, want)
+	}
+}
