@@ -21,8 +21,8 @@ build: need-go
 	go build $(BUILD_FLAGS) -o bin/proofmark ./cmd/proofmark
 
 demo: build need-python
-	@bin/proofmark setup --python "$(PYTHON)" || echo "demo: going on without installing Z3" >&2
-	@scripts/demo.sh bin/proofmark --python "$(PYTHON)"
+	@level=proven; bin/proofmark setup --python "$(PYTHON)" || { level=verified; echo "demo: going on without Z3" >&2; }; \
+		scripts/demo.sh bin/proofmark $$level --python "$(PYTHON)"
 
 test: z3 $(VENV)/installed
 	scripts/setup-sandbox-tests.sh

@@ -24,7 +24,11 @@ HERE = Path(__file__).resolve().parent
 CORPUS = HERE.parent / "internal" / "bench" / "corpus"
 PR_SET_CHILD_SUBREAPER = 36
 
-THROUGHPUT_CASES = {"list[int]": "aggregate_count_evens_right", "str": "string_count_vowels_right"}
+THROUGHPUT_CASES = {
+    "list[int]: count the evens": CORPUS / "aggregate_count_evens_right.txtar",
+    "str: reverse": HERE / "reverse_text.txtar",
+    "str: count the vowels": CORPUS / "string_count_vowels_right.txtar",
+}
 THROUGHPUT_BUDGET = "3s"
 THROUGHPUT_EXAMPLES = 5000  # enough that Hypothesis's start-up is a small part of its time
 REPEATS = 3
@@ -121,8 +125,8 @@ def print_table(title: str, rows: Sequence[Sequence[str]]) -> None:
 def compare_throughput(contest: Contest) -> None:
     rows = [["domain", "proofmark", "Hypothesis", "ratio"]]
     for domain, case in THROUGHPUT_CASES.items():
-        folder = contest.lay_out(CORPUS / f"{case}.txtar")
-        ours = accepted([contest.proofmark(folder, 0, "--thorough", "--budget", THROUGHPUT_BUDGET)])
+        folder = contest.lay_out(case)
+        ours = accepted([contest.proofmark(folder, 0, "--no-proofs", "--thorough", "--budget", THROUGHPUT_BUDGET)])
         theirs = accepted([contest.hypothesis(folder, 0, "--examples", str(THROUGHPUT_EXAMPLES))])
         cells = [f"{run.inputs / run.cpu:,.0f} ({run.inputs:,} in {run.cpu:.2f} s)" for run in (ours, theirs)]
         rows.append([domain, *cells, f"{(ours.inputs / ours.cpu) / (theirs.inputs / theirs.cpu):.0f}x"])
@@ -153,8 +157,12 @@ def compare_refutation(contest: Contest) -> None:
 def compare_acceptance(contest: Contest) -> None:
     folder = contest.lay_out(HERE / "ten_lines.txtar")
     rows = [["tool", "CPU", "distinct inputs"]]
-    for name, tool in (("proofmark", contest.proofmark), ("Hypothesis", contest.hypothesis)):
-        run = accepted([tool(folder, seed) for seed in range(REPEATS)])
+    for name, tool, flags in (
+        ("proofmark", contest.proofmark, []),
+        ("proofmark --no-proofs", contest.proofmark, ["--no-proofs"]),
+        ("Hypothesis", contest.hypothesis, []),
+    ):
+        run = accepted([tool(folder, seed, *flags) for seed in range(REPEATS)])
         rows.append([name, f"{run.cpu:.2f} s", f"{run.inputs:,}"])
     print_table(f"Accepting a right ten-line function at default settings, median of {REPEATS} seeds", rows)
 

@@ -1,10 +1,11 @@
 #!/bin/sh
-# Shows a refusal and an acceptance, and fails unless both happen.
-# Usage: scripts/demo.sh PROOFMARK [FLAG...]
+# Shows a refusal, an acceptance and two proofs, and fails unless all happen.
+# Usage: scripts/demo.sh PROOFMARK LEVEL [FLAG...], where LEVEL is what the last step requires
 set -eu
 
 proofmark=$1
-shift
+level=$2
+shift 2
 
 expect() {
 	want=$1
@@ -20,3 +21,4 @@ expect() {
 
 expect 1 examples/median/stats.py --spec examples/median/stats_spec.py "$@"
 expect 0 examples/median/stats_mended.py --spec examples/median/stats_spec.py "$@"
+expect 0 examples/proofs/totals.py --require "$level" "$@"

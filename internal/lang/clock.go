@@ -33,4 +33,5 @@ func (c *Clock) Left() time.Duration {
 // Spent is the fraction of it that has gone.
 func (c *Clock) Spent() float64 { return 1 - float64(c.Left())/float64(c.budget) }
 
-func (c *Clock) refund(waited time.Duration) { c.start.Add(int64(waited)) }
+// Refund gives back time that is not to count.
+func (c *Clock) Refund(waited time.Duration) { c.start.Add(int64(waited)) }

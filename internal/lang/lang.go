@@ -26,6 +26,8 @@ type Program interface {
 	Line(function string) int
 	// Position turns a place that a worker reported into one that a person can find, or nil.
 	Position(place value.Value) *verdict.Position
+	// Translate returns the program for the prover, or an *ir.Unsupported if loading it runs anything that a proof could not cover.
+	Translate() (Translation, error)
 	// Obstacle says whether an exception came from the sandbox or a missing package, not from the code.
 	Obstacle(raised *Exception) *Problem
 }

@@ -98,7 +98,7 @@ func (w *Worker) watch() {
 		last, waited = time.Now(), waited+queued
 		patience := time.Duration(w.patience.Load())
 		if patience != 0 { // an idle worker's wait holds nothing up
-			w.clock.Load().refund(queued)
+			w.clock.Load().Refund(queued)
 		}
 		if silence += passed - queued; patience == 0 || beats != w.beats.Load() {
 			silence, beats = 0, w.beats.Load()

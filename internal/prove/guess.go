@@ -49,7 +49,7 @@ func (g *guesser) view(premise *term.Term, variables []*term.Term, loops ...*loo
 			}
 			if row := g.passes[sample][pass]; row.Holds(premise) {
 				rows = append(rows, row)
-			} else if pass > 1 {
+			} else if len(rows) > 0 {
 				break
 			}
 		}
@@ -140,6 +140,12 @@ func (g *guesser) pair(a, b *loop) {
 	}
 	if g.stage >= secondStage {
 		passes = append(passes, g.Plus(g.k, 1), g.Plus(g.k, -1), g.Sub(b.end, g.k))
+		// The longer loop may do nothing once the shorter has ended.
+		for _, loops := range [][2]*loop{{a, b}, {b, a}} {
+			ended := term.Map(loops[0].scalars, func(t *term.Term) *term.Term { return g.Replace(t, g.k, loops[0].end) })
+			premise := g.And(g.runs(loops[1], g.k), loops[0].reached, g.Le(loops[0].end, g.k))
+			g.equations(g.view(premise, loops[1].scalars, loops[1]), ended...)
+		}
 	}
 	for _, pass := range passes {
 		first, second := a, b

@@ -71,9 +71,6 @@ func (in *inducer) keepInductive(guesses []guess) ([]term.Fact, error) {
 	guesses, err = in.sift(guesses, in.Plus(pass, 1), index, func(kept []guess) knowledge {
 		return step.with(term.Map(kept, func(g guess) term.Fact { return in.assumed(g, pass) })...)
 	})
-	for _, g := range guesses {
-		debug("  lemma %v", g.claim)
-	}
 	return term.Map(guesses, in.lemma), err
 }
 
@@ -83,8 +80,11 @@ func (in *inducer) sift(guesses []guess, pass, index *term.Term, assuming func([
 		goals := term.Map(guesses, func(g guess) *term.Term { return in.at(g, pass, index) })
 		k := assuming(guesses)
 		q, err := in.ask(in.ground(k, inductionRounds, in.Not(in.And(goals...))), inductionResources, goals...)
-		if err != nil || q.answer == z3.Unsat {
-			return guesses, err
+		if err != nil {
+			return nil, err
+		}
+		if q.answer == z3.Unsat {
+			return guesses, nil
 		}
 		var holds []bool
 		if q.answer == z3.Sat {
@@ -103,8 +103,6 @@ func (in *inducer) sift(guesses []guess, pass, index *term.Term, assuming func([
 		for i, g := range guesses {
 			if holds[i] {
 				kept = append(kept, g)
-			} else {
-				debug("  dropped %v", g.claim)
 			}
 		}
 		guesses = kept

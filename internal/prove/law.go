@@ -47,7 +47,7 @@ func (l *Law) call(s *session, stub *ir.Function, args []symbolic.Value) (*symbo
 	if slices.ContainsFunc(f.Params, func(p ir.Param) bool { return p.InPlace }) {
 		return nil, &ir.Unsupported{Construct: "a law that calls a function that changes its arguments", At: f.At}
 	}
-	run, err := s.execute(f, make([]domain.Field, len(args)), args, subject.maxDepth)
+	run, err := s.execute(f, make([]domain.Field, len(args)), args, subject.Frames)
 	if err != nil {
 		return nil, err
 	}

@@ -102,20 +102,39 @@ func (in *inducer) hasHoles(t *term.Term) bool {
 // discover proves lemmas about the wanted loops of a query, and that those with no set length end.
 func (s *session) discover(k knowledge, g *grounder, wanted func(*term.Term) bool, stage stage) ([]term.Fact, error) {
 	in := &inducer{session: s, knowledge: k, k: s.Counter("k"), j: s.Symbol("j")}
+	// Some invariants need to know that a loop ends, and some loops end only by their invariants.
+	lemmas, err := in.endings(g, wanted)
+	if err != nil {
+		return nil, err
+	}
+	in.knowledge = k.with(lemmas...)
 	guesser := &guesser{inducer: in, query: g, stage: stage, tried: map[*term.Term]bool{}}
 	guesser.guessAll(in.loopsIn(g, wanted))
-	debug("stage %d, nesting %d: %d guesses", stage, s.nesting, len(guesser.guesses))
-	lemmas, err := in.keepInductive(guesser.guesses)
+	invariants, err := in.keepInductive(guesser.guesses)
+	if err != nil || len(invariants) == 0 {
+		return lemmas, err
+	}
+	in.knowledge = in.with(invariants...)
+	more, err := in.endings(g, wanted)
+	return slices.Concat(lemmas, invariants, more), err
+}
+
+// endings proves what it can of the termination that is not known yet.
+func (in *inducer) endings(g *grounder, wanted func(*term.Term) bool) (lemmas []term.Fact, err error) {
 	for _, o := range g.applications {
-		if err == nil && o.Func.Role == term.Exit && wanted(o.Term) && o.round <= s.nesting {
-			in.knowledge = k.with(lemmas...)
-			var ends bool
-			if ends, err = in.terminates(o.Term); ends {
-				lemmas = append(lemmas, known(s.EndsOf(o.Term)))
-			}
+		isKnown := func(fact term.Fact) bool { return fact.Body == in.EndsOf(o.Term) }
+		if o.Func.Role != term.Exit || !wanted(o.Term) || o.round > in.nesting || slices.ContainsFunc(in.facts, isKnown) {
+			continue
+		}
+		ends, err := in.terminates(o.Term)
+		if err != nil {
+			return nil, err
+		}
+		if ends {
+			lemmas = append(lemmas, known(in.EndsOf(o.Term)))
 		}
 	}
-	return lemmas, err
+	return lemmas, nil
 }
 
 // terminates looks for a measure that is never negative and that falls with every pass that is not the last.
@@ -130,14 +149,13 @@ func (in *inducer) terminates(exit *term.Term) (bool, error) {
 		goesOn := known(in.Not(in.BodyAt(exit, in.Plus(next, 1))))
 		_, falls, err := in.follows(endless.with(goesOn), in.And(in.Le(in.Zero, before), in.Lt(after, before)), inductionRounds)
 		if falls || err != nil {
-			debug("  ends by %v", measure)
 			return falls, err
 		}
 	}
 	return false, nil
 }
 
-const maxMeasures = 5
+const maxMeasures = 4
 
 // measures proposes distances to the conditions that end a loop, and keeps those that fall on the samples.
 func (in *inducer) measures(exit *term.Term) []*term.Term {

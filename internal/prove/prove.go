@@ -6,6 +6,7 @@
 package prove
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -36,19 +37,21 @@ type Statement interface {
 
 // obligations are what must hold of every input that meets the premise.
 type obligations struct {
-	premise *term.Term
-	goals   []*term.Term // one for each claim; nil if it cannot be stated, with the reason in blocked
-	blocked []error
-	sound   *term.Term // the spec's own parts end and answer; nil if that cannot be stated
-	stuck   []symbolic.Exit
+	premise  *term.Term
+	goals    []*term.Term // one for each claim; nil if it cannot be stated, with the reason in blocked
+	blocked  []error
+	answered *term.Term // the spec's own parts end and answer; nil if that cannot be stated
+	stuck    []symbolic.Exit
+	// restsOnFirst says that no claim counts as proven unless the first is.
+	restsOnFirst bool
 }
 
 // Result is what an attempt found.
 type Result struct {
 	// Blocked says for each claim what stopped its proof. Nil means that it is proven.
 	Blocked []error
-	// SpecSound says that the spec, too, was shown to have no fault on any input.
-	SpecSound bool
+	// SpecAnswers says that the spec, too, was shown to have no fault on any input.
+	SpecAnswers bool
 	// Suspects are arguments on which some claim may fail.
 	Suspects []value.Value
 }
@@ -61,9 +64,9 @@ const maxOptional = 3
 // Attempt tries to prove each claim of a statement. samples are arguments that are known to be in its domain.
 // An error means that the solver failed.
 func Attempt(solver *z3.Solver, statement Statement, samples []value.Value, effort Effort) (result Result, err error) {
-	result = Result{Blocked: make([]error, statement.claims()), SpecSound: true}
+	result = Result{Blocked: make([]error, statement.claims()), SpecAnswers: true}
 	blockAll := func(why error) {
-		result.SpecSound = false
+		result.SpecAnswers = false
 		for i := range result.Blocked {
 			result.Blocked[i] = why
 		}
@@ -128,20 +131,24 @@ func (s *session) attempt(statement Statement, given []bool, samples []value.Val
 	}
 	a := &attempt{session: s, call: call, obligations: o, knowledge: knowledge{[]term.Fact{known(o.premise)}, call.samples(samples, o.premise)}}
 	for i, goal := range o.goals {
-		if result.Blocked[i] == nil {
-			if result.Blocked[i] = o.blocked[i]; goal != nil {
-				result.Blocked[i], err = a.prove(goal)
-			}
+		if result.Blocked[i] = cmp.Or(result.Blocked[i], o.blocked[i]); result.Blocked[i] != nil {
+			continue
 		}
-		if errors.Is(err, ErrEffort) {
-			result.Blocked[i], err = a.explain(err), nil
-		}
-		if err != nil {
+		proven, err := a.prove(goal)
+		if err != nil && !errors.Is(err, ErrEffort) {
 			return err
 		}
+		if !proven {
+			result.Blocked[i] = a.explain(err)
+		}
 	}
-	if result.SpecSound = result.SpecSound && o.sound != nil && errors.Join(result.Blocked...) == nil; result.SpecSound {
-		if _, result.SpecSound, err = s.follows(knowledge{}, o.sound, 2); errors.Is(err, ErrEffort) {
+	if o.restsOnFirst {
+		for i, why := range result.Blocked {
+			result.Blocked[i] = cmp.Or(why, result.Blocked[0])
+		}
+	}
+	if result.SpecAnswers = result.SpecAnswers && o.answered != nil && errors.Join(result.Blocked...) == nil; result.SpecAnswers {
+		if _, result.SpecAnswers, err = s.follows(knowledge{}, o.answered, 2); errors.Is(err, ErrEffort) {
 			err = nil
 		}
 	}
@@ -158,54 +165,52 @@ type attempt struct {
 	suspects []value.Value
 }
 
-// prove returns nil if the goal is proven, and otherwise why not.
-func (a *attempt) prove(goal *term.Term) (blocked, err error) {
-	debug("goal %v", lazily{goal})
+// prove reports whether the goal is proven.
+func (a *attempt) prove(goal *term.Term) (bool, error) {
 	q, proven, err := a.follows(a.knowledge, goal, 2)
 	if proven || err != nil {
-		return nil, err
+		return proven, err
 	}
-	if err := a.suspect(q); err != nil {
-		return nil, err
+	if err := a.suspect(q); err != nil || !a.effort.Induction {
+		return false, err
 	}
 	whole := a.ground(knowledge{}, 0, a.Not(goal), a.premise)
-	hasLoops := slices.ContainsFunc(whole.applications, func(o occurrence) bool { return o.Func.Def != nil })
-	if !a.effort.Induction || !hasLoops && q.answer == z3.Sat {
-		return a.explain(nil), nil
+	if slices.ContainsFunc(whole.applications, func(o occurrence) bool { return o.Func.Def != nil }) {
+		return a.proveWithLemmas(goal, whole)
 	}
-	if !hasLoops {
-		q, err = a.ask(a.ground(a.knowledge, 2, a.Not(goal)), 5*queryResources)
-		if err != nil || q.answer == z3.Unsat {
-			return nil, err
-		}
-		return a.explain(nil), a.suspect(q)
+	if q.answer == z3.Sat {
+		return false, nil
 	}
-	// A sample that breaks the goal shows that it does not follow from what is modelled, however long we look.
-	if !slices.ContainsFunc(a.samples, func(sample *term.Sample) bool { return sample.Holds(a.Not(goal)) }) {
-		for _, stage := range []stage{firstStage, secondStage} {
-			lemmas, err := a.discover(a.knowledge, whole, func(*term.Term) bool { return true }, stage)
-			if err != nil {
-				return nil, err
-			}
-			a.knowledge = a.with(lemmas...)
-			for rounds := 2; rounds <= 3; rounds++ {
-				if _, proven, err = a.follows(a.knowledge, goal, rounds); proven || err != nil {
-					return nil, err
-				}
-			}
-			if stage == firstStage {
-				if err := a.unrollForBugs(goal); err != nil {
-					return nil, err
-				}
-			}
-		}
+	if q, err = a.ask(a.ground(a.knowledge, 2, a.Not(goal)), 4*queryResources); err != nil {
+		return false, err
 	}
-	return a.explain(nil), nil
+	return q.answer == z3.Unsat, a.suspect(q)
 }
 
-type lazily struct{ t *term.Term }
-
-func (l lazily) String() string { return l.t.String() }
+func (a *attempt) proveWithLemmas(goal *term.Term, whole *grounder) (bool, error) {
+	// A sample that breaks the goal shows that it does not follow from what is modelled, however long we look.
+	if a.isBrokenBySample(goal) {
+		return false, nil
+	}
+	for _, stage := range []stage{firstStage, secondStage} {
+		lemmas, err := a.discover(a.knowledge, whole, func(*term.Term) bool { return true }, stage)
+		if err != nil {
+			return false, err
+		}
+		a.knowledge = a.with(lemmas...)
+		for rounds := 2; rounds <= 3 && (len(lemmas) > 0 || stage == firstStage); rounds++ {
+			if _, proven, err := a.follows(a.knowledge, goal, rounds); proven || err != nil {
+				return proven, err
+			}
+		}
+		if stage == firstStage {
+			if err := a.unrollForBugs(goal); err != nil {
+				return false, err
+			}
+		}
+	}
+	return false, nil
+}
 
 // unrollForBugs asks for an input on which the goal fails within a few passes of each loop.
 func (a *attempt) unrollForBugs(goal *term.Term) error {
@@ -251,7 +256,7 @@ func (a *attempt) explain(cause error) error {
 		}
 	}
 	switch {
-	case a.hints.Unknown != nil && (first == nil || cause == nil && a.sampleBreaksAGoal()):
+	case a.hints.Unknown != nil && (first == nil || cause == nil && slices.ContainsFunc(a.goals, a.isBrokenBySample)):
 		return a.hints.Unknown
 	case first != nil:
 		return first
@@ -264,8 +269,6 @@ func (a *attempt) explain(cause error) error {
 	}
 }
 
-func (a *attempt) sampleBreaksAGoal() bool {
-	return slices.ContainsFunc(a.goals, func(goal *term.Term) bool {
-		return goal != nil && slices.ContainsFunc(a.samples, func(sample *term.Sample) bool { return sample.Holds(a.Not(goal)) })
-	})
+func (a *attempt) isBrokenBySample(goal *term.Term) bool {
+	return goal != nil && slices.ContainsFunc(a.samples, func(sample *term.Sample) bool { return sample.Holds(a.Not(goal)) })
 }

@@ -92,7 +92,6 @@ func (s *session) ask(g *grounder, resources int, watched ...*term.Term) (*query
 	}
 	var err error
 	q.answer, err = s.solver.Check(q.script.String(), z3.Limits{Resources: resources, Time: min(left, queryTime)})
-	debug("  query %d: %d instances, %v, spent %d", s.queries, len(g.instances), q.answer, s.solver.Spent())
 	return q, err
 }
 

@@ -12,9 +12,6 @@ import (
 
 // This file is trusted: it says what each claim means, as docs/specs.md does in words.
 
-// maxRecursion leaves two hundred of Python's thousand frames to the caller and to helpers.
-const maxRecursion = 800
-
 // Code is a function in the IR, or what kept it from being one.
 type Code struct {
 	Function *ir.Function
@@ -44,20 +41,18 @@ type Subject struct {
 func (x *Subject) arguments() *domain.Domain { return x.Arguments }
 func (x *Subject) claims() int               { return 1 + len(x.Ensures) + len(x.Raises) }
 
-func (x *Subject) maxDepth(f *ir.Function) int { return maxRecursion / x.Frames(f) }
-
 // execution is one side's run on the arguments.
 type execution struct {
 	*symbolic.Outcome
 	left []symbolic.Value // the arguments afterwards
 }
 
-func (s *session) execute(f *ir.Function, fields []domain.Field, args []symbolic.Value, maxDepth func(*ir.Function) int) (*execution, error) {
+func (s *session) execute(f *ir.Function, fields []domain.Field, args []symbolic.Value, frames func(*ir.Function) int) (*execution, error) {
 	bound, sources, err := s.bind(f, fields, args)
 	if err != nil {
 		return nil, err
 	}
-	e := &execution{s.Run(f, bound, symbolic.Options{MaxDepth: maxDepth}, s.hints), slices.Clone(args)}
+	e := &execution{s.Run(f, bound, symbolic.Options{Frames: frames}, s.hints), slices.Clone(args)}
 	for i, param := range f.Params {
 		if param.InPlace {
 			e.left[sources[i]] = e.Last(param.Name)
@@ -139,11 +134,11 @@ func (x *Subject) obligations(s *session, args []symbolic.Value) (*obligations, 
 	if e.offered, err = s.withDefaults(x, args); err != nil {
 		return nil, err
 	}
-	if e.candidate, err = s.execute(x.Candidate, x.Arguments.Fields, args, x.maxDepth); err != nil {
+	if e.candidate, err = s.execute(x.Candidate, x.Arguments.Fields, args, x.Frames); err != nil {
 		return nil, err
 	}
 	rejected, answered := s.admission(x, e.offered)
-	e.out.premise, e.out.sound, e.out.stuck = s.Not(rejected), answered, stuckExits(e.candidate.Outcome)
+	e.out.premise, e.out.answered, e.out.stuck = s.Not(rejected), answered, stuckExits(e.candidate.Outcome)
 	// Every claim needs the candidate to end, and needs to know where it must raise.
 	ends := s.Not(e.candidate.Ends(symbolic.Stuck))
 	for _, raises := range x.Raises {
@@ -153,6 +148,7 @@ func (x *Subject) obligations(s *session, args []symbolic.Value) (*obligations, 
 		}
 		e.declared, ends, e.out.stuck = append(e.declared, a.yes), s.And(ends, s.Or(a.yes, a.no)), append(e.out.stuck, a.stuck...)
 	}
+	e.out.restsOnFirst = !x.HasOracle // which is then that nothing undeclared happens
 	main, err := e.mainGoal()
 	add := func(goal *term.Term, err error) {
 		if err == nil {

@@ -11,19 +11,23 @@ import (
 func (p *page) held(subject verdict.Subject, claims []verdict.Claim) {
 	lead := leadingClaim(claims)
 	p.headline(subject.Status, subject.Name+" "+extent(lead, claims))
-	var reasons, cures []string
+	var reasons, cures, assumptions []string
 	for _, claim := range claims {
 		reasons = appendNew(reasons, Clip(claim.Reason, reasonLength))
 		cures = appendNew(cures, Clip(claim.Cure, reasonLength))
+		for _, assumption := range claim.Assumptions {
+			assumptions = appendNew(assumptions, Clip(assumption, reasonLength))
+		}
 	}
 	inputs := ""
-	if lead.Inputs.Returned != lead.InputsChecked || lead.Inputs.Discarded+lead.Inputs.Skipped > 0 {
+	if lead.Status != verdict.Proven && (lead.Inputs.Returned != lead.InputsChecked || lead.Inputs.Discarded+lead.Inputs.Skipped > 0) {
 		inputs = tally(lead.Inputs)
 	}
 	p.fields(
 		value("over", lead.Scope, reasonLength),
 		value("inputs", inputs, valueLength),
 		field{"held", heldClaims(lead, claims)},
+		field{"assuming", assumptions},
 		field{"but", reasons},
 		field{"to settle", cures})
 }
@@ -49,6 +53,8 @@ func extent(lead verdict.Claim, claims []verdict.Claim) string {
 	switch {
 	case isExample(lead):
 		return "held on " + strings.Join(exampleCounts(claims), " and ")
+	case !slices.ContainsFunc(claims, func(c verdict.Claim) bool { return c.Kind.General() && c.Status != verdict.Proven }) && lead.Status == verdict.Proven:
+		return "holds for every input"
 	case lead.InputsChecked == 0:
 		return "was tried on no generated inputs"
 	case lead.WholeDomain:
@@ -67,6 +73,8 @@ func heldClaims(lead verdict.Claim, claims []verdict.Claim) []string {
 	for _, claim := range claims {
 		switch {
 		case isExample(claim):
+		case claim.Status == verdict.Proven:
+			apart = append(apart, claimTitle(claim)+", "+proofOf(claim, lead))
 		case claim.InputsChecked == 0 || claim.InputsChecked == lead.InputsChecked && claim.Scope == lead.Scope:
 			alike = append(alike, claimTitle(claim))
 		case claim.Scope == lead.Scope || claim.Scope == "":
@@ -79,6 +87,17 @@ func heldClaims(lead verdict.Claim, claims []verdict.Claim) []string {
 		apart = append(apart[:maxLines], "and "+Number(len(apart)-maxLines)+" more")
 	}
 	return append(appendNew(nil, series(append(alike, exampleCounts(claims)...), maxLines)), apart...)
+}
+
+func proofOf(claim, lead verdict.Claim) string {
+	how := "proven by the solver"
+	if claim.Method == verdict.Exhaustive {
+		how = "proven by running every input"
+	}
+	if claim.Scope != lead.Scope {
+		how += " over " + Clip(claim.Scope, reasonLength)
+	}
+	return how
 }
 
 func exampleCounts(claims []verdict.Claim) []string {

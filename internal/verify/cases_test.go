@@ -38,7 +38,7 @@ func TestCases(t *testing.T) {
 				candidates++
 				t.Run(path.Join(title, strings.TrimSuffix(file.Name, ".py")), func(t *testing.T) {
 					t.Parallel()
-					runCase(t, files, file.Name)
+					runCase(t, files, file.Name, strings.HasPrefix(title, "proofs/"))
 				})
 			}
 		}
@@ -48,7 +48,7 @@ func TestCases(t *testing.T) {
 	}
 }
 
-func runCase(t *testing.T, files map[string]string, candidate string) {
+func runCase(t *testing.T, files map[string]string, candidate string, withProofs bool) {
 	options, pins := readComments(t, files[candidate])
 	request := newRequest(t, files)
 	request.Candidate, request.Spec = filepath.Join(request.Root, candidate), ""
@@ -59,6 +59,9 @@ func runCase(t *testing.T, files map[string]string, candidate string) {
 		}
 	}
 	applyOptions(t, &request, options)
+	if request.Settings.NoProofs = !withProofs; withProofs {
+		needSolver(t)
+	}
 
 	if options["want"] == "ERROR" {
 		_, err := verify.Check(t.Context(), request)
@@ -96,6 +99,10 @@ func checkStatuses(t *testing.T, report *verdict.Report, pins []pin) {
 func checkEvidence(t *testing.T, request verify.Request, claim verdict.Claim, pins []pin) {
 	t.Helper()
 	switch claim.Status {
+	case verdict.Proven:
+		if len(claim.Assumptions) == 0 || claim.Inputs.Returned == 0 {
+			t.Errorf("%s is proven with no assumptions, or with no call that returned", claim.Subject)
+		}
 	case verdict.Verified:
 		if claim.InputsChecked < 100 && !claim.WholeDomain {
 			t.Errorf("%s is verified on %d inputs of a larger domain", claim.Subject, claim.InputsChecked)
@@ -118,7 +125,7 @@ func checkEvidence(t *testing.T, request verify.Request, claim verdict.Claim, pi
 type pin map[string]string
 
 var (
-	factKeys    = []string{"subject", "claim", "status", "reason", "cure", "scope", "inputs", "setup", "before", "call", "expected", "got"}
+	factKeys    = []string{"subject", "claim", "status", "method", "reason", "cure", "scope", "inputs", "setup", "before", "call", "expected", "got"}
 	phraseKeys  = []string{"reason", "cure", "scope"} // matched in part
 	optionKeys  = []string{"want", "error", "why", "needs", "budget", "rel_tol", "abs_tol", "ignore_mutation", "partial"}
 	commentLine = regexp.MustCompile(`^# ([a-z_]+): (.*)`)
@@ -126,7 +133,7 @@ var (
 
 func factsOf(claim verdict.Claim) map[string]string {
 	facts := map[string]string{
-		"subject": claim.Subject, "claim": claim.Name, "status": string(claim.Status), "reason": claim.Reason, "cure": claim.Cure, "scope": claim.Scope,
+		"method": string(claim.Method), "subject": claim.Subject, "claim": claim.Name, "status": string(claim.Status), "reason": claim.Reason, "cure": claim.Cure, "scope": claim.Scope,
 	}
 	if claim.WholeDomain {
 		facts["inputs"] = "all " + strconv.Itoa(claim.InputsChecked)

@@ -88,7 +88,9 @@ func (h *hunt) conclude() error {
 		case h.refused:
 			claim.Status, claim.Reason = verdict.NotRun, "the search was cut short once the candidate was refused"
 		default:
+			declared := claim.Scope
 			h.weigh(claim, neverApplied)
+			h.crown(claim, declared)
 		}
 	}
 	return nil

@@ -42,6 +42,7 @@ type hunt struct {
 	refused     bool
 	mayBeFaulty bool
 
+	proof proof
 	round
 }
 
@@ -90,17 +91,19 @@ func (h *hunt) explore() error {
 		if best.search == nil || h.tally.Checked() >= best.tally.Checked() {
 			best = h.round
 		}
-		if h.refused && (h.tally.Checked() > 0 || anyFailed(h.claims)) || h.isEnough() || h.tally.Skipped == 0 || !improved || h.outOfTime() {
+		if h.refused && (h.tally.Checked() > 0 || anyFailed(h.claims)) || h.isEnough() || h.proof.isComplete() || h.tally.Skipped == 0 || !improved || h.outOfTime() {
 			break
 		}
 	}
 	if best.search != nil && !anyFailed(h.claims) {
 		h.round = best
 	}
-	if err := h.retryPostponed(); err != nil {
-		return err
+	if !h.proof.isComplete() {
+		if err := h.retryPostponed(); err != nil {
+			return err
+		}
 	}
-	if !h.refused && h.isEnough() {
+	if !h.refused && (h.isEnough() || h.proof.provesAny()) {
 		return h.rerun()
 	}
 	return nil
@@ -121,7 +124,7 @@ func (h *hunt) isOver(hopeless int) bool {
 	case h.refused:
 		// Even a bare oracle must be seen to answer.
 		return h.search.PastBoundaries() || h.search.Done(0) || h.outOfTime() || !h.mayBeFaulty && h.tally.Checked() > 0 && !h.hasOpenClaims()
-	case h.outOfTime() && h.tally.seen() > 0, h.owesRetries():
+	case h.outOfTime() && h.tally.seen() > 0, h.owesRetries(), h.proof.endsSearch() && h.tally.Returned > 0 && !h.request.Settings.Thorough:
 		return true
 	default:
 		return !h.request.Settings.Thorough && (h.search.Done(h.wantedInputs) && !h.gathersRetries() || h.factor > 1 && h.tally.Checked() >= 3*minInputs)
@@ -162,8 +165,11 @@ func (h *hunt) searchAt(factor, hopeless int) error {
 		if report := h.request.Progress; report != nil {
 			report(Progress{h.statement.Name, h.tally.Checked(), h.fraction()})
 		}
+		if err := h.considerProof(p, false); err != nil {
+			return err
+		}
 	}
-	return nil
+	return h.considerProof(p, true)
 }
 
 func (h *hunt) fraction() float64 {

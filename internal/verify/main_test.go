@@ -46,7 +46,7 @@ func newRequest(t *testing.T, files map[string]string) verify.Request {
 	}
 	return verify.Request{
 		Candidate: filepath.Join(root, "candidate.py"), Spec: filepath.Join(root, "spec.py"), Root: root, Python: "python3", Sandbox: box,
-		Settings: verdict.Settings{Require: verdict.Verified, Seed: verify.DefaultSeed, BudgetSeconds: ampleBudget, RelTol: verify.DefaultRelTol},
+		Settings: verdict.Settings{Require: verdict.Verified, Seed: verify.DefaultSeed, BudgetSeconds: ampleBudget, RelTol: verify.DefaultRelTol, NoProofs: true},
 	}
 }
 

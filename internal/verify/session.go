@@ -12,6 +12,7 @@ import (
 	"proofmark/internal/core/value"
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
+	"proofmark/internal/prove/z3"
 )
 
 // session is one check of one candidate.
@@ -30,6 +31,11 @@ type session struct {
 	unusable  *verdict.Claim // why the candidate cannot be run at all
 	loadTime  time.Duration
 
+	translations   *translations
+	untranslatable error
+	solver         *z3.Solver
+	solverErr      error
+
 	searching, fresh pair
 	claims           []*verdict.Claim
 	bare             []string // functions that, with no spec, have nothing to be checked by
@@ -38,6 +44,9 @@ type session struct {
 func (s *session) hasSpec() bool { return s.request.Spec != "" }
 
 func (s *session) close() {
+	if s.solver != nil {
+		s.solver.Close()
+	}
 	for _, runner := range []*lang.Runner{s.searching.judge, s.searching.candidate, s.fresh.judge, s.fresh.candidate} {
 		if runner != nil {
 			runner.Close()

@@ -81,7 +81,7 @@ func (r *refuter) isBeyondJudging(t *trial) bool {
 
 // examineOverrun decides what a call that overran counts as. It may replace the trial with a completed one.
 func (h *hunt) examineOverrun(p *pair, input *search.Input, t *trial) error {
-	if h.refused || h.isExcused(input, t) {
+	if h.refused || h.isExcused(input, t) || h.provesItEnds() {
 		return nil
 	}
 	if t.got.Limit != lang.OfTime && t.predicateLimit != lang.OfTime { // a second chance by the clock costs as much as the generous one

@@ -75,13 +75,21 @@ type Pattern struct {
 }
 
 // Uses reports whether values of the domain can hold an instance of a class.
-func (d *Domain) Uses(class string) bool { return d.uses(class, map[*Domain]bool{}) }
+func (d *Domain) Uses(class string) bool {
+	return d.any(map[*Domain]bool{}, func(part *Domain) bool {
+		return part.Name == class && part.Form != TypedDict || part.Value.Kind == value.Enum && part.Value.Text == class
+	})
+}
 
-func (d *Domain) uses(class string, seen map[*Domain]bool) bool {
+// Holds reports whether the domain, or any part of it, has one of some forms.
+func (d *Domain) Holds(forms ...Form) bool {
+	return d.any(map[*Domain]bool{}, func(part *Domain) bool { return slices.Contains(forms, part.Form) })
+}
+
+func (d *Domain) any(seen map[*Domain]bool, test func(*Domain) bool) bool {
 	if seen[d] {
 		return false
 	}
 	seen[d] = true
-	isInstance := d.Name == class && d.Form != TypedDict || d.Value.Kind == value.Enum && d.Value.Text == class
-	return isInstance || slices.ContainsFunc(d.Parts, func(part *Domain) bool { return part.uses(class, seen) })
+	return test(d) || slices.ContainsFunc(d.Parts, func(part *Domain) bool { return part.any(seen, test) })
 }

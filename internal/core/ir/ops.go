@@ -2,8 +2,8 @@ package ir
 
 // Op is a primitive operation. Each means what its Python spelling means, on the types that are listed
 // and no others. An "int" may be a Bool; a "number" is an int or a Float; a "sequence" is a Str, a List or
-// a Tuple. An operation that involves a Float, or the order of a Set, has a fixed result that this package
-// does not define; see Opaque.
+// a Tuple. An operation that involves a Float has a fixed result that this package does not define,
+// as for Opaque. The order of a Set may differ each time that it is asked for.
 type Op string
 
 // Numbers.

@@ -31,6 +31,7 @@ type Settings struct {
 	Seed           uint64  `json:"seed"`
 	BudgetSeconds  float64 `json:"budget_seconds"`
 	Thorough       bool    `json:"thorough"`
+	NoProofs       bool    `json:"no_proofs"`
 	RelTol         float64 `json:"rel_tol"`
 	AbsTol         float64 `json:"abs_tol"`
 	IgnoreMutation bool    `json:"ignore_mutation"`
@@ -92,6 +93,8 @@ const (
 	Property     Method = "property"
 	Example      Method = "example"
 	Static       Method = "static"
+	Exhaustive   Method = "exhaustive"
+	SMT          Method = "smt"
 )
 
 // Claim is one statement about a subject, with the evidence for or against it.
@@ -108,8 +111,10 @@ type Claim struct {
 	Inputs         Counts          `json:"inputs"`
 	WholeDomain    bool            `json:"whole_domain,omitempty"`
 	Scope          string          `json:"scope"`
-	Reason         string          `json:"reason,omitempty"` // what is wrong or undecided, as a phrase that follows the subject's name or stands alone
-	Cure           string          `json:"cure,omitempty"`   // what would settle it
+	Reason         string          `json:"reason,omitempty"`      // what is wrong or undecided, as a phrase that follows the subject's name or stands alone
+	Cure           string          `json:"cure,omitempty"`        // what would settle it
+	Assumptions    []string        `json:"assumptions,omitempty"` // of a proof
+	Obstacle       *Position       `json:"obstacle,omitempty"`    // the construct that stopped a proof
 	Counterexample *Counterexample `json:"counterexample,omitempty"`
 }
 
@@ -182,7 +187,7 @@ func (r *Report) ExitCode() int {
 // fingerprint leaves out times, counts and paths, so the same check gives the same one anywhere.
 func (r *Report) fingerprint() string {
 	s := r.Settings
-	text := fmt.Appendln(nil, Schema, s.Require, s.Seed, s.BudgetSeconds, s.Thorough, s.RelTol, s.AbsTol, s.IgnoreMutation, s.Partial)
+	text := fmt.Appendln(nil, Schema, s.Require, s.Seed, s.BudgetSeconds, s.Thorough, s.NoProofs, s.RelTol, s.AbsTol, s.IgnoreMutation, s.Partial)
 	for _, source := range r.Sources {
 		text = fmt.Appendln(text, source.Role, source.SHA256)
 	}

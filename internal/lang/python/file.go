@@ -28,6 +28,7 @@ type file struct {
 	parsed  bool
 	text    string
 	code    string // instrumented bytecode, made by the parser
+	tree    string // its syntax, encoded for the front end
 	problem *lang.Problem
 	imports []statement
 	outline []definition
@@ -100,6 +101,7 @@ func (w *Workspace) parse(f *file) error {
 	}
 	facts := records.At(0)
 	f.parsed, f.text, f.code = true, facts.Get("text").Text, facts.Get("code").Text
+	f.tree = facts.Get("tree").Text
 	w.sites = max(w.sites, facts.Get("sites").Int.Int())
 	if failure := facts.Get("error"); failure.Kind != value.None {
 		at := &verdict.Position{File: f.name, Line: max(failure.At(1).Int.Int(), 1)}

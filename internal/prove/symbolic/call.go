@@ -11,7 +11,11 @@ import (
 	"proofmark/internal/prove/term"
 )
 
-const maxNestedCalls = 30
+// Python has 1,000 frames: 50 for the caller, up to helperFrames for calls that do not recurse, and the rest for one that does.
+const (
+	helperFrames    = 120
+	recursionFrames = 800
+)
 
 // Outcome is every way in which a run can end. Exactly one guard holds.
 type Outcome struct {
@@ -94,6 +98,8 @@ func (m *machine) enter(f *ir.Function, args []Value) []Exit {
 	switch {
 	case len(args) != len(f.Params):
 		callee.stuck("a call with the wrong number of arguments")
+	case m.framesInUse() > helperFrames:
+		callee.stuck("helpers that are nested too deeply")
 	case callsItself(f):
 		callee.recursion(f, args)
 	default:
@@ -120,10 +126,19 @@ func (m *machine) call(f *ir.Function, args []Value) Value {
 		}
 	case m.recurse != nil && f == m.stack[len(m.stack)-1]:
 		return m.recurse(m, args)
-	case slices.Contains(m.stack, f) || len(m.stack) > maxNestedCalls:
+	case slices.Contains(m.stack, f):
 		return m.stuck("recursion through another function")
 	}
 	return m.resume(m.enter(f, args))
+}
+
+func (m *machine) framesInUse() (frames int) {
+	for _, f := range m.stack {
+		if frames++; m.Frames != nil {
+			frames += m.Frames(f) - 1
+		}
+	}
+	return frames
 }
 
 // resume goes on after a call that has these exits.
@@ -184,6 +199,7 @@ func (m *machine) recursion(f *ir.Function, args []Value) {
 		}
 		pass.set(result, pass.resume(frame.exits))
 	}
+	from := len(m.exits)
 	depth, argumentsAt := m.loop(nil, names, f.At, func(pass *machine, _ *term.Term) {
 		level(pass, pass.variables, func(frame *machine, next []Value) Value {
 			frame.leave(frame.True, Exit{How: continued, Value: frame.Record("", nil, next)})
@@ -191,13 +207,20 @@ func (m *machine) recursion(f *ir.Function, args []Value) {
 		})
 		pass.leave(pass.True, Exit{How: broke})
 	})
-	if m.at = f.At; m.MaxDepth != nil {
+	if m.at = f.At; m.Frames != nil {
 		// Recursions inside each other share the stack, so only the outermost may be deep.
-		allowed := m.MaxDepth(f)
+		allowed := recursionFrames / m.Frames(f)
 		if slices.ContainsFunc(m.stack[:len(m.stack)-1], callsItself) {
 			allowed = 0
 		}
-		m.stuckIf(m.Lt(m.Int(allowed), depth), "a recursion that may overflow the stack")
+		// The stack overflows on the way down, however the deepest call would have ended.
+		tooDeep, why := m.Lt(m.Int(allowed), depth), &ir.Unsupported{Construct: "a recursion that may overflow the stack", At: f.At}
+		for _, exit := range m.take(from, func(Exit) bool { return true }) {
+			overflow := Exit{How: Stuck, Guard: m.And(exit.Guard, tooDeep), Why: why, variables: exit.variables}
+			exit.Guard = m.And(exit.Guard, m.Not(tooDeep))
+			m.exits = append(m.exits, exit, overflow)
+		}
+		m.stuckIf(tooDeep, why.Construct)
 	}
 	if m.path == m.False {
 		return

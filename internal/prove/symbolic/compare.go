@@ -88,7 +88,7 @@ func (e *equality) sequences(x, y *Sequence) *term.Term {
 
 // agreeAt makes the claim that whole has the items of part from an offset on, given that it is long enough.
 func (e *equality) agreeAt(whole, part *Sequence, offset *term.Term) *term.Term {
-	if whole.at == nil && part.at != nil && offset == e.Zero && e.Eq(whole.Length, part.Length) != e.False {
+	if whole.limit() > 0 && part.limit() == 0 && offset == e.Zero {
 		// Only the positions that both have matter.
 		return e.every(whole, func(i *term.Term) *term.Term {
 			return e.Implies(e.Lt(i, part.Length), e.values(e.At(whole, i), e.At(part, i)))
@@ -99,22 +99,25 @@ func (e *equality) agreeAt(whole, part *Sequence, offset *term.Term) *term.Term 
 
 // every makes the claim that holds is true of each position of a sequence.
 func (w *World) every(s *Sequence, holds func(i *term.Term) *term.Term) *term.Term {
-	if s.at != nil {
+	if s.limit() == 0 || s.at != nil && s.limit() > maxUnrolledPasses {
 		return w.All(s.Length, holds)
 	}
-	all := make([]*term.Term, len(s.Items))
-	for i := range all {
-		all[i] = holds(w.Int(i))
+	var all []*term.Term
+	for i := range s.limit() {
+		if inRange := w.Lt(w.Int(i), s.Length); inRange != w.False {
+			all = append(all, w.Implies(inRange, holds(w.Int(i))))
+		}
 	}
 	return w.And(all...)
 }
 
 // exactly gives f Python's own ==. The run is stuck if that is not modelled for what f compares.
 func (m *machine) exactly(f func(e *equality) Value) Value {
-	e := &equality{World: m.World}
+	e, before := &equality{World: m.World}, *m
 	if result := f(e); !e.inexact {
 		return result
 	}
+	*m = before // whatever f raised rested on a wrong answer
 	return m.stuck("comparing containers of floats, sets or dicts")
 }
 

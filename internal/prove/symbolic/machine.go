@@ -36,8 +36,8 @@ type variables map[string]Value
 
 // Options shape one run.
 type Options struct {
-	// MaxDepth, if it is set, says how deep a function's recursion may go before the run is stuck.
-	MaxDepth func(f *ir.Function) int
+	// Frames says how much of the stack one call of a function takes. If it is nil, the stack has no limit.
+	Frames func(f *ir.Function) int
 	// Intercept returns how a call to a function with no body ends.
 	Intercept func(f *ir.Function, args []Value) *Outcome
 }

@@ -125,6 +125,7 @@ func (m *machine) integerArithmetic(op ir.Op, a, b *term.Term) *term.Term {
 		return m.power(a, b)
 	case ir.Shl:
 		m.raiseIf(m.Lt(b, m.Zero), ir.ValueError)
+		m.mayRaise("shift", []*term.Term{a, b}, m.Le(m.PowerOfTwo(60), b), ir.OverflowError)
 		return m.Mul(a, m.power(m.Int(2), b))
 	case ir.Shr:
 		m.raiseIf(m.Lt(b, m.Zero), ir.ValueError)

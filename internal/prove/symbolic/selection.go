@@ -127,5 +127,13 @@ func (w *World) membersOf(set Alternative) *Sequence {
 	}, Meaning: func(_, items []value.Integer) value.Integer { return value.Small(len(firstOfEach(items))) }})
 	length := func(pack *term.Term) *term.Term { return w.Apply(size, pack) }
 	source := w.selection("set"+set.Class, length, false)
+	source.Relate = func(x, y *term.Term) *term.Term {
+		pack, i, j := x.Args[0], x.Args[1], y.Args[1]
+		if pack != y.Args[0] || pack.Op != term.OpApply || pack.Func.Role != term.Pack {
+			return nil
+		}
+		inRange := w.And(w.Within(w.Zero, i, length(pack)), w.Within(w.Zero, j, length(pack)))
+		return w.Implies(w.And(inRange, w.Eq(w.BodyAt(pack, x), w.BodyAt(pack, y))), w.Eq(i, j))
+	}
 	return &Sequence{Length: length(set.Term), at: func(j *term.Term) Value { return w.At(set.Sequence, w.Apply(source, set.Term, j)) }}
 }

@@ -246,7 +246,9 @@ func (m *machine) slice(args []Alternative) Value {
 	if from := args[1]; step == m.One && from.isInteger() && m.atMost(m.Zero, m.Number(from.Term)) == m.True {
 		start = m.Number(from.Term)
 	}
-	return m.sequence(args[0].Kind, m.computed(m.steps(start, stop, step), func(i *term.Term) Value { return w.At(s, w.Add(start, w.Mul(i, step))) }))
+	part := m.computed(m.steps(start, stop, step), func(i *term.Term) Value { return w.At(s, w.Add(start, w.Mul(i, step))) })
+	part.most = s.limit()
+	return m.sequence(args[0].Kind, part)
 }
 
 func (m *machine) zip(lists []Alternative) Value {

@@ -40,6 +40,7 @@ type Sequence struct {
 	stream *stream                // a cheaper way to visit the items in order, if there is one
 	growth *growth                // set while a loop's pass has at most added one item to it
 	set    *Alternative           // whose members these are, in an order that nothing is known of
+	most   int                    // if it is not zero, the Length is no more than this
 	below  *term.Term             // if there is an item, its position is less than this
 }
 
@@ -248,8 +249,8 @@ func (w *World) mergeAlike(condition *term.Term, a, b Alternative) Alternative {
 		a.Sequence = w.fixed(w.mergeAll(condition, x.Items, y.Items))
 	default:
 		a.Sequence = &Sequence{
-			Length: w.If(condition, x.Length, y.Length),
-			at:     func(i *term.Term) Value { return w.Merge(condition, w.At(x, i), w.At(y, i)) },
+			Length: w.If(condition, x.Length, y.Length), most: longer(x, y),
+			at: func(i *term.Term) Value { return w.Merge(condition, w.At(x, i), w.At(y, i)) },
 		}
 		if x.stream != nil || y.stream != nil {
 			p, q := w.streamOf(x), w.streamOf(y)
@@ -264,6 +265,21 @@ func (w *World) mergeAlike(condition *term.Term, a, b Alternative) Alternative {
 		a.Sequence.growth = &growth{x.growth.base, w.If(condition, x.growth.added, y.growth.added), w.Merge(condition, x.growth.item, y.growth.item)}
 	}
 	return a
+}
+
+// limit returns a length that a sequence cannot pass, or 0 if none is known.
+func (s *Sequence) limit() int {
+	if s.at == nil {
+		return max(len(s.Items), 1)
+	}
+	return s.most
+}
+
+func longer(x, y *Sequence) int {
+	if x.limit() == 0 || y.limit() == 0 {
+		return 0
+	}
+	return max(x.limit(), y.limit())
 }
 
 func (w *World) streamOf(s *Sequence) *stream {

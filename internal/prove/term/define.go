@@ -138,6 +138,13 @@ func (b *Builder) ExitOf(reached, pass, stop *Term) (exit, ends *Term) {
 	if !MentionsAny(pass)(stop) {
 		return b.Zero, stop
 	}
+	// So does a test such as i == n, if i comes to n at all.
+	if stop.Op == OpIsZero {
+		if slope, rest := b.Split(stop.Args[0], pass); rest != nil && slope.BitLen() == 1 {
+			n := b.Scale(slope.Neg(), rest)
+			return b.Max(n, b.Zero), b.Le(b.Zero, n)
+		}
+	}
 	exit = b.define(Exit, reached, pass, stop)
 	return exit, b.EndsOf(exit)
 }

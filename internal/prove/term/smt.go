@@ -109,21 +109,3 @@ func (s *Script) Declare(f *Func, boolArgs []bool) string {
 	}
 	return name
 }
-
-// String writes a term for people who are debugging.
-func (t *Term) String() string {
-	args := Map(t.Args, (*Term).String)
-	switch t.Op {
-	case OpConst:
-		return t.N.String()
-	case OpApply:
-		return strings.TrimSuffix(fmt.Sprintf("%s#%d(%s)", t.Func.Name, t.Func.ID, strings.Join(args, ", ")), "()")
-	case OpSum:
-		for i := range args {
-			args[i] = strings.TrimPrefix(t.Coefficients[i].String()+"*"+args[i], "1*")
-		}
-		return "(" + strings.TrimSuffix(strings.Join(args, " + ")+" + "+t.N.String(), " + 0") + ")"
-	default:
-		return "(" + operators[t.Op] + " " + strings.Join(args, " ") + ")"
-	}
-}

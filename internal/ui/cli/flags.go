@@ -71,6 +71,7 @@ func (f *judgingFlags) register(cmd *cobra.Command) {
 	flags.SortFlags = false
 	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
 	flags.Var(parsed(&f.budget, "DURATION", project.ParseBudget), "budget", "the most time to spend on each function")
+	flags.BoolVar(&f.settings.NoProofs, "no-proofs", false, "only test; do not try to prove")
 	flags.BoolVar(&f.settings.Thorough, "thorough", false, "spend the whole budget, even when the search has gone dry")
 	flags.Var(parsed(&f.settings.Seed, "N", parseSeed), "seed", "the same seed tries the same inputs (default 0)")
 	f.environmentFlags.register(cmd)

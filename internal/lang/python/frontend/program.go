@@ -107,6 +107,18 @@ func (p *Program) Class(name string) (*ir.Class, bool, error) {
 	return translated, true, err
 }
 
+// Classes returns every class of the snapshot by its name. One whose instances the IR cannot hold is nil.
+func (p *Program) Classes() map[string]*ir.Class {
+	all := map[string]*ir.Class{}
+	for _, c := range p.classList {
+		name := c.node.text("name")
+		if attempt(func() { all[name] = c.translated(c.node) }) != nil {
+			all[name] = nil
+		}
+	}
+	return all
+}
+
 // Pure returns nil if the function is deterministic, has no effects and keeps no state, given arguments
 // that hold no set.
 func (p *Program) Pure(name string) error {

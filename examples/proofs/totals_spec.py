@@ -1,0 +1,6 @@
+def double(a: int) -> int:
+    return 2 * a
+
+
+def total_refunds(amounts: list[int]) -> int:
+    return sum(max(-amount, 0) for amount in amounts)
