@@ -62,13 +62,15 @@ func Agrees(solver *z3.Solver, f *ir.Function, args []value.Value, want ir.Resul
 	g.mention(run.Ends(symbolic.Stuck), 0)
 	g.close()
 	g.follow(sample)
-	instances := slices.Clip(g.instances)
-	g.instances = append(instances, s.Or(matches, run.Ends(symbolic.Stuck)))
+	g.instances = append(g.instances, s.Or(matches, run.Ends(symbolic.Stuck)))
 	q, err := s.ask(g, 5*queryResources)
-	if err != nil || q.answer != z3.Sat {
-		return map[bool]Agreement{true: Contradicted, false: Allowed}[err == nil && q.answer == z3.Unsat], err
+	if err != nil || q.answer == z3.Unknown {
+		return Allowed, err
 	}
-	g.instances = append(instances, s.Not(matches))
+	if q.answer == z3.Unsat {
+		return Contradicted, nil
+	}
+	g.instances[len(g.instances)-1] = s.Not(matches)
 	if q, err = s.ask(g, 5*queryResources); err != nil || q.answer != z3.Unsat {
 		return Allowed, err
 	}

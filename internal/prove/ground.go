@@ -90,7 +90,7 @@ func (g *grounder) add(fact term.Fact, round int) *rule {
 		if r.isOpen(t) && (t.Op == term.OpApply && len(t.Args) > 0 || t.Op == term.OpDiv || t.Op == term.OpMod) {
 			r.Triggers = append(r.Triggers, t)
 			// Only an input's items are sure to be mentioned wherever they matter.
-			r.anywhere = r.anywhere && !(t.Op == term.OpApply && t.Func.Role == term.Free && g.match(r, t, t) != nil)
+			r.anywhere = r.anywhere && (t.Op != term.OpApply || t.Func.Role != term.Free || g.match(r, t, t) == nil)
 		}
 		return r.isOpen(t)
 	})

@@ -252,7 +252,7 @@ func (a *attempt) explain(cause error) error {
 	var first *ir.Unsupported
 	for _, at := range a.hints.Loops {
 		if first == nil || at.File < first.At.File || at.File == first.At.File && at.Line < first.At.Line {
-			first = &ir.Unsupported{Construct: "a loop for which no sufficient invariant was found", At: at}
+			first = &ir.Unsupported{Construct: "a loop or recursion for which no sufficient invariant was found", At: at}
 		}
 	}
 	switch {

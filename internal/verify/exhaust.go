@@ -13,13 +13,13 @@ import (
 // exhaustShare of the budget is the most that a run of the whole domain may look like taking.
 const exhaustShare = 0.4
 
-var errTooCostly = errors.New("its domain is finite, but takes too long to run whole; raise --budget")
+var errTooCostly = errors.New("that takes too long for this budget")
 
 // exhaust proves the claims of pure code by running every input of a finite domain in fresh, uninstrumented workers.
 func (h *hunt) exhaust(impurity error) error {
 	// A helper is not examined for purity, and a set is tried in only one of its orders.
-	if impurity != nil || h.statement.Domain.Holds(domain.Built, domain.Set, domain.FrozenSet) {
-		return nil //nolint:nilerr // the solver is tried next, and says what is in the way
+	if h.proof.unexhausted = impurity; impurity != nil || h.statement.Domain.Holds(domain.Built, domain.Set, domain.FrozenSet) {
+		return nil //nolint:nilerr // the solver is tried next
 	}
 	inputs, complete := h.search.Everything()
 	if !complete {
@@ -32,7 +32,7 @@ func (h *hunt) exhaust(impurity error) error {
 	for done := 0; done < len(inputs); {
 		allowed := min(time.Duration(exhaustShare*float64(h.clock.Budget())), began/2)
 		if taken := began - h.clock.Left() - 2*h.loadTime; done > 0 && taken/time.Duration(done) > allowed/time.Duration(len(inputs)) && taken > allowed/8 {
-			h.block(errTooCostly)
+			h.proof.unexhausted = errTooCostly
 			return nil
 		}
 		trials, err := h.target.try(p, callsOf(inputs[done:min(done+batchSize, len(inputs))], false), rerunLimits)

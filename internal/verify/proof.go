@@ -31,7 +31,8 @@ type proof struct {
 	turns       int
 	method      verdict.Method
 	blocked     []error // for each claim, what stopped its proof; nil once it is proven
-	specAnswers bool
+	specAnswers bool    // its requires do, on every input
+	unexhausted error   // why running a finite domain whole is no proof
 }
 
 func (p *proof) isComplete() bool { return p.blocked != nil && errors.Join(p.blocked...) == nil }
@@ -187,6 +188,9 @@ func (h *hunt) crown(claim *verdict.Claim, declared string) {
 		claim.Scope, claim.Assumptions = declared, h.assumptions()
 	case why != nil && claim.Status == verdict.Verified:
 		claim.Reason = "not proven: " + obstacle(why)
+		if other := h.proof.unexhausted; other != nil && other.Error() != why.Error() {
+			claim.Reason += "; nor by running every input: " + obstacle(other)
+		}
 		if unsupported := (*ir.Unsupported)(nil); errors.As(why, &unsupported) && unsupported.At.Line > 0 {
 			claim.Obstacle = &verdict.Position{File: unsupported.At.File, Line: unsupported.At.Line}
 		}

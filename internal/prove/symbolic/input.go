@@ -50,7 +50,7 @@ func (w *World) newInput(d *domain.Domain, depth, nesting int) (*Input, error) {
 			return nil, &ir.Unsupported{Construct: "a parameter with a literal or an enum that is not plain"}
 		}
 	default:
-		return nil, &ir.Unsupported{Construct: "a parameter that holds a " + string(d.Form)}
+		return nil, &ir.Unsupported{Construct: "a parameter that can hold " + string(d.Form) + " values"}
 	}
 	// What is said of every item of an empty type would be a contradiction, from which anything follows.
 	if nesting > maxInputDepth || low != nil && high != nil && low.N.Cmp(high.N) > 0 || d.Form == domain.Int && d.Step.Sign() != 0 && high != nil && low != nil && high.N.Sub(low.N).Cmp(d.Step.Abs()) < 0 {

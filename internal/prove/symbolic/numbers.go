@@ -142,10 +142,7 @@ func (m *machine) integerArithmetic(op ir.Op, a, b *term.Term) *term.Term {
 // Floats are never modelled: each operation is a function of the bits that nothing is known about.
 
 func (w *World) floatName(op string, operands ...Alternative) (string, []*term.Term) {
-	name := "float." + op
-	for _, a := range operands {
-		name += map[bool]string{true: ".f", false: ".i"}[a.Kind == value.Float]
-	}
+	name := fmt.Sprint("float.", op, term.Map(operands, func(a Alternative) bool { return a.Kind == value.Float }))
 	return name, term.Map(operands, func(a Alternative) *term.Term { return w.Number(a.Term) })
 }
 

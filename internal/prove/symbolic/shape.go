@@ -98,7 +98,9 @@ func (w *World) flatten(v Value, s shape, indices []*term.Term, depth int) []*te
 		if at < 0 {
 			tags = append(tags, w.False)
 			for _, l := range (shape{o}).leaves(depth) {
-				terms = append(terms, map[bool]*term.Term{true: w.False, false: w.Zero}[l.isBool])
+				if terms = append(terms, w.Zero); l.isBool {
+					terms[len(terms)-1] = w.False
+				}
 			}
 			continue
 		}

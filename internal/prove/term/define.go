@@ -14,15 +14,15 @@ type Role uint8
 const (
 	// Free is defined by nothing but its Facts.
 	Free Role = iota
-	// Trace(t, params, indices) is a loop's variable after t passes: Init if t <= 0, and otherwise Step at k = t-1.
+	// Trace of (t, params, indices) is a loop's variable after t passes: Init if t <= 0, and otherwise Step at k = t-1.
 	Trace
-	// First(n, params) is the least k >= 0 at which k >= n or Body holds.
+	// First of (n, params) is the least k >= 0 at which k >= n or Body holds.
 	First
-	// Exit(reached, params) is the least k >= 0 at which reached is false or Body holds, if there is one.
+	// Exit of (reached, params) is the least k >= 0 at which reached is false or Body holds, if there is one.
 	Exit
-	// Ends(reached, params) says that there is one.
+	// Ends of (reached, params) says that there is one.
 	Ends
-	// Pack(n, params) is a number that depends only on the sequence of Body for k from 0 to n-1.
+	// Pack of (n, params) is a number that depends only on the sequence of Body for k from 0 to n-1.
 	Pack
 )
 
@@ -80,13 +80,14 @@ func (b *Builder) newLifter(pass *Term, bound map[*Func]*Func) *lifter {
 
 // share returns the Def that was made before from the same terms, if there is one.
 func (b *Builder) share(role Role, def *Def, makeFuncs func()) *Def {
-	key := fmt.Sprint(role, Map(def.Params, func(t *Term) int { return t.ID }))
+	ids := Map(def.Params, func(t *Term) int { return t.ID })
 	if def.Body != nil {
-		key += fmt.Sprint(def.Body.ID)
+		ids = append(ids, def.Body.ID)
 	}
 	for _, state := range def.States {
-		key += fmt.Sprint(";", state.Hole.ID, len(state.Indices), state.Init.ID, state.Step.ID)
+		ids = append(ids, state.Hole.ID, len(state.Indices), state.Init.ID, state.Step.ID)
 	}
+	key := fmt.Sprint(role, len(def.Params), ids)
 	if b.defs[key] == nil {
 		b.defs[key] = def
 		makeFuncs()

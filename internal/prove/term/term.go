@@ -104,8 +104,8 @@ func appendInteger(key []byte, n value.Integer) []byte {
 }
 
 func (b *Builder) intern(t Term) *Term {
-	key := append(b.key[:0], byte(t.Op), 0)
-	if key = appendInteger(key, t.N); t.IsBool {
+	key := appendInteger(append(b.key[:0], byte(t.Op), 0), t.N)
+	if t.IsBool {
 		key[1] = 1
 	}
 	if t.Func != nil {
