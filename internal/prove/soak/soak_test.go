@@ -110,3 +110,20 @@ func TestPastFindings(t *testing.T) {
 		}
 	}
 }
+
+// The generator's recursion never branches, so recurrences are compared here.
+func TestRecurrences(t *testing.T) {
+	c := newComparer(t)
+	for _, body := range []string{
+		"return n if n < 2 else f(n - 1) + f(n - 2)",
+		"return 1 if n < 3 else f(n - 3) - 2 * f(n - 1) + n",
+		"return n * n if n <= 0 else f(n - 2) if n % 2 else f(n - 1) * 3 + f(n - 2)",
+	} {
+		for n := -1; n < 9; n++ {
+			p, before := program{"def f(n):\n    " + body + "\n", []string{fmt.Sprintf("(%d,)", n)}}, c.counts[confirmed]
+			if err := c.compare(p); err != nil || c.counts[confirmed] == before {
+				t.Errorf("f(%d) is not confirmed (%v):\n%s", n, err, p.source)
+			}
+		}
+	}
+}

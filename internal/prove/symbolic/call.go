@@ -2,8 +2,6 @@ package symbolic
 
 import (
 	"errors"
-	"fmt"
-	"maps"
 	"slices"
 
 	"proofmark/internal/core/ir"
@@ -149,91 +147,6 @@ func (m *machine) resume(exits []Exit) Value {
 		}
 	}
 	return (&Outcome{m.World, exits}).Result()
-}
-
-func callsItself(f *ir.Function) (found bool) {
-	inspect(f.Body, func(node any) {
-		if call, isCall := node.(*ir.Call); isCall && call.Function == f {
-			found = true
-		}
-	})
-	return found
-}
-
-// recursion runs a function that calls itself at most once on any path as two loops: one goes down
-// through the arguments of each call, and the other brings the result back up.
-func (m *machine) recursion(f *ir.Function, args []Value) {
-	const result, called = "%result", "%called"
-	inLoopOrTry := false
-	inspect(f.Body, func(node any) {
-		switch s := node.(type) {
-		case *ir.Try:
-			inLoopOrTry = true
-		case *ir.For, *ir.While:
-			inspect([]ir.Stmt{s.(ir.Stmt)}, func(inner any) {
-				call, isCall := inner.(*ir.Call)
-				inLoopOrTry = inLoopOrTry || isCall && call.Function == f
-			})
-		}
-	})
-	if m.at = f.At; inLoopOrTry {
-		m.stuck("recursion together with a loop or a try")
-		return
-	}
-	names := make([]string, len(args))
-	for i := range args {
-		names[i] = fmt.Sprint("%argument", i)
-		m.set(names[i], args[i])
-	}
-	// level runs the body once. Where that returns, it sets the result and goes on.
-	level := func(pass *machine, from variables, recurse func(*machine, []Value) Value) {
-		frame := pass.fork()
-		frame.variables, frame.recurse = variables{called: pass.boolean(pass.False)}, recurse
-		frame.body(f, term.Map(names, func(name string) Value { return from[name] }))
-		for _, exit := range frame.take(0, is(continued)) {
-			next := maps.Clone(pass.variables)
-			for i, name := range names {
-				next[name] = exit.Value[0].Fields[i]
-			}
-			pass.leave(exit.Guard, Exit{How: continued, variables: next})
-		}
-		pass.set(result, pass.resume(frame.exits))
-	}
-	from := len(m.exits)
-	depth, argumentsAt := m.loop(nil, names, f.At, func(pass *machine, _ *term.Term) {
-		level(pass, pass.variables, func(frame *machine, next []Value) Value {
-			frame.leave(frame.True, Exit{How: continued, Value: frame.Record("", nil, next)})
-			return nil
-		})
-		pass.leave(pass.True, Exit{How: broke})
-	})
-	if m.at = f.At; m.Frames != nil {
-		// Recursions inside each other share the stack, so only the outermost may be deep.
-		allowed := recursionFrames / m.Frames(f)
-		if slices.ContainsFunc(m.stack[:len(m.stack)-1], callsItself) {
-			allowed = 0
-		}
-		// The stack overflows on the way down, however the deepest call would have ended.
-		tooDeep, why := m.Lt(m.Int(allowed), depth), &ir.Unsupported{Construct: "a recursion that may overflow the stack", At: f.At}
-		for _, exit := range m.take(from, func(Exit) bool { return true }) {
-			overflow := Exit{How: Stuck, Guard: m.And(exit.Guard, tooDeep), Why: why, variables: exit.variables}
-			exit.Guard = m.And(exit.Guard, m.Not(tooDeep))
-			m.exits = append(m.exits, exit, overflow)
-		}
-		m.stuckIf(tooDeep, why.Construct)
-	}
-	if m.path == m.False {
-		return
-	}
-	m.loop(&Sequence{Length: depth}, []string{result}, f.At, func(pass *machine, k *term.Term) {
-		below := pass.variables[result]
-		level(pass, argumentsAt(pass.Sub(pass.Plus(depth, -1), k)), func(frame *machine, _ []Value) Value {
-			frame.stuckIf(frame.truth(frame.variables[called]), "a function that calls itself more than once")
-			frame.set(called, frame.boolean(frame.True))
-			return below
-		})
-	})
-	m.giveBack(m.evaluate(&ir.Var{Name: result, At: f.At}))
 }
 
 // inspect visits every statement and expression of a body, without following calls.
