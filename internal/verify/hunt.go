@@ -13,7 +13,7 @@ import (
 
 const (
 	firstBatch = 16 // most bugs show on the first few inputs
-	batchSize  = 1024
+	batchSize  = 4096
 	// While inputs keep doing new things batches stay this small, so that each hint is followed up soon.
 	livelyBatch = 128
 

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	relaySteps      = 700 // what relaying one call costs
+	relaySteps      = 1500 // what relaying one call costs
 	wantedLawInputs = 2 * minInputs
 	// A law that makes more calls than this, or gets more back, is skipped on that input.
 	maxLawCalls = 2000

@@ -89,6 +89,15 @@ func (r *refuter) reproduce(smallest, first *trial, claim int) (bool, error) {
 	return r.confirm(arguments, history, printed, claim)
 }
 
+// secondJudge returns a spec's worker that the search cannot have influenced. Code that is shown to be
+// pure keeps no state and cannot notice its counters, so for that the running one serves, which saves a process.
+func (r *refuter) secondJudge() *lang.Runner {
+	if target, isSubject := r.target.(*subjectTarget); isSubject && r.hasSpec() && target.hasPureSpec() {
+		return r.searching.judge
+	}
+	return r.fresh.judge
+}
+
 // checkOracle makes sure that it is not the spec that wavers.
 func (r *refuter) checkOracle(t *trial) error {
 	if _, isSubject := r.target.(*subjectTarget); !isSubject {
@@ -100,7 +109,7 @@ func (r *refuter) checkOracle(t *trial) error {
 	}
 	limits, _ := r.generousLimits()
 	for len(calls) > 0 {
-		again, err := r.target.try(&pair{judge: r.fresh.judge}, calls, limits)
+		again, err := r.target.try(&pair{judge: r.secondJudge()}, calls, limits)
 		if err != nil {
 			return err
 		}
@@ -124,7 +133,7 @@ func (r *refuter) wavering(t *trial) error {
 // afresh tries arguments in a new, uninstrumented worker, after the calls of a history.
 func (r *refuter) afresh(arguments value.Encoded, history []lang.PastCall, how spelling) (*trial, error) {
 	r.fresh.candidate.Close()
-	p := &pair{judge: r.fresh.judge, candidate: r.fresh.candidate, spelling: how}
+	p := &pair{judge: r.secondJudge(), candidate: r.fresh.candidate, spelling: how}
 	limits, _ := r.generousLimits()
 	before := make([]lang.Call, len(history))
 	for i, past := range history {
@@ -158,7 +167,7 @@ func (r *refuter) confirm(arguments value.Encoded, history []lang.PastCall, how 
 // repeatUntilBroken returns the history of a failure that only needs the same call made again and again.
 func (r *refuter) repeatUntilBroken(arguments value.Encoded, times int) ([]lang.PastCall, error) {
 	r.fresh.candidate.Close()
-	p := &pair{judge: r.fresh.judge, candidate: r.fresh.candidate}
+	p := &pair{judge: r.secondJudge(), candidate: r.fresh.candidate}
 	for stop := r.clock.Left() * 2 / 3; times >= 0 && r.clock.Left() > stop; {
 		trials, err := r.target.try(p, slices.Repeat([]lang.Call{{Arguments: arguments}}, min(times+1, batchSize)), rerunLimits)
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"proofmark/internal/core/value"
@@ -31,6 +32,7 @@ type session struct {
 	unusable  *verdict.Claim // why the candidate cannot be run at all
 	loadTime  time.Duration
 
+	translatedSpec func() (lang.Translation, error)
 	translations   *translations
 	untranslatable error
 	solver         *z3.Solver
@@ -126,6 +128,7 @@ func (s *session) loadSpec() (*lang.Problem, error) {
 		"ignore_mutation": value.OfBool(settings.IgnoreMutation || !s.hasSpec()), "partial": value.OfBool(settings.Partial),
 	}.Value()}
 	s.searching.judge = lang.NewRunner(s.ctx, s.spec, true, options, s.clock)
+	s.translatedSpec = sync.OnceValues(s.spec.Translate)
 	s.fresh.judge = lang.NewRunner(s.ctx, s.spec, false, options, s.clock)
 	loaded, failure, err := s.load(s.spec, s.searching.judge)
 	if failure != nil {

@@ -23,7 +23,7 @@ type translations struct {
 func (s *session) translated() (*translations, error) {
 	if s.translations == nil && s.untranslatable == nil {
 		candidate, candidateErr := s.candidate.Translate()
-		spec, specErr := s.spec.Translate()
+		spec, specErr := s.translatedSpec()
 		if s.untranslatable = cmp.Or(candidateErr, specErr); s.untranslatable == nil {
 			s.translations = &translations{candidate, spec, s.described, len(s.candidate.Sources()) == 1}
 		}
@@ -121,6 +121,15 @@ func (t *translations) matchClasses(d *domain.Domain, seen map[*domain.Domain]bo
 
 func (x *subjectTarget) purity(t *translations) error {
 	return cmp.Or(t.candidate.Pure(x.Name), t.specPurity(x.Subject))
+}
+
+func (x *subjectTarget) hasPureSpec() bool {
+	// A constructor or a Built helper runs too, and is not examined.
+	if x.Domain.Holds(domain.Built, domain.Record, domain.NamedTuple, domain.Set, domain.FrozenSet) {
+		return false
+	}
+	spec, err := x.translatedSpec()
+	return err == nil && (&translations{spec: spec}).specPurity(x.Subject) == nil
 }
 
 func (t *translations) specPurity(x *lang.Subject) (err error) {

@@ -225,7 +225,7 @@ def run_batch(request: dict[str, Any], run_one: Callable[[Any], Outcome]) -> lis
     Batch.wants_traits = request.get("traits", False)
     clock.wind(request["seconds"])
     for index, call in enumerate(request["calls"]):
-        if index in traced:
+        if is_traced := index in traced:
             meter.start_tracing()
         clock.call, fuel[0] = index, steps
         try:
@@ -234,9 +234,9 @@ def run_batch(request: dict[str, Any], run_one: Callable[[Any], Outcome]) -> lis
             clock.call = None
             kind, result, details = failed(error)
         size = len(result)
-        if details or reached or index in traced or fuel[0] < 0 or size > max_bytes:
+        if details or reached or is_traced or fuel[0] < 0 or size > max_bytes:
             clock.call = None
-            kind, result, details, size = _finish(kind, result, details or {}, max_bytes, is_traced=index in traced)
+            kind, result, details, size = _finish(kind, result, details or {}, max_bytes, is_traced=is_traced)
         records.append((kind, steps - fuel[0], result, details))
         unsent += size
         if kind == OVERRAN:
