@@ -177,14 +177,17 @@ func (s *Search) Next(n int) []*Input {
 			s.progress.work += wastedDrawWork + s.progress.built - before
 			continue
 		}
-		_, seen := s.seen[input.hash]
+		// Inserting first costs one look into a large table, not two.
+		known := len(s.seen)
+		if known < maxRemembering {
+			s.seen[input.hash] = struct{}{}
+		}
+		seen := len(s.seen) == known && known < maxRemembering
 		if seen && input.probe == nil && !input.followUp {
 			s.progress.work += wastedDrawWork
 			continue
 		}
-		if input.Repeat = seen || len(s.seen) >= maxRemembering; !input.Repeat {
-			s.seen[input.hash] = struct{}{}
-		}
+		input.Repeat = len(s.seen) == known
 		input.Traced = input.Traced || input.weight <= heavyInput && s.generator.oneIn(traceOdds)
 		if s.finite && !input.Repeat {
 			input.standing = required // the sweep passes over whatever has been proposed

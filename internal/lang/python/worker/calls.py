@@ -216,23 +216,51 @@ def _finish(
     return kind, result, details, size
 
 
-def run_batch(request: dict[str, Any], run_one: Callable[[Any], Outcome]) -> list[Any]:
-    """Stops early after an overrun, so that proofmark can think again about the calls that remain."""
+def _returned(result: Any) -> Outcome:
+    yielded: list[Any] = []
+    try:
+        return RETURNED, dumps(_read_result(result, yielded), 2), None
+    except BaseException as error:
+        return failed(error, yielded)
+
+
+def run_batch(
+    request: dict[str, Any],
+    run_one: Callable[[Any], Outcome],
+    direct: Callable[..., Any] | None = None,
+    review: Callable[[Any, Outcome], Outcome] | None = None,
+) -> list[Any]:
+    """Stops early after an overrun, so that proofmark can think again about the calls that remain.
+
+    Where `run_one` would only call a function and `review` what it raised, that function may be given as
+    `direct`. Calling it from here halves the worker's own share of a short call.
+    """
     steps, max_bytes, traced = request["steps"], request["bytes"], request["traced"]
     one_by_one, records, unsent, total = request["one_by_one"], [], 0, 0
     hand_back = monotonic() + BATCH_SECONDS
     Batch.in_detail = request["in_detail"]
     Batch.wants_traits = request.get("traits", False)
+    if Batch.in_detail or Batch.wants_traits or not meter.unreached:  # a plain worker must count frames exactly
+        direct = None
     clock.wind(request["seconds"])
     for index, call in enumerate(request["calls"]):
         if is_traced := index in traced:
             meter.start_tracing()
         clock.call, fuel[0] = index, steps
         try:
-            kind, result, details = run_one(call)
+            if direct is None or call[5:6] == TAGGED:
+                kind, result, details = run_one(call)
+            elif type(result := direct(*loads(call))) in SCALARS:
+                kind, result, details = RETURNED, dumps(result, 2), None
+            else:
+                kind, result, details = _returned(result)
+                if review and kind == RAISED:
+                    kind, result, details = review(call, (kind, result, details))
         except BaseException as error:
             clock.call = None
             kind, result, details = failed(error)
+            if direct and review and kind == RAISED:
+                kind, result, details = review(call, (kind, result, details))
         size = len(result)
         if details or reached or is_traced or fuel[0] < 0 or size > max_bytes:
             clock.call = None

@@ -107,7 +107,8 @@ def load(request: dict[str, Any]) -> list[Any]:
 def call(request: dict[str, Any]) -> list[Any]:
     name, is_watched, module = request["function"], request["watch"], Candidate.module
     calls.prepare_scope(vars(module), request)
-    return calls.run_batch(request, lambda one: invoke(getattr(module, name), name, is_watched, one))
+    direct = None if is_watched else getattr(module, name, None)
+    return calls.run_batch(request, lambda one: invoke(getattr(module, name), name, is_watched, one), direct)
 
 
 def locate(request: dict[str, Any]) -> list[Any]:

@@ -158,7 +158,7 @@ def _return_annotation(subject: Subject) -> dict[str, Any]:
 
 def expect(request: dict[str, Any]) -> list[Any]:
     calls.prepare_scope(revival.classes, request)
-    return calls.run_batch(request, subjects[request["function"]].expect)
+    return subjects[request["function"]].expect_all(request)
 
 
 def consult(request: dict[str, Any]) -> list[Any]:

@@ -22,6 +22,7 @@ from calls import (
     Batch,
     invoke,
     read_arguments,
+    run_batch,
 )
 from domains import Domain
 from signatures import Predicate, Signature, SpecFault, non_answer
@@ -245,6 +246,17 @@ class Subject:
         except Skipped as skipped:
             outcome = skipped.outcome
         return outcome if call is generated else noting_arguments(outcome, call)
+
+    def expect_all(self, request: dict[str, Any]) -> list[Any]:
+        needs_more = self._screens or self.postconditions or self.is_watched or self.wants_traits
+        direct = self.function if self.has_oracle and not needs_more else None
+        return run_batch(request, self.expect, direct, self._review_alone)
+
+    def _review_alone(self, call: bytes | str, outcome: Outcome) -> Outcome:
+        try:
+            return self._review(call, outcome)
+        except SpecFault as fault:
+            return FAULT, NOTHING, dict(fault.details)
 
     def _review(self, call: bytes | str, outcome: Outcome) -> Outcome:
         """Holds the oracle to the rest of its spec."""

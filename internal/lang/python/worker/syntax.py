@@ -127,7 +127,7 @@ def demands(function: Any) -> list[Any]:
     """Returns, in order, what must be true for a predicate to hold. None ends the list if there is more to it."""
     if expression := sole_expression(function):
         return [expression]
-    found = []
+    found: list[Any] = []
     for line in _statements(definition(function)):
         if isinstance(line, _ast.Return):
             return [*found, line.value]
