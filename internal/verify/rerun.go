@@ -46,6 +46,9 @@ func (h *hunt) rerun() error {
 	h.fresh.candidate.Close()
 	p := &pair{judge: h.fresh.judge, candidate: h.newCandidateRunner(false)}
 	defer p.candidate.Close()
+	if h.proof.endsSearch() { // the spec was translated, so it cannot answer differently in another process
+		p.judge = h.searching.judge
+	}
 	limits := rerunLimits
 	limits.Time = max(limits.Time, h.limits.Time)
 	inputs := make([]*search.Input, len(h.retained))
