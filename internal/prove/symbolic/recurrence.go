@@ -1,7 +1,7 @@
 package symbolic
 
 import (
-	"fmt"
+	"strconv"
 
 	"proofmark/internal/core/ir"
 	"proofmark/internal/core/value"
@@ -30,7 +30,7 @@ func (m *machine) recurrence(f *ir.Function, args []Value) bool {
 	for first < maxReach && len(m.callsAt(f, m.Int(first))) == 0 {
 		first++
 	}
-	below := func(distance int) string { return fmt.Sprint("%below", distance) }
+	below := func(distance int) string { return "%below" + strconv.Itoa(distance) }
 	// valueAt gives f(n), where the variables hold the known values just below n.
 	valueAt := func(in *machine, n *term.Term, known int) Value {
 		frame := in.fork()
