@@ -16,7 +16,7 @@ import (
 // layers orders the folders, lowest first. A package may import its own folder and those on earlier
 // lines. So nothing that gives a verdict can come to depend on a front end, or on a model.
 var layers = [][]string{
-	{"internal/core"},
+	{"internal/core", "internal/testneed"},
 	{"internal/sandbox"},
 	{"internal/lang"},
 	{"internal/search"},

@@ -17,6 +17,8 @@ import (
 
 	"github.com/elastic/go-seccomp-bpf/arch"
 	"golang.org/x/sys/unix"
+
+	"proofmark/internal/testneed"
 )
 
 // A site is a home folder with a granted folder in it, whose name is awkward on purpose.
@@ -123,7 +125,7 @@ func outcomesIn(t *testing.T, output string) (outcomes map[string]string) {
 
 func TestCanariesSucceedUnconfined(t *testing.T) {
 	if _, err := os.Stat(python); err != nil {
-		missing(t, "%v; %s", err, setup)
+		testneed.Missing(t, "%v; %s", err, setup)
 	}
 	s := newSite(t)
 	cmd := exec.Command(python, canaryJob(t, s, s.granted).Args...)
@@ -132,7 +134,7 @@ func TestCanariesSucceedUnconfined(t *testing.T) {
 	outcomes := outcomesIn(t, string(output))
 	maps.DeleteFunc(outcomes, func(_, outcome string) bool { return outcome == "succeeded" })
 	if len(outcomes) > 0 {
-		missing(t, "this machine stops these canaries by itself, so they show nothing here: %v", outcomes)
+		testneed.Missing(t, "this machine stops these canaries by itself, so they show nothing here: %v", outcomes)
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"proofmark/internal/testneed"
 )
 
 func TestMemoryLimit(t *testing.T) {
@@ -24,7 +26,7 @@ func TestNumpyFitsTheDefaultLimit(t *testing.T) {
 	system, _ := exec.Command(python, "-c", locate).Output()
 	packages := cmp.Or(os.Getenv("SANDBOX_TEST_NUMPY"), string(system))
 	if packages == "" {
-		missing(t, "%s has no numpy; %s", python, setup)
+		testneed.Missing(t, "%s has no numpy; %s", python, setup)
 	}
 	onEach(t, mainVariants, func(t *testing.T, s *Sandbox) {
 		job := behave("multiply_matrices", packages)

@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"proofmark/internal/testneed"
 )
 
 const (
@@ -49,7 +51,7 @@ func TestAsOrdinaryUser(t *testing.T) {
 	}
 	account, err := user.Lookup(testUser)
 	if err != nil {
-		missing(t, "%v; %s", err, setup)
+		testneed.Missing(t, "%v; %s", err, setup)
 	}
 	uid, _ := strconv.Atoi(account.Uid)
 	gid, _ := strconv.Atoi(account.Gid)
@@ -76,15 +78,6 @@ func TestAsOrdinaryUser(t *testing.T) {
 	must(t, err)
 }
 
-// missing skips a test for want of a component, which CI must have.
-func missing(t testing.TB, format string, args ...any) {
-	t.Helper()
-	if os.Getenv("CI") == "true" {
-		t.Fatalf(format, args...)
-	}
-	t.Skipf(format, args...)
-}
-
 func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
@@ -107,7 +100,7 @@ func openVariant(t testing.TB, variant string) *Sandbox {
 		return s
 	}
 	if _, err := os.Stat(python); err != nil {
-		missing(t, "%v; %s", err, setup)
+		testneed.Missing(t, "%v; %s", err, setup)
 	}
 	name, flavour, _ := strings.Cut(variant, "-")
 	if flavour == "image" {
@@ -116,7 +109,7 @@ func openVariant(t testing.TB, variant string) *Sandbox {
 	}
 	s, err := Open(t.Context(), name)
 	if err != nil {
-		missing(t, "%v; %s", err, setup)
+		testneed.Missing(t, "%v; %s", err, setup)
 	}
 	switch flavour {
 	case "only":

@@ -17,6 +17,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"proofmark/internal/testneed"
 )
 
 func TestPipesCarryAnyBytes(t *testing.T) {
@@ -113,7 +115,7 @@ func TestGuestOutlivesTheThreadThatStartedIt(t *testing.T) {
 
 func TestWaitedKeepsItsLastValue(t *testing.T) {
 	if _, err := os.Stat("/proc/self/schedstat"); err != nil {
-		missing(t, "the kernel keeps no scheduler statistics: %v", err)
+		testneed.Missing(t, "the kernel keeps no scheduler statistics: %v", err)
 	}
 	onEach(t, nativeVariants, func(t *testing.T, s *Sandbox) {
 		process := start(t, s, behave("contend"))

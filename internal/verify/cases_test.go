@@ -13,6 +13,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"proofmark/internal/core/verdict"
+	"proofmark/internal/prove/z3/z3test"
+	"proofmark/internal/testneed"
 	"proofmark/internal/verify"
 )
 
@@ -60,7 +62,7 @@ func runCase(t *testing.T, files map[string]string, candidate string, withProofs
 	}
 	applyOptions(t, &request, options)
 	if request.Settings.NoProofs = !withProofs; withProofs {
-		needSolver(t)
+		z3test.Path(t)
 	}
 
 	if options["want"] == "ERROR" {
@@ -190,7 +192,7 @@ func applyOptions(t *testing.T, request *verify.Request, options map[string]stri
 	if packages := options["needs"]; packages != "" {
 		venv := os.Getenv("PROOFMARK_TEST_VENV")
 		if venv == "" {
-			lacking(t, "PROOFMARK_TEST_VENV names no virtualenv with "+packages+"; run `make test`")
+			testneed.Missing(t, "PROOFMARK_TEST_VENV names no virtualenv with %s; run `make test`", packages)
 		}
 		request.Python = filepath.Join(venv, "bin", "python")
 	}

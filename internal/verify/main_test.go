@@ -11,6 +11,7 @@ import (
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/sandbox"
+	"proofmark/internal/testneed"
 	"proofmark/internal/verify"
 )
 
@@ -24,21 +25,12 @@ const ampleBudget = 60
 
 var openSandbox = sync.OnceValues(func() (*sandbox.Sandbox, error) { return sandbox.Open(context.Background(), "") })
 
-// lacking skips a test for want of a component, unless this is CI, which must have them all.
-func lacking(t *testing.T, what string) {
-	t.Helper()
-	if os.Getenv("CI") == "true" {
-		t.Fatal(what)
-	}
-	t.Skip(what)
-}
-
 // newRequest writes a project, and returns the check of its candidate.py against its spec.py.
 func newRequest(t *testing.T, files map[string]string) verify.Request {
 	t.Helper()
 	box, err := openSandbox()
 	if err != nil {
-		lacking(t, "no sandbox: "+err.Error())
+		testneed.Missing(t, "no sandbox: %v", err)
 	}
 	root := t.TempDir()
 	for name, text := range files {

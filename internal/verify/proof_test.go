@@ -11,15 +11,9 @@ import (
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/prove/z3"
+	"proofmark/internal/prove/z3/z3test"
 	"proofmark/internal/verify"
 )
-
-func needSolver(t *testing.T) {
-	t.Helper()
-	if _, err := z3.Find(); err != nil {
-		lacking(t, err.Error())
-	}
-}
 
 var (
 	prose = regexp.MustCompile(`(?m)^#.*\n|^ *""".*"""\n`)
@@ -45,7 +39,7 @@ func mutants(source string) (all []string) {
 
 func TestNoRefutedMutantOfAProofIsProvable(t *testing.T) {
 	t.Parallel()
-	needSolver(t)
+	z3test.Path(t)
 	flat, _ := filepath.Glob("testdata/cases/proofs/flat_*.txtar")
 	loops, _ := filepath.Glob("testdata/cases/proofs/loop_*.txtar")
 	for _, name := range append(flat, loops...) {

@@ -2,20 +2,18 @@
 package z3test
 
 import (
-	"os"
 	"testing"
 
 	"proofmark/internal/prove/z3"
+	"proofmark/internal/testneed"
 )
 
 // Path finds Z3. Without one the test is skipped, or in CI fails.
 func Path(t testing.TB) string {
 	t.Helper()
 	path, err := z3.Find()
-	if err != nil && os.Getenv("CI") != "" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip(err)
+	if err != nil {
+		testneed.Missing(t, "%v", err)
 	}
 	return path
 }
