@@ -49,6 +49,8 @@ type Candidate interface {
 	Marks() map[uint32]Line
 	// Mutants returns the bugs that can be planted in some functions and in what they use.
 	Mutants(functions []string, samples map[string][]Sample) (Mutants, error)
+	// Drafts returns the files that a repair may change, which are those that the spec does not import too.
+	Drafts() []Draft
 	// CanTest reports whether a test can be written down.
 	CanTest(test *Test) bool
 	// WriteTests returns the source of a test file, and how many of its tests had to be left out.

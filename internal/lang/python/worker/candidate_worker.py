@@ -218,6 +218,29 @@ def cover(request: dict[str, Any]) -> list[Any]:
     return calls.run_batch(request, run_one)
 
 
+def trace_lines(request: dict[str, Any]) -> list[Any]:
+    """Like `call`, but reports the lines of one file that each call runs, in place of its branches."""
+    name, file = request["function"], request["file"]
+    lines: set[int] = set()
+
+    def note(frame: FrameType, _event: str, _argument: object) -> Any:
+        if frame.f_code.co_filename != file:
+            return None
+        lines.add(frame.f_lineno or 0)
+        return note
+
+    def run_one(one: bytes | str) -> Outcome:
+        lines.clear()
+        sys.settrace(note)
+        try:
+            return _invoker(name, False)(one)
+        finally:
+            sys.settrace(None)
+            meter.reached[:] = sorted(lines)
+
+    return calls.run_batch(request, run_one)
+
+
 def run_statements(request: dict[str, Any]) -> list[Any]:
     """Runs lines as the interactive prompt would, and gives what each printed."""
     from io import StringIO
@@ -249,6 +272,7 @@ OPERATIONS = {
     "become": become,
     "call": call,
     "cover": cover,
+    "lines": trace_lines,
     "locate": locate,
     "statements": run_statements,
 }

@@ -222,3 +222,22 @@ class Instrumenter:
             operands[index] = _hook("left", node, site, operands[index])
             operands[index + 1] = _hook(right, node, site, operands[index + 1])
         return self._when_tracing(_at(ast.Compare(operands[0], node.ops, operands[1:]), node), node)
+
+
+class StepCounter(Instrumenter):
+    """Adds only what ends an endless call, which is much quicker to compile."""
+
+    def _marked(self, block: list[Any], model: Any, first: Any = None) -> list[Any]:
+        return block
+
+    def _marked_expression(self, node: Any) -> Any:
+        return node
+
+    def _when_tracing(self, traced: Any, plain: Any) -> Any:
+        return plain
+
+    def _traced_truth(self, node: Any) -> Any:
+        return node
+
+    def _traced_comparison(self, node: Any) -> Any:
+        return node

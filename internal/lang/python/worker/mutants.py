@@ -22,8 +22,8 @@ _MUTATED = (*syntax.FUNCTIONS, ast.ClassDef, ast.Assign, ast.AnnAssign)
 class File:
     """Each top-level statement is compiled by itself, so that a mutant costs only its own."""
 
-    def __init__(self, name: str, text: str, first_site: int) -> None:
-        self.name, self.text = name, mutations.Text(text)
+    def __init__(self, name: str, text: str, first_site: int, instrumenter: type[Instrumenter] = Instrumenter) -> None:
+        self.name, self.text, self.instrumenter = name, mutations.Text(text), instrumenter
         self.statements = self._parse(text)
         self.flags = 0
         for statement in self.statements:
@@ -36,7 +36,7 @@ class File:
         return list(tree.body)
 
     def _compile(self, statements: list[Any], first_site: int) -> tuple[list[Any], int]:
-        instrumenter = Instrumenter()
+        instrumenter = self.instrumenter()
         instrumenter.sites = first_site
         modules = [ast.Module([instrumenter.visit(statement)], []) for statement in statements]
         pieces = [compile(module, self.name, "exec", self.flags, dont_inherit=True) for module in modules]

@@ -206,6 +206,12 @@ def outline_spec(request: dict[str, Any]) -> list[Any]:
     return [starter.outline(request["source"], request["function"], request["spec"])]
 
 
+def brief(request: dict[str, Any]) -> list[Any]:
+    import briefs
+
+    return briefs.answer(request)
+
+
 def same_meaning(request: dict[str, Any]) -> list[Any]:
     from ast import dump
 
@@ -246,6 +252,12 @@ def compile_mutant(request: dict[str, Any]) -> list[Any]:
     return mutants.compile_mutant(request)
 
 
+def edit_draft(request: dict[str, Any]) -> list[Any]:
+    import drafts
+
+    return drafts.OPERATIONS[request["op"]](request)
+
+
 def cut_excerpt(request: dict[str, Any]) -> list[Any]:
     import excerpts
 
@@ -257,9 +269,13 @@ OPERATIONS = {
     "parse_part": parse_part,
     "same_meaning": same_meaning,
     "outline_spec": outline_spec,
+    "brief": brief,
     "doctests": read_doctests,
     "judge_doctest": judge_doctest,
     "list_edits": list_edits,
     "compile_mutant": compile_mutant,
+    "list_repairs": edit_draft,
+    "compile_repairs": edit_draft,
+    "apply_repair": edit_draft,
     "excerpt": cut_excerpt,
 }
