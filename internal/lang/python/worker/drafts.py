@@ -1,4 +1,4 @@
-"""Lists, compiles and applies the edits that might mend a file. Like the rest of the parser, it never runs the source."""
+"""Lists, compiles and applies the edits that might mend a file. As part of the parser, it never runs the source."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def _file(request: dict[str, Any]) -> File:
 
 
 def list_repairs(request: dict[str, Any]) -> list[Any]:
-    """Returns each edit's kind, rarity in tenths, suspect line, statement, offsets and replacement, the commonest first."""
+    """Returns the edits as `slips.edits` yields them, but the commonest first and with rarity in tenths."""
     try:
         file = _file(request)
         found = sorted(slips.edits(file.text, file.statements, request["lines"]), key=lambda edit: edit[1])

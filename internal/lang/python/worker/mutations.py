@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _ast as ast
+from itertools import pairwise
 
 import syntax
 from instrument import called_name
@@ -51,7 +52,7 @@ _SYMMETRIC = {"min", "max", "gcd", "lcm", "isinstance", "issubclass", "getattr",
 # Output and the words of an error are not behaviour.
 _OUTPUT = {"print", "debug", "info", "warning", "warn", "error", "exception"}
 _LEFT_ALONE = (ast.Raise, ast.Assert, ast.JoinedStr)
-_UNTOUCHED_FIELDS = {"annotation", "returns", "decorator_list", "bases", "type_params"}
+UNTOUCHED_FIELDS = {"annotation", "returns", "decorator_list", "bases", "type_params"}
 _ATOMS = (ast.Name, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.ListComp, ast.Constant)
 
 
@@ -82,6 +83,11 @@ class Text:
     def replace(self, kind: str, node: Any, replacement: bytes) -> Edit:
         return kind, self.start(node), self.end(node), replacement
 
+    def joined(self, spans: list[tuple[int, int, bytes]]) -> tuple[int, int, bytes]:
+        """Makes one replacement of several that are in order."""
+        gaps = [self.data[a[1] : b[0]] for a, b in pairwise(spans)]
+        return spans[0][0], spans[-1][1], b"".join(span[2] + gap for span, gap in zip(spans, [*gaps, b""], strict=True))
+
     def between(self, kind: str, left: Any, right: Any, old: str, new: str) -> Iterator[Edit]:
         at = self.data.find(old.encode(), self.end(left), self.start(right))
         if at >= 0 and b"#" not in self.data[self.end(left) : at]:
@@ -105,7 +111,7 @@ class Text:
         yield "swapped arguments", start, end, right + middle + left
 
 
-def _is_inert(node: Any) -> bool:
+def is_inert(node: Any) -> bool:
     return isinstance(node, ast.Expr) and (isinstance(node.value, ast.Constant) or called_name(node.value) in _OUTPUT)
 
 
@@ -116,10 +122,10 @@ def _behaviour(root: Any) -> Iterator[Any]:
         node = pending.pop()
         if isinstance(node, list):
             pending += reversed(node)
-        elif isinstance(node, ast.AST) and not _is_inert(node):
+        elif isinstance(node, ast.AST) and not is_inert(node):
             yield node
             if not isinstance(node, _LEFT_ALONE):
-                pending += [getattr(node, f, None) for f in reversed(node._fields) if f not in _UNTOUCHED_FIELDS]
+                pending += [getattr(node, f, None) for f in reversed(node._fields) if f not in UNTOUCHED_FIELDS]
 
 
 def _operators(text: Text, node: Any) -> Iterator[Edit]:
