@@ -21,8 +21,8 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func joined(min int, pieces ...string) *rapid.Generator[string] {
-	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), min, 30), func(s []string) string { return ticks(strings.Join(s, "")) })
+func joined(fewest int, pieces ...string) *rapid.Generator[string] {
+	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), fewest, 30), func(s []string) string { return ticks(strings.Join(s, "")) })
 }
 
 var statements = joined(0, "\n", "x = 1\n", "import os\n", "# it's \"\"\"\n", "s = '´´´'\n", fenced, module, draft, "class A:\n\tpass\n",
