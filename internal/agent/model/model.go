@@ -5,7 +5,9 @@ package model
 import (
 	"context"
 	"errors"
+	"net/http"
 
+	"proofmark/internal/agent/model/remote"
 	"proofmark/internal/agent/model/secret"
 )
 
@@ -69,6 +71,18 @@ type UnavailableError struct{ Model, Cause string }
 
 func (e *UnavailableError) Error() string {
 	return e.Cause + "; `proofmark doctor` checks the URL and the ids"
+}
+
+// WasRefused says whether a request failed before a model began on it, and so cost nothing.
+func WasRefused(err error) bool {
+	if refusal, isRefused := errors.AsType[*remote.StatusError](err); isRefused {
+		const cloudflareTimeout = 524
+		// A gateway that tires of waiting leaves the model at work.
+		return refusal.Code != http.StatusGatewayTimeout && refusal.Code != cloudflareTimeout
+	}
+	_, isFatal := errors.AsType[*FatalError](err)
+	_, isUnavailable := errors.AsType[*UnavailableError](err)
+	return isFatal || isUnavailable
 }
 
 // The ways in which a reply that began can be of no use.
