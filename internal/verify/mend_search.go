@@ -12,13 +12,14 @@ import (
 // The order in which edits are tried, alone and on top of each other.
 
 const (
-	screenSize   = 8
-	compileBatch = 24
-	commonRarity = 2.5 // up to which a slip is tried as the second of a pair before any rarer one
-	maxSteps     = 24  // first edits of a pair
-	maxAlike     = 2   // of those, that pass the same probes
-	maxEdits     = 4   // in a file with several wrong functions
-	maxDescents  = 2
+	screenSize    = 8
+	compileBatch  = 24
+	commonRarity  = 2.5 // up to which a slip is tried as the second of a pair before any rarer one
+	maxSteps      = 24  // first edits of a pair
+	maxAlike      = 2   // of those, that pass the same probes
+	maxEdits      = 4   // in a file with several wrong functions
+	maxDescents   = 2
+	doubtSlowdown = 30
 )
 
 // errMisled ends the search from an edit that seemed to mend its function, and did not.
@@ -34,9 +35,10 @@ type step struct {
 
 // showing is how an edit did on a stage's panel.
 type showing struct {
-	gain, doubts int
-	marks        []byte
-	unmended     []*probe
+	gain     int
+	marks    []byte
+	unmended []*probe
+	doubt    *probe // the first on which it overran
 }
 
 // explore tries each edit of a stage, and then pairs.
@@ -142,6 +144,9 @@ func (m *mender) audition(s *stage, o *option, isLenient bool) (isDoubted bool, 
 	if shown != nil && err == nil && len(shown.unmended) == 0 {
 		err = m.facePool(shown)
 	}
+	if shown != nil && err == nil && len(shown.unmended) == 0 && shown.doubt != nil {
+		err = m.resolveDoubt(shown)
+	}
 	if load := (*lang.LoadError)(nil); errors.As(err, &load) { // it lost its worker, and does not load in a new one
 		return false, nil
 	}
@@ -149,7 +154,7 @@ func (m *mender) audition(s *stage, o *option, isLenient bool) (isDoubted bool, 
 		return false, err
 	}
 	if len(shown.unmended) == 0 {
-		if shown.doubts > 0 && !isLenient {
+		if shown.doubt != nil && !isLenient {
 			return true, nil
 		}
 		if shown.unmended, err = m.offer(s, o); len(shown.unmended) == 0 || err != nil {
@@ -178,7 +183,7 @@ func (m *mender) screen(s *stage, o *option) (*showing, error) {
 		case now == failing, before == failing && now == unmarked:
 			shown.unmended = append(shown.unmended, p)
 		case now == doubtful:
-			shown.doubts++
+			shown.doubt = cmp.Or(shown.doubt, p)
 		case now == passing && before != passing:
 			shown.gain++
 		}
@@ -202,10 +207,26 @@ func (m *mender) facePool(shown *showing) error {
 			m.remember(p)
 			shown.unmended, shown.marks = []*probe{p}, append(shown.marks, p.arguments...)
 		case doubtful:
-			shown.doubts++
+			shown.doubt = cmp.Or(shown.doubt, p)
 		default:
 		}
 		return len(shown.unmended) == 0
+	})
+}
+
+// resolveDoubt tells slow from endless. Probes come in order of size, so slow code overruns its first by little.
+func (m *mender) resolveDoubt(shown *showing) error {
+	return m.runOn([]*probe{shown.doubt}, doubtSlowdown*shown.doubt.allowance(), func(p *probe, t *trial) bool {
+		switch p.markOf(t) {
+		case passing:
+			shown.doubt = nil
+		case failing:
+			p.note(t)
+			m.remember(p)
+			shown.unmended = []*probe{p}
+		default:
+		}
+		return false
 	})
 }
 

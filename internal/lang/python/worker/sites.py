@@ -202,6 +202,7 @@ class Scope:
         self.sites: list[Site] = []
         self.shared: Shared = root.above.scope.shared if root.above else Shared([])
         self._variables: dict[str, int] | None = None
+        self._reads: dict[bytes, int] | None = None
         self._sorts: dict[str, str | None] | None = None
 
     def variables(self) -> dict[str, int]:
@@ -215,6 +216,17 @@ class Scope:
                 for name in _bound(site.node) if is_own else ():
                     self._variables.setdefault(name, site.node.lineno)
         return self._variables
+
+    def reads(self) -> dict[bytes, int]:
+        """How often each variable is read."""
+        if self._reads is None:
+            read = [
+                node.id
+                for node in syntax.walk(self.root.node)
+                if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
+            ]
+            self._reads = {name.encode(): read.count(name) for name in _bound(self.root.node) if name[0] != "_"}
+        return self._reads
 
     def known(self) -> set[str]:
         return {*self.sorts(), *self.shared.constants}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _ast as ast
 
+import oddities
 import slips_calls
 import slips_operators
 import slips_statements
@@ -49,6 +50,12 @@ def _lines_affected(site: Site, readers: dict[str, list[int]]) -> list[int]:
     return [line for node in syntax.walk(targets) for line in readers.get(getattr(node, "id", ""), ())]
 
 
+def _slips_at(site: Site) -> Iterator[Slip]:
+    for slips in _CATALOGUE:
+        for kind, rarity, start, end, replacement in slips(site):
+            yield kind, rarity + oddities.of(site, start, end, replacement), start, end, replacement
+
+
 def _repeated(text: Text, found: list[tuple[Slip, int]]) -> Iterator[tuple[Slip, int]]:
     """Makes one edit of the same change in several places."""
     alike: dict[tuple[str, bytes, bytes], dict[int, tuple[Slip, int]]] = {}
@@ -80,7 +87,7 @@ def edits(
                 suspects.append((min(affected), index, site))
     found: dict[int, list[tuple[Slip, int]]] = {}
     for rank, index, site in sorted(suspects, key=lambda suspect: suspect[0])[:MAX_SITES]:
-        found.setdefault(index, []).extend((slip, lines[rank]) for slips in _CATALOGUE for slip in slips(site))
+        found.setdefault(index, []).extend((slip, lines[rank]) for slip in _slips_at(site))
     for index, own in found.items():
         for (kind, rarity, start, end, replacement), line in [*own, *_repeated(text, own)]:
             yield kind, rarity, line, index, start, end, replacement

@@ -5,7 +5,7 @@ from __future__ import annotations
 import _ast as ast
 
 from instrument import called_name
-from sites import ATOM, COLLECTION, NUMBER, SUM, TRUTH, fits, literal
+from sites import ATOM, COLLECTION, LOOSE, NUMBER, SUM, TRUTH, fits, literal
 from slips_operators import swapped
 
 TYPE_CHECKING = False
@@ -58,6 +58,8 @@ def siblings(site: Site) -> Iterator[Slip]:
     if not (name := called_name(node)):
         return
     others = [(other, 1.4 + family.index(other) / 8) for family in _FAMILIES if name in family for other in family]
+    # To sort what was only copied would make a wrong algorithm idle, and not right.
+    others = [(other, 3.2 if other == "sorted" else rarity) for other, rarity in others]
     if name in (functions := site.scope.shared.functions):
         others += [(other, 2.2) for other, count in functions.items() if count == functions[name]][:12]
     for other, rarity in others:
@@ -108,6 +110,18 @@ def missing_calls(site: Site) -> Iterator[Slip]:
             yield site.put("missing call", 4.2, b"%s(%s)" % (name.encode(), source))
 
 
+def both_sides(site: Site) -> Iterator[Slip]:
+    """Two values that are compared as they are, and should be in some form."""
+    node = site.node
+    if isinstance(node, ast.Compare) and len(node.ops) == 1:
+        sides = node.left, node.comparators[0]
+        if all(literal(side) is ... for side in sides):
+            for form in (b"%s.lower()", b"abs(%s)", b"len(%s)", b"set(%s)", b"sorted(%s)", b"int(%s)"):
+                room = ATOM if form.startswith(b"%") else LOOSE
+                spans = [(site.text.start(side), site.text.end(side), form % site.spell(side, room)) for side in sides]
+                yield "missing call", 3.2, *site.text.joined(spans)
+
+
 def arguments(site: Site) -> Iterator[Slip]:
     node, text = site.node, site.text
     if not isinstance(node, ast.Call):
@@ -155,4 +169,4 @@ def ranges(site: Site) -> Iterator[Slip]:
         yield site.put("range", rarity, b"range(%s)" % form)
 
 
-CATALOGUE = (siblings, extra_calls, missing_calls, arguments, ranges)
+CATALOGUE = (siblings, extra_calls, missing_calls, both_sides, arguments, ranges)

@@ -62,7 +62,7 @@ def operators(site: Site) -> Iterator[Slip]:
         pair, tail = ((node.left, node.right), "") if isinstance(node, ast.BinOp) else ((node.target, node.value), "=")
         old = OPERATORS[type(node.op)][0].decode() + tail
         for place, new in enumerate(_MEANT.get(type(node.op), "").split()):
-            yield from _between(site, "operator", min(1 + place / 2, 2.5), pair, old, new + tail)
+            yield from _between(site, "operator", min(1.2 + place / 2, 2.5), pair, old, new + tail)
         if tail:
             yield from _between(site, "operator", 1.3, pair, old, "=")
     elif isinstance(node, ast.Assign) and _is_update(site):
@@ -196,7 +196,7 @@ def missing_terms(site: Site) -> Iterator[Slip]:
         is_bound = site.field in ("slice", "lower", "upper") or site.expected_sort() == NUMBER
         for offset in (b" + 1", b" - 1"):
             yield site.put(
-                "off by one", 1.4 if is_bound and is_whole else 2.2 if is_whole else 2.6, summand + offset, SUM
+                "off by one", 1.1 if is_bound and is_whole else 2.2 if is_whole else 2.6, summand + offset, SUM
             )
     if fits(sort, NUMBER):
         for scale in (b" * 2", b" // 2", b" / 2", b" % 2", b" % 10"):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from sites import Site, Slip
 
 MAX_COPIED = 10
+MAX_GUARDED = 6
 _EXITS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr)
 
@@ -135,6 +136,15 @@ def placement(site: Site) -> Iterator[Slip]:
         rarity += 0.4
 
 
+def _never_advances(site: Site, name: str) -> bool:
+    """Whether the statement is in a `while` that tests a variable and does not change it."""
+    loop = site.parent
+    if not isinstance(loop, ast.While):
+        return False
+    uses = [[node for node in syntax.walk(part) if getattr(node, "id", "") == name] for part in (loop.test, loop.body)]
+    return bool(uses[0]) and not any(isinstance(node.ctx, ast.Store) for node in uses[1])
+
+
 def _statements_to_add(site: Site) -> Iterator[tuple[str, bytes, float]]:
     """Those that could follow a statement. The end of a block is the likeliest to lack one."""
     sorts, names, is_last = site.scope.sorts(), site.names(), _neighbour(site, 1) is None
@@ -163,8 +173,9 @@ def _statements_to_add(site: Site) -> Iterator[tuple[str, bytes, float]]:
     for name in names:
         sort, spelled = sorts.get(name), name.encode()
         if sort == NUMBER or (sort is None and in_loop):
-            yield kind, spelled + b" += 1", base
-            yield kind, spelled + b" -= 1", base
+            rarity = 1.5 if is_last and _never_advances(site, name) else base
+            yield kind, spelled + b" += 1", rarity
+            yield kind, spelled + b" -= 1", rarity
         if sort == TRUTH:
             yield kind, spelled + b" = True", base
             yield kind, spelled + b" = False", base
@@ -196,4 +207,22 @@ def missing_statements(site: Site) -> Iterator[Slip]:
                 yield "missing statement", 3.7, own.start, own.start, b"%s%s = %s\n" % (own.indent, name, form % name)
 
 
-CATALOGUE = (keywords, extra_statements, placement, missing_statements)
+def missing_guards(site: Site) -> Iterator[Slip]:
+    """A loop's statement that should not always run. Guards compare variables, never a variable and a value."""
+    if not isinstance(site.node, _SIMPLE) or not _is_movable(site) or not _in_loop(site):
+        return
+    own, sorts = Lines(site, site.node), site.scope.sorts()
+    unit = own.indent[len(Lines(site, site.parent).indent) :]
+    used = {getattr(node, "id", "") for node in syntax.walk(site.node)}
+    names = site.names()[:MAX_GUARDED]
+    for name in [name for name in names if name in used and sorts.get(name) != COLLECTION]:
+        guards = [name]
+        for other in [other for other in names if other != name]:
+            tests = ("not in", "in") if sorts.get(other) == COLLECTION else ("==", "!=", "<", ">")
+            guards += [f"{name} {test} {other}" for test in tests]
+        for guard in guards:
+            source = b"%sif %s:\n%s" % (own.indent, guard.encode(), own.moved(own.indent + unit))
+            yield "missing condition", 4.4, own.start, own.end, source
+
+
+CATALOGUE = (keywords, extra_statements, placement, missing_statements, missing_guards)

@@ -189,6 +189,10 @@ def items(site: Site) -> Iterator[Slip]:
         whole = site.spell(node, ATOM)
         for suffix, rarity in ((b"[::-1]", 3), (b"[1:]", 3), (b"[:-1]", 3), (b"[0]", 3.8), (b"[-1]", 3.8)):
             yield site.put("slice", rarity + (site.sort() is None), whole + suffix)
+        for name in site.names() if isinstance(node, ast.Name) else ():
+            if name != node.id and fits(site.scope.sorts().get(name), NUMBER):
+                for cut in (b"[%s:]", b"[:%s]"):
+                    yield site.put("slice", 3.6 + (site.sort() is None), whole + cut % name.encode())
     if isinstance(node, ast.Name) and site.is_value():
         for name in site.names():
             if name != node.id and site.scope.sorts().get(name) == COLLECTION and site.sort() != COLLECTION:
