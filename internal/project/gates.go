@@ -48,7 +48,7 @@ func parseGates(value any) (map[Gate]bool, error) {
 	for _, name := range slices.Sorted(maps.Keys(table)) {
 		on, isBool := table[name].(bool)
 		if _, isKnown := gatesByDefault[Gate(name)]; !isKnown {
-			return nil, fmt.Errorf("%s: %w", name, unknownKey(name, gateNames()...))
+			return nil, fmt.Errorf("%s: %w", name, UnknownKey(name, gateNames()...))
 		} else if !isBool {
 			return nil, fmt.Errorf("%s: %v is neither true nor false; write one of those, without quotes", name, table[name])
 		}

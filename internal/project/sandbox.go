@@ -27,7 +27,7 @@ func (s *Settings) setSandbox(value any) (err error) {
 		case "env":
 			s.Env, err = parseEnv(table[key])
 		default:
-			err = unknownKey(key, "backend", "env", "image")
+			err = UnknownKey(key, "backend", "env", "image")
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", key, err)

@@ -36,6 +36,9 @@ type Settings struct {
 	Env          []string // NAME=value for the sandbox, sorted
 	TestsTimeout time.Duration
 
+	// Agent is that table as it was written. The package that uses it reads it.
+	Agent map[string]any
+
 	gates      map[Gate]bool
 	excluded   []pattern
 	tolerances []tolerance
@@ -162,6 +165,10 @@ func (s *Settings) set(key string, value any, folder string) (err error) {
 		s.Python, err = quoted(value)
 	case "sandbox":
 		err = s.setSandbox(value)
+	case "agent":
+		if s.Agent, _ = value.(map[string]any); s.Agent == nil {
+			return errors.New("not a table; put its settings under [agent]")
+		}
 	case "exclude":
 		s.excluded, err = parseExcluded(value, folder)
 	case "gates":
@@ -181,7 +188,7 @@ func (s *Settings) set(key string, value any, folder string) (err error) {
 		}
 		s.Seed = new(uint64(seed))
 	default:
-		return unknownKey(key, "budget", "exclude", "gates", "python", "require", "sandbox", "seed", "tests_timeout", "tolerances")
+		return UnknownKey(key, "agent", "budget", "exclude", "gates", "python", "require", "sandbox", "seed", "tests_timeout", "tolerances")
 	}
 	return err
 }

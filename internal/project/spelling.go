@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// unknownKey suggests the key that was probably meant, or else lists them all.
-func unknownKey(key string, known ...string) error {
+// UnknownKey suggests the key that was probably meant, or else lists them all.
+func UnknownKey(key string, known ...string) error {
 	key = strings.ToLower(key)
 	nearest := slices.MinFunc(known, func(a, b string) int { return distance(key, a) - distance(key, b) })
 	if distance(key, nearest) <= max(2, len(nearest)/3) {

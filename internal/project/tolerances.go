@@ -60,7 +60,7 @@ func (t *tolerance) setBounds(value any) (err error) {
 		case "abs_tol":
 			t.abs, err = parseBound(table[key])
 		default:
-			err = unknownKey(key, "rel_tol", "abs_tol")
+			err = UnknownKey(key, "rel_tol", "abs_tol")
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", key, err)

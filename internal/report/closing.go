@@ -45,7 +45,7 @@ func outcome(report *verdict.Report) string {
 }
 
 func summary(report *verdict.Report) string {
-	if spec := report.Named(verdict.RoleSpec); spec != nil && spec.Path != "" && report.Project == nil {
+	if spec := report.Named(verdict.RoleSpec); spec != nil && spec.Path != "" && report.Project == nil && len(report.Recipe.Checks) < 2 {
 		return subjectCounts(report) + ", against " + spec.Path
 	}
 	return subjectCounts(report)
@@ -137,11 +137,13 @@ func (p *page) nextStep() string {
 	adjustable := len(p.Command) > 0 && r.Replay == nil
 	switch {
 	case r.Accepted:
-		return ""
+		return p.afterPatch()
 	case r.Status == verdict.Failed && replayID(r) != "":
 		return "see it again: " + ShellCommand(program, "replay", replayID(r))
 	case r.Status == verdict.Failed && len(p.Command) > 0:
 		return "see it again: " + ShellCommand(p.Command...)
+	case r.Agent != nil && !r.Status.Reaches(verdict.Supported):
+		return "" // the cure is beside why it stopped
 	case r.Status == verdict.NotRun && len(p.Command) > 0:
 		return "see what works here: " + ShellCommand(p.Command[0], "doctor")
 	case r.Status == verdict.Unresolved && adjustable:

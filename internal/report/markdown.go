@@ -39,6 +39,7 @@ func Markdown(w io.Writer, report *verdict.Report) error {
 	c.held(subjects)
 	c.assumptions(subjects)
 	c.strength()
+	c.agent()
 	c.notes(claims, passedGates)
 	c.run()
 	_, err := io.WriteString(w, c.String())

@@ -19,6 +19,7 @@ type Options struct {
 func Text(w io.Writer, report *verdict.Report, options Options) error {
 	p := &page{Options: options, report: report}
 	p.replay()
+	p.patch()
 	subjects, passedGates := withoutPassedGates(subjectsOf(report))
 	claims := triage(subjects)
 	p.findings(claims.open)
@@ -32,7 +33,7 @@ func Text(w io.Writer, report *verdict.Report, options Options) error {
 	}
 	p.strength()
 	p.blank()
-	p.fields(slices.Concat(changeFields(report), projectFields(report), []field{value("gates passed", series(passedGates, maxNames), reasonLength)})...)
+	p.fields(slices.Concat(agentFields(report), changeFields(report), projectFields(report), []field{value("gates passed", series(passedGates, maxNames), reasonLength)})...)
 	for _, note := range report.Notes {
 		p.line(p.Quiet("note:") + " " + oneLine(note))
 	}

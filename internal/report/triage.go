@@ -28,6 +28,9 @@ func subjectsOf(report *verdict.Report) []subject {
 		find(s)
 	}
 	for _, claim := range report.Claims {
+		if claim.Kind == verdict.KindResearch {
+			continue
+		}
 		s := find(verdict.Subject{Name: claim.Subject, File: claim.File, Status: verdict.Unresolved})
 		s.claims = append(s.claims, claim)
 	}

@@ -64,6 +64,9 @@ func (s *Service) repeat(ctx context.Context, first *verdict.Report, earlier []v
 	if first.Project != nil {
 		return s.repeatProject(ctx, first, options)
 	}
+	if len(first.Recipe.Checks) > 0 {
+		return s.repeatPatch(ctx, first, earlier, options)
+	}
 	request := verify.Request{Stored: first, Settings: first.Settings, Earlier: earlier}
 	if c := first.Change; c != nil {
 		if !filepath.IsLocal(c.Folder) {

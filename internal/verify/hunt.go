@@ -69,7 +69,7 @@ type round struct {
 }
 
 func (h *hunt) run() error {
-	if h.request.plantsBugs() && h.withCandidate {
+	if (h.request.plantsBugs() || h.request.Grades) && h.withCandidate {
 		h.hunts = append(h.hunts, h)
 	}
 	err := h.explore()

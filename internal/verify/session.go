@@ -44,7 +44,7 @@ type session struct {
 
 	searching, fresh pair
 	claims           []*verdict.Claim
-	hunts            []*hunt // kept only if bugs are to be planted
+	hunts            []*hunt // kept only for planting bugs and for grading
 	failures         []failure
 	found, suspects  []verdict.Witness
 	bare             []string // functions that, with no spec, have nothing to be checked by

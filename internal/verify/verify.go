@@ -46,6 +46,8 @@ type Request struct {
 	Only func(function string) bool
 	// TestsPath asks for a test file that is to be saved there.
 	TestsPath string
+	// Grades asks for the Grade of a candidate that fails.
+	Grades bool
 }
 
 func (r *Request) plantsBugs() bool {
@@ -97,6 +99,9 @@ func judge(ctx context.Context, request Request, workspace *python.Workspace, re
 			s.doubt()
 			s.fill(report)
 			suspects, err = s.examineSpec(report)
+		}
+		if err == nil && request.Grades && report.Status == verdict.Failed {
+			report.Grade, err = s.grade()
 		}
 		if s.close(); err != nil || len(suspects) == 0 || len(s.suspects) > 0 {
 			return err

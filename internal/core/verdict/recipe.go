@@ -45,6 +45,24 @@ type Recipe struct {
 	Tests bool `json:"tests,omitempty"`
 	// Basis is set if a later check of the project may take this run in place of a new one.
 	Basis *Basis `json:"basis,omitempty"`
+	// Checks stand in place of Layouts in the run of a patch.
+	Checks []Check `json:"checks,omitempty"`
+}
+
+// Check is the part of a patch's run that holds one file to its spec. A report's sources and claims begin
+// with those of each check in turn.
+type Check struct {
+	Sources  int      `json:"sources"`
+	Claims   int      `json:"claims"`
+	Layouts  []Layout `json:"layouts"`
+	Settings Settings `json:"settings"`
+	Doubt    *Doubt   `json:"doubt,omitempty"`
+}
+
+// Doubt is why agreement with a spec is only SUPPORTED, and what would make it more.
+type Doubt struct {
+	Reason string `json:"reason"`
+	Cure   string `json:"cure"`
 }
 
 // Layout says how the sources of one side make up a program.

@@ -21,6 +21,9 @@ type Report struct {
 	Strength    *Strength `json:"strength,omitempty"`
 	Change      *Change   `json:"change,omitempty"`
 	Project     *Project  `json:"project,omitempty"`
+	Attempts    []Attempt `json:"attempts,omitzero"`
+	Patch       *string   `json:"patch,omitempty"` // a unified diff from the project's root
+	Agent       *Agent    `json:"agent,omitempty"`
 	Notes       []string  `json:"notes,omitempty"`
 	Settings    Settings  `json:"settings"`
 	Sandbox     string    `json:"sandbox"`
@@ -37,6 +40,8 @@ type Report struct {
 
 	Recipe Recipe `json:"-"`
 	Tests  string `json:"-"` // the source of a test file, if one was asked for
+	// Grade is, if it was asked for, the share of a sample of inputs on which a failed candidate is right.
+	Grade float64 `json:"-"`
 }
 
 // Settings are the choices that decide a run, apart from its sources.
@@ -82,6 +87,7 @@ const (
 	KindTests       Kind = "tests"       // a gate: the project's suite, or one test of it
 	KindJudge       Kind = "judge"       // a gate: the change does not weaken a test, a spec or a setting
 	KindStatic      Kind = "static"      // a gate that reads the sources and runs none; the claim's name says which
+	KindResearch    Kind = "research"    // a document was consulted; it has no bearing on a run's status
 )
 
 // General reports whether a claim of this kind speaks of the result on every input.
@@ -97,13 +103,14 @@ type Method string
 
 // The methods.
 const (
-	Differential Method = "differential"
-	Property     Method = "property"
-	Example      Method = "example"
-	Static       Method = "static"
-	Exhaustive   Method = "exhaustive"
-	SMT          Method = "smt"
-	Tests        Method = "tests"
+	Differential  Method = "differential"
+	Property      Method = "property"
+	Example       Method = "example"
+	Static        Method = "static"
+	Exhaustive    Method = "exhaustive"
+	SMT           Method = "smt"
+	Tests         Method = "tests"
+	Documentation Method = "documentation"
 )
 
 // Claim is one statement about a subject, with the evidence for or against it.
@@ -126,6 +133,7 @@ type Claim struct {
 	Obstacle       *Position       `json:"obstacle,omitempty"`    // the construct that stopped a proof
 	Traceback      string          `json:"traceback,omitempty"`   // of a test that failed
 	Counterexample *Counterexample `json:"counterexample,omitempty"`
+	Source         string          `json:"source,omitempty"` // the address of a document
 	// Cause is a digest of the edits behind a difference, by which a hook tells a new one from one that it has told of.
 	Cause string `json:"-"`
 }
@@ -166,6 +174,9 @@ func (r *Report) Conclude() {
 	r.Schema, r.Subjects = Schema, []Subject{}
 	claimsOf := map[Subject][]Claim{}
 	for _, claim := range r.Claims {
+		if claim.Kind == KindResearch {
+			continue
+		}
 		subject := Subject{Name: claim.Subject, File: claim.File}
 		if claimsOf[subject] == nil {
 			r.Subjects = append(r.Subjects, subject)

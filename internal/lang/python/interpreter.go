@@ -149,8 +149,8 @@ func (p *Interpreter) findPackages(sites []string) {
 	}
 }
 
-// provides reports whether a top-level module is standard, installed or proofmark's own.
-func (p *Interpreter) provides(name string) bool {
+// Provides reports whether a top-level module is standard, installed or proofmark's own.
+func (p *Interpreter) Provides(name string) bool {
 	if p.standard[name] || name == "proofmark" || p.image != nil && p.image.modules[name] {
 		return true
 	}

@@ -14,7 +14,7 @@ func (w *Workspace) Packages() map[string]string {
 		for _, f := range p.files() {
 			for _, s := range f.imports {
 				top, _, _ := strings.Cut(s.module, ".")
-				if s.level == 0 && top != "proofmark" && !w.interpreter.standard[top] && p.module(top) == nil && w.interpreter.provides(top) {
+				if s.level == 0 && top != "proofmark" && !w.interpreter.standard[top] && p.module(top) == nil && w.interpreter.Provides(top) {
 					wanted[top] = true
 				}
 			}

@@ -88,7 +88,7 @@ func (w *Workspace) restore(layout verdict.Layout, sources []verdict.Source) (*p
 		if stored.Source < 0 || stored.Source > len(files) || p.module(stored.Name) != nil {
 			return nil, malformed
 		}
-		if top, _, _ := strings.Cut(stored.Name, "."); layout.Role == verdict.RoleSpec && (top == "__main__" || w.interpreter.provides(top)) {
+		if top, _, _ := strings.Cut(stored.Name, "."); layout.Role == verdict.RoleSpec && (top == "__main__" || w.interpreter.Provides(top)) {
 			return nil, fmt.Errorf("the stored run's spec has its own %.200s, in place of a standard or installed module; "+
 				"do not trust that run, unless the module is its project's and a --python without it replays it", top)
 		}

@@ -76,7 +76,7 @@ func (r *resolver) placeEntry() error {
 		if parent != "" {
 			return parent + "." + name
 		}
-		if w.interpreter.standard[name] || name == "proofmark" || name == "__main__" || name == "" || r.first == "" && w.interpreter.provides(name) {
+		if w.interpreter.standard[name] || name == "proofmark" || name == "__main__" || name == "" || r.first == "" && w.interpreter.Provides(name) {
 			return name + "_" + string(r.role)
 		}
 		return name
@@ -195,7 +195,7 @@ func (r *resolver) resolve(name string) (*module, error) {
 			return nil, err
 		}
 		folders, last = []string{parent.folder}, name[dot+1:]
-	} else if provided = r.workspace.interpreter.provides(name); provided {
+	} else if provided = r.workspace.interpreter.Provides(name); provided {
 		folders = nil
 		if r.first != "" && filepath.Join(r.first, name+".py") != r.entry.path {
 			folders = []string{r.first}

@@ -54,6 +54,7 @@ type judge struct {
 	settings    project.Settings
 	allowances  *allowances
 	impact      *lang.Impact
+	proposal    *Proposal // nil unless the change is one
 
 	mutex     sync.Mutex
 	compared  map[*lang.Affected]verify.Compared
@@ -72,10 +73,7 @@ func Judge(ctx context.Context, request Request) (*verdict.Report, error) {
 	defer trees.Remove()
 	request.Offline = request.Offline || wasOffline(request.Stored)
 	request.Trees, request.Stored = &lang.Trees{Old: trees.Old, New: trees.New, Changed: report.Change.Files}, nil
-	j := &judge{
-		ctx: ctx, Request: request, report: report, allowances: &allowances{given: allowed, folder: request.Folder},
-		compared: map[*lang.Affected]verify.Compared{}, specified: map[*lang.Affected]bool{}, reached: map[lang.Line]bool{},
-	}
+	j := newJudge(ctx, request, report, allowed)
 	if err := j.run(); err != nil {
 		return nil, err
 	}
@@ -85,6 +83,13 @@ func Judge(ctx context.Context, request Request) (*verdict.Report, error) {
 	report.Seconds = time.Since(report.Started).Round(time.Millisecond).Seconds()
 	report.Conclude()
 	return report, nil
+}
+
+func newJudge(ctx context.Context, request Request, report *verdict.Report, allowed []verdict.Allowance) *judge {
+	return &judge{
+		ctx: ctx, Request: request, report: report, allowances: &allowances{given: allowed, folder: request.Folder},
+		compared: map[*lang.Affected]verify.Compared{}, specified: map[*lang.Affected]bool{}, reached: map[lang.Line]bool{},
+	}
 }
 
 // open copies both sides: from the work tree, or from what a stored run kept of it.
@@ -137,6 +142,7 @@ func (j *judge) run() (err error) {
 	j.Trees.Roots = j.impact.Roots
 	j.narrow()
 	j.allowances.apply(j.impact)
+	j.admitProposal()
 	for _, edit := range j.impact.Edits {
 		place := cmp.Or(edit.Old, edit.New)
 		top, _, _ := strings.Cut(place.Name, ".")

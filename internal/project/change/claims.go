@@ -68,6 +68,8 @@ func (j *judge) judgeSubject(subject *lang.Affected) {
 		}, 0))
 	case subject.New == nil:
 		j.add(exercised(subject.Name, &lang.Place{File: place.File}, "is gone, which is allowed"))
+	case j.proposal.hasLoaded(place.File) && (subject.Old == nil || j.allowances.subjects[subject]):
+		j.proposal.Unjudged = append(j.proposal.Unjudged, subject.Name)
 	case subject.Old == nil && j.isOnlyAName(subject):
 	case subject.Old == nil:
 		j.add(j.byTests(subject.Name, place, subject.Own, "it is new and has no spec"))
@@ -190,6 +192,9 @@ func (j *judge) judgeLooseEdits() {
 		}
 	}
 	for _, edit := range j.impact.Edits {
+		if j.proposal != nil && j.judgeProposedScript(edit) {
+			continue
+		}
 		if isReached[edit] || edit.New == nil || len(edit.Lines) == 0 && edit.New.Name != "" || j.hasClaim(edit.New) {
 			continue
 		}

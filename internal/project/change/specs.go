@@ -39,7 +39,7 @@ func (j *judge) checkSpecs() error {
 	}
 	slices.Sort(specs)
 	for _, spec := range slices.Compact(specs) {
-		if file := project.JudgedBy(spec, j.Trees.New); !j.settings.Excludes(file) {
+		if file := project.JudgedBy(spec, j.Trees.New); !j.settings.Excludes(file) && !j.proposal.hasApplied(spec) {
 			if err := j.checkSpec(file, spec); err != nil {
 				return err
 			}

@@ -39,7 +39,12 @@ func List(ctx context.Context, root string) (*Listing, error) {
 }
 
 // Copy writes the files, with the ignored ones that imports need, as the new side of some trees.
-func (l *Listing) Copy() (*Trees, error) {
+func (l *Listing) Copy() (*Trees, error) { return l.copyWith(nil) }
+
+// CopyTwice writes them as both sides.
+func (l *Listing) CopyTwice() (*Trees, error) { return l.copyWith(l.work.files) }
+
+func (l *Listing) copyWith(old tree) (*Trees, error) {
 	w := l.work
 	if _, err := os.Lstat(w.path(".git")); err == nil {
 		if err := w.addIgnored(w.files); err != nil {
@@ -47,5 +52,5 @@ func (l *Listing) Copy() (*Trees, error) {
 		}
 	}
 	w.files.include(w.shared)
-	return w.write(nil, w.files)
+	return w.write(old, w.files)
 }

@@ -72,19 +72,13 @@ func (run *invocation) checkCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.Var(parsed(&f.spec, "FILE", parsePath), "spec", "the spec or plain reference (default: NAME_spec.py beside FILE)")
 	f.judgingFlags.register(cmd)
-	flags.Var(parsed(&f.settings.Require, "LEVEL", verdict.ParseRequirement), "require",
-		"the evidence needed: proven, verified or supported")
-	flags.Var(parsed(&f.settings.RelTol, "X", parseTolerance), "rel-tol", "relative tolerance for a reference's floats")
-	flags.Var(parsed(&f.settings.AbsTol, "X", parseTolerance), "abs-tol", "absolute tolerance for a reference's floats")
-	flags.BoolVar(&f.settings.IgnoreMutation, "ignore-mutation", false, "do not compare the arguments after a call")
-	flags.BoolVar(&f.settings.Partial, "partial", false, "leave out inputs on which the reference raises")
+	f.registerComparison(cmd)
 	flags.BoolVar(&f.settings.Strength, "strength", false, "plant bugs in an accepted file, and count those that the spec catches")
 	flags.Var(parsed(&f.settings.MinStrength, "X", parseShare), "min-strength", "refuse unless the spec catches this share, such as 80%")
 	flags.Var(parsed(&f.tests, "FILE", parsePath), "emit-tests", "write a pytest file from the run")
 	f.outputFlags.register(cmd)
 	flags.BoolVar(&f.noLedger, "no-ledger", false, "neither record the run nor start from earlier counterexamples")
 	flags.BoolVar(&f.afresh, "afresh", false, "with no FILE: take no verdict from the ledger")
-	completeWith(cmd, "require", "proven", "verified", "supported")
 	cobra.CheckErr(cmd.MarkFlagFilename("spec", "py"))
 	return cmd
 }

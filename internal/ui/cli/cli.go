@@ -91,7 +91,7 @@ or refuses it with a small input that breaks it.`,
 	root.SetErr(run.stderr)
 	root.SetVersionTemplate(versionLine() + "\n")
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(run.checkCommand(), run.diffCommand(), run.initCommand(), run.hookCommand(), run.replayCommand(), run.ledgerCommand(),
+	root.AddCommand(run.checkCommand(), run.diffCommand(), run.fixCommand(), run.solveCommand(), run.initCommand(), run.hookCommand(), run.replayCommand(), run.ledgerCommand(),
 		run.setupCommand(), run.doctorCommand(), run.benchCommand(), run.versionCommand())
 	addCompletionCommand(root)
 	return root

@@ -81,6 +81,18 @@ func (f *judgingFlags) register(cmd *cobra.Command) {
 	f.environmentFlags.register(cmd)
 }
 
+// registerComparison adds the flags of the commands that hold a file to a spec.
+func (f *judgingFlags) registerComparison(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.Var(parsed(&f.settings.Require, "LEVEL", verdict.ParseRequirement), "require",
+		"the evidence needed: proven, verified or supported")
+	flags.Var(parsed(&f.settings.RelTol, "X", parseTolerance), "rel-tol", "relative tolerance for a reference's floats")
+	flags.Var(parsed(&f.settings.AbsTol, "X", parseTolerance), "abs-tol", "absolute tolerance for a reference's floats")
+	flags.BoolVar(&f.settings.IgnoreMutation, "ignore-mutation", false, "do not compare the arguments after a call")
+	flags.BoolVar(&f.settings.Partial, "partial", false, "leave out inputs on which the reference raises")
+	completeWith(cmd, "require", "proven", "verified", "supported")
+}
+
 func (f *judgingFlags) inherit(cmd *cobra.Command, settings project.Settings) error {
 	if !cmd.Flags().Changed("budget") && settings.Budget != 0 {
 		f.budget = settings.Budget

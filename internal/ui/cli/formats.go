@@ -21,9 +21,10 @@ const (
 	formatSARIF    format = "sarif"
 	formatGitHub   format = "github"
 	formatInToto   format = "intoto"
+	formatPatch    format = "patch"
 )
 
-var formatNames = []string{"text", "json", "markdown", "junit", "sarif", "github", "intoto"}
+var formatNames = []string{"text", "json", "markdown", "junit", "sarif", "github", "intoto", "patch"}
 
 // endings has the longer ones first.
 var endings = []struct {
@@ -33,6 +34,7 @@ var endings = []struct {
 	{".intoto.json", formatInToto}, {".intoto.jsonl", formatInToto}, {".intoto", formatInToto},
 	{".sarif.json", formatSARIF}, {".sarif", formatSARIF},
 	{".json", formatJSON}, {".md", formatMarkdown}, {".xml", formatJUnit}, {".txt", formatText},
+	{".patch", formatPatch}, {".diff", formatPatch},
 }
 
 func parseFormat(name string) (format, error) {
@@ -64,6 +66,8 @@ func (f format) write(w io.Writer, result *verdict.Report, signer *service.Servi
 		return report.SARIF(w, result)
 	case formatGitHub:
 		return report.GitHub(w, result)
+	case formatPatch:
+		return report.Patch(w, result)
 	case formatInToto:
 		return signer.WriteBundle(w, result)
 	default:

@@ -84,6 +84,9 @@ func (run *invocation) outlet(s *service.Service, f outputFlags, asJSON bool, us
 	if err := cmp.Or(o.file.sparePython(), o.file.prepare(nil)); err != nil {
 		return nil, err
 	}
+	if command := run.args[0]; chosen == formatPatch && (command == "check" || command == "diff") {
+		return nil, fmt.Errorf("%s makes no patch; use another format, or `proofmark fix`", command)
+	}
 	if chosen == formatInToto {
 		if _, err := s.Keys.Signer(); err != nil {
 			return nil, err

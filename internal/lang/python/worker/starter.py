@@ -14,11 +14,11 @@ if TYPE_CHECKING:
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
-def _top_level(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
+def top_level(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
     """Gives each imported name a statement of its own, wherever a top-level `if` or `try` has it."""
     for node in statements:
         if isinstance(node, ast.If | ast.Try):
-            yield from _top_level(node.body)
+            yield from top_level(node.body)
         elif isinstance(node, ast.Import):
             yield from (ast.Import([alias]) for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -27,7 +27,7 @@ def _top_level(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
             yield node
 
 
-def _bound(node: Any) -> set[str]:
+def bound_by(node: Any) -> set[str]:
     if isinstance(node, ast.Import | ast.ImportFrom):
         return {alias.asname or alias.name.partition(".")[0] for alias in node.names}
     if isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
@@ -35,7 +35,7 @@ def _bound(node: Any) -> set[str]:
     return {part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
 
 
-def _used(node: ast.AST) -> set[str]:
+def used_by(node: ast.AST) -> set[str]:
     names = [part for part in ast.walk(node) if isinstance(part, ast.Name)]
     found = {name.id for name in names if not isinstance(getattr(name, "ctx", None), ast.Store)}
     for part in ast.walk(node):
@@ -43,7 +43,7 @@ def _used(node: ast.AST) -> set[str]:
         for quoted in ast.walk(hint) if hint else ():
             if isinstance(quoted, ast.Constant) and isinstance(quoted.value, str):
                 with suppress(SyntaxError, ValueError):
-                    found |= _used(ast.parse(quoted.value))
+                    found |= used_by(ast.parse(quoted.value))
     return found
 
 
@@ -96,10 +96,10 @@ def _annotate(arguments: ast.arguments) -> list[str]:
 
 def _needed(function: Any, statements: list[ast.stmt], known: set[str]) -> list[ast.stmt]:
     """A spec may not import the file that it judges, so it gets copies."""
-    wanted, chosen = _used(function) - known - {function.name}, set()
-    while more := {node for node in statements if node not in chosen and _bound(node) & wanted}:
+    wanted, chosen = used_by(function) - known - {function.name}, set()
+    while more := {node for node in statements if node not in chosen and bound_by(node) & wanted}:
         chosen |= more
-        wanted |= {name for node in more for name in _used(node)} - known - {function.name}
+        wanted |= {name for node in more for name in used_by(node)} - known - {function.name}
     return [node for node in statements if node in chosen]
 
 
@@ -107,11 +107,11 @@ def outline(source: bytes, name: str, spec: bytes) -> dict[str, Any]:
     trees = []
     for text, what in ((source, "that file"), (spec, "its spec")):
         try:
-            trees.append(list(_top_level(ast.parse(text).body)))
+            trees.append(list(top_level(ast.parse(text).body)))
         except (SyntaxError, ValueError) as error:
             return {"problem": f"{what} does not parse ({error}); mend it"}
     statements, existing = trees
-    known = {each for node in existing for each in _bound(node)}
+    known = {each for node in existing for each in bound_by(node)}
     found = [node for node in statements if isinstance(node, _FUNCTIONS) and node.name == name]
     if not found:
         return {"problem": "it is no top-level function there; check its spelling"}

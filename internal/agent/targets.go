@@ -1,0 +1,85 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"proofmark/internal/project"
+	"proofmark/internal/project/draft"
+	"proofmark/internal/project/patch"
+)
+
+// locateTargets gives each target a file inside the project, and the spec that the user named or keeps beside it.
+func (r *run) locateTargets() error {
+	r.Targets = slices.Clone(r.Targets)
+	for i := range r.Targets {
+		target := &r.Targets[i]
+		if err := r.locate(target); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(r.Targets[:i], func(other Target) bool { return other.File == target.File }) {
+			return fmt.Errorf("%s is named twice; give each file one spec", target.File)
+		}
+	}
+	return nil
+}
+
+func (r *run) locate(target *Target) (err error) {
+	root := r.draft.Root()
+	if target.File == "" {
+		if target.File, err = r.fileFor(target.Spec); err != nil {
+			return err
+		}
+	}
+	if target.File, err = patch.Confine(root, target.File); err != nil {
+		return err
+	}
+	if err := r.draft.Include(target.File); err != nil {
+		return err
+	}
+	if forbidden, is := errors.AsType[*draft.Forbidden](r.draft.GuardTarget(target.File)); is {
+		return fmt.Errorf("%w; name a Python file of the project's own code", forbidden)
+	}
+	if target.Spec == "" {
+		target.Spec = project.SpecBeside(filepath.Join(root, target.File))
+	}
+	switch {
+	case r.isFix() && r.draft.Original(target.File) == nil:
+		return fmt.Errorf("there is no file %s; check its path, or write it with `proofmark solve`", target.File)
+	case r.isFix() && target.Spec == "":
+		return fmt.Errorf("%s has no spec to be repaired against; name one with --spec, or start one with `proofmark init`", target.File)
+	case target.Spec == "":
+		return nil
+	}
+	// A spec is only read, so it may lie anywhere.
+	if inside, err := patch.Confine(root, target.Spec); err == nil {
+		target.Spec = inside
+	} else if !filepath.IsAbs(target.Spec) {
+		target.Spec = filepath.Join(root, target.Spec)
+	}
+	if target.Spec == target.File {
+		return fmt.Errorf("%s is named as its own spec; name another file with --spec", target.File)
+	}
+	return nil
+}
+
+// fileFor names the file that a spec judges by convention or, if its name does not say, solution.py beside it.
+func (r *run) fileFor(spec string) (string, error) {
+	root := r.draft.Root()
+	inside, err := patch.Confine(root, spec)
+	if err != nil {
+		inside = filepath.Base(spec)
+	}
+	if strings.HasSuffix(inside, project.SpecSuffix) {
+		return project.JudgedBy(inside, root), nil
+	}
+	file := filepath.Join(filepath.Dir(inside), defaultFile)
+	if _, err := os.Lstat(filepath.Join(root, file)); err == nil {
+		return "", fmt.Errorf("the name of %s does not say which file it judges, and %s exists; name the file with --out", spec, file)
+	}
+	return file, nil
+}
