@@ -13,6 +13,7 @@ import (
 const (
 	maxFileBytes  = 1 << 20
 	maxReplyBytes = 4 << 20
+	maxReplyLines = 100_000
 	maxFiles      = 20
 	maxBlocks     = 200 // and edits: each may read the rest of the reply, or a whole file
 )
@@ -31,8 +32,8 @@ var ErrNoCode = errors.New("the reply holds no code")
 // Parse returns the whole new content of each file, under its path as the model first wrote it. Any
 // spelling of Default is returned as Default. A named block is returned whatever its path.
 func Parse(text string, c Context) (map[string]string, error) {
-	if len(text) > maxReplyBytes {
-		return nil, fmt.Errorf("the reply is over %d MiB; send only the code that is needed", maxReplyBytes>>20)
+	if len(text) > maxReplyBytes || strings.Count(text, "\n") > maxReplyLines {
+		return nil, fmt.Errorf("the reply is over %d MiB or %d lines; send only the code that is needed", maxReplyBytes>>20, maxReplyLines)
 	}
 	blocks, err := scan(splitLines(strings.TrimPrefix(text, byteOrderMark)))
 	if err != nil {

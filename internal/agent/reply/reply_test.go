@@ -228,6 +228,7 @@ func TestErrors(t *testing.T) {
 		{py(strings.Repeat(swap("a\n", "b\n"), maxBlocks+1)), "more than 200 blocks"},
 		{py(code + "#" + strings.Repeat("x", maxFileBytes) + "\n"), "stats.py is over 1 MiB"},
 		{strings.Repeat("x", maxReplyBytes+1), "over 4 MiB"},
+		{strings.Repeat("\n", maxReplyLines+1), "or 100000 lines"},
 	} {
 		if got, err := Parse(ticks(c[0]), about(files{"stats.py": old})); got != nil || err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%q: got %d files and %v, want %q", clip(c[0]), len(got), err, c[1])

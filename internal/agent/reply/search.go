@@ -8,11 +8,11 @@ import (
 
 func isMarker(line, mark, word string) bool {
 	line = strings.TrimSpace(line)
-	return strings.HasPrefix(line, strings.Repeat(mark, 5)) && strings.EqualFold(strings.TrimSpace(strings.TrimLeft(line, mark)), word)
+	return strings.HasPrefix(line, mark) && strings.EqualFold(strings.TrimSpace(strings.TrimLeft(line, mark)), word)
 }
 
-func isSearch(line string) bool  { return isMarker(line, "<", "SEARCH") }
-func isReplace(line string) bool { return isMarker(line, ">", "REPLACE") }
+func isSearch(line string) bool  { return isMarker(line, "<<<<<", "SEARCH") }
+func isReplace(line string) bool { return isMarker(line, ">>>>>", "REPLACE") }
 
 // editLength counts the lines of the search/replace block that begins at the first.
 func editLength(lines []string) int {
@@ -76,5 +76,5 @@ func dividerOf(body []string) int {
 	if i := slices.Index(body, "======="); i >= 0 {
 		return i
 	}
-	return slices.IndexFunc(body, func(line string) bool { return isMarker(line, "=", "") })
+	return slices.IndexFunc(body, func(line string) bool { return isMarker(line, "=====", "") })
 }
