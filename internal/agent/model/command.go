@@ -34,7 +34,8 @@ type command struct {
 func newCommand(line string, timeout time.Duration, redact func(string) string) *command {
 	start, end, word := programIn(line)
 	c := &command{line: line, name: redact(filepath.Base(word)), timeout: timeout, redact: redact}
-	if strings.ContainsAny(word, "$~%`(){}") {
+	builtins := []string{".", "case", "cd", "command", "exec", "export", "for", "if", "set", "source", "ulimit", "unset", "while"}
+	if strings.ContainsAny(word, "$~%`(){}") || slices.Contains(builtins, word) {
 		return c
 	}
 	c.program = word

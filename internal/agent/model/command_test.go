@@ -48,8 +48,10 @@ func TestCommandSeesNeitherProjectNorKeys(t *testing.T) {
 	if _, gone := os.Stat(folder); err != nil || said != "--fast small [] a b" || models.Name != "my model" || gone == nil {
 		t.Errorf("%s gave %q, %v", models.Name, reply.Text, err)
 	}
-	if _, err := models.Check(t.Context()); err != nil {
-		t.Error(err)
+	for _, models := range []*Models{models, commanding(t, "exec cat"), commanding(t, "$SHELL -s")} {
+		if _, err := models.Check(t.Context()); err != nil {
+			t.Error(err)
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"proofmark/internal/agent"
 	"proofmark/internal/bench"
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang/python"
@@ -41,7 +42,8 @@ func (run *invocation) doctorCommand() *cobra.Command {
 		Short: "Say what works on this machine, and how to mend the rest",
 		Long: `Doctor reads the settings, finds Python, Z3 and ruff, probes every sandbox and
 then runs a small real check. One working sandbox is enough, only proofs need Z3,
-and only the security gate needs ruff.
+and only the security gate needs ruff. If a model's endpoint is set, doctor also
+checks the ids and prices against its list, which costs nothing.
 
 Exit codes: 0 check can run here, 3 it cannot.`,
 		Args:              noArguments,
@@ -71,9 +73,12 @@ func (run *invocation) examine(cmd *cobra.Command, f environmentFlags) *diagnosi
 	d := &diagnosis{Version: currentVersion()}
 
 	root, settingsFile := ".", "none found, so the defaults apply"
+	var agentSettings agent.Settings
+	var agentErr error
 	here, settingsErr := project.Open(".")
 	if settingsErr == nil {
 		root, settingsErr = here.Root, f.inherit(cmd, here.Settings)
+		agentSettings, agentErr = agent.SettingsOf(here.Settings)
 		if here.Settings.File != "" {
 			settingsFile = here.Settings.File
 		}
@@ -93,6 +98,13 @@ func (run *invocation) examine(cmd *cobra.Command, f environmentFlags) *diagnosi
 		d.add("sandbox "+probe.Name, "passed its probe", probe.Err)
 		d.Parts[len(d.Parts)-1].Cure = probe.Cure
 	}
+
+	if agentErr != nil { // check does not read that table
+		d.add("models", "", agentErr)
+	} else {
+		d.Parts = append(d.Parts, modelParts(ctx, agentSettings.Models)...)
+	}
+	d.Parts = append(d.Parts, researchPart())
 
 	if settingsErr != nil {
 		return d
