@@ -9,6 +9,7 @@ import (
 	"proofmark/internal/lang/python"
 	"proofmark/internal/project"
 	"proofmark/internal/report"
+	"proofmark/internal/sandbox"
 	"proofmark/internal/service"
 )
 
@@ -28,10 +29,22 @@ reads others from a JSON Lines file, plain or gzipped, with these fields:
     id           optional: a number or a name
 
 Exit codes: 0 every case as labelled, 1 a silent pass or a false alarm,
-2 usage error, unreadable input or no sandbox, 3 a case undecided.`
+2 usage error, unreadable input or no sandbox, 3 a case undecided.
+
+With --agent it measures models instead. It has them solve small tasks under
+three strategies, and reports pass rate, time, attempts, tokens and cost:
+
+    one-shot      the cheapest tier, one attempt
+    largest-only  the last tier, with repairs
+    routed        what solve does: a tier by complexity, then escalation
+
+--tasks then names a folder of .txtar files, each with a task in words, then
+the line "-- solution_spec.py --" and a spec. It exits 0 whatever the score,
+or 3 if it ended early and the figures are partial.`
 
 type benchFlags struct {
 	judgingFlags
+	benchAgentFlags
 	tasks string
 }
 
@@ -39,14 +52,15 @@ func (run *invocation) benchCommand() *cobra.Command {
 	var f benchFlags
 	cmd := &cobra.Command{
 		Use:               "bench",
-		Short:             "Measure the verifier on right and wrong functions",
+		Short:             "Measure the verifier on right and wrong functions, or models on tasks",
 		Long:              benchHelp,
 		Args:              noArguments,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(cmd *cobra.Command, _ []string) error { return run.bench(cmd, &f) },
 	}
-	cmd.Flags().Var(parsed(&f.tasks, "FILE", parsePath), "tasks", "a .jsonl or .jsonl.gz of tasks (default: the built-in corpus)")
-	f.register(cmd)
+	cmd.Flags().Var(parsed(&f.tasks, "PATH", parsePath), "tasks", "a .jsonl or .jsonl.gz of tasks, or with --agent a folder (default: the built-in ones)")
+	f.judgingFlags.register(cmd)
+	f.benchAgentFlags.register(cmd)
 	return cmd
 }
 
@@ -59,20 +73,21 @@ func (run *invocation) bench(cmd *cobra.Command, f *benchFlags) error {
 	if err := f.inherit(cmd, here.Settings); err != nil {
 		return err
 	}
+	if f.agent {
+		return run.benchAgent(cmd, f, here.Root, here.Settings)
+	}
+	if err := rejectAgentFlags(cmd); err != nil {
+		return err
+	}
 	cases, err := f.cases()
 	if err != nil {
 		return err
 	}
-	// Cases run in folders of their own, where the project's .venv would not be found.
-	interpreter, err := python.Find(ctx, f.python, here.Root)
+	options, box, err := run.benchEnvironment(ctx, f, here.Root)
 	if err != nil {
 		return err
 	}
-	box, err := (&service.Service{Root: here.Root}).OpenSandbox(ctx, run.options(f.environmentFlags))
-	if err != nil {
-		return err
-	}
-	card, err := run.score(ctx, bench.Runner{Python: interpreter.Path, Sandbox: box, Settings: f.settings}, cases)
+	card, err := run.score(ctx, bench.Runner{Python: options.Python, Sandbox: box, Settings: f.settings}, cases)
 	if err != nil {
 		return err
 	}
@@ -81,6 +96,18 @@ func (run *invocation) bench(cmd *cobra.Command, f *benchFlags) error {
 		return report.JSON(run.stdout, card)
 	}
 	return card.Text(run.stdout)
+}
+
+// benchEnvironment names the interpreter, since cases run in folders of their own, where the project's .venv would not be found.
+func (run *invocation) benchEnvironment(ctx context.Context, f *benchFlags, root string) (service.Options, *sandbox.Sandbox, error) {
+	options := run.options(f.environmentFlags)
+	interpreter, err := python.Find(ctx, f.python, root)
+	if err != nil {
+		return options, nil, err
+	}
+	box, err := (&service.Service{Root: root}).OpenSandbox(ctx, options)
+	options.Python = interpreter.Path
+	return options, box, err
 }
 
 func (f *benchFlags) cases() ([]bench.Case, error) {
