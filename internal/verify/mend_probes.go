@@ -14,8 +14,9 @@ import (
 // The inputs on which edits are tried, and how a version of the candidate is marked on them.
 
 const (
-	probeWork = 1_500_000 // to gather the probes of one ground, unless there are many
-	maxProbes = 3000
+	probeWork  = 1_500_000 // to gather the probes of one ground, unless there are many
+	maxProbes  = 3000
+	probeShare = 0.15 // of the time, for all grounds; work in C counts no steps
 	// A panel has a ground's smallest probes, and some more from the smaller half of the rest.
 	panelSmallest, panelSpread = 60, 100
 
@@ -24,6 +25,7 @@ const (
 	editSlowdown     = 12
 	editStepsPerByte = 20
 	editTime         = 40 * time.Millisecond
+	allowanceSpread  = 3 // within a batch, whose calls all get the largest
 	maxDoubts        = 4 // overruns, after which the larger probes of a ground are passed over
 )
 
@@ -91,7 +93,7 @@ func (m *mender) gatherProbes() error {
 		}
 	}
 	for _, g := range m.grounds {
-		probes, err := g.gather(probeWork / max(1, len(m.grounds)/2))
+		probes, err := g.gather(probeWork/max(1, len(m.grounds)/2), m.clock.Spent()+probeShare/float64(len(m.grounds)))
 		if err != nil {
 			return err
 		}
@@ -123,7 +125,7 @@ func (g *ground) examples() (probes []*probe) {
 }
 
 // gather asks only the spec, since a wrong candidate is a poor guide and may never return. A law needs both.
-func (g *ground) gather(work int) (probes []*probe, err error) {
+func (g *ground) gather(work int, until float64) (probes []*probe, err error) {
 	inputs := feed{Search: g.newSearch()}
 	if inputs.Search == nil {
 		return nil, nil
@@ -139,7 +141,11 @@ func (g *ground) gather(work int) (probes []*probe, err error) {
 		workers.candidate = g.searching.candidate
 	}
 	sow(inputs.Search, seeds)
-	for seen, spent := 0, 0; inputs.hasMore() && (seen < len(seeds) || spent < work && len(probes) < maxProbes); {
+	seen, spent := 0, 0
+	wantsMore := func() bool {
+		return spent < work && len(probes) < maxProbes && (len(probes) < firstBatch || g.clock.Spent() < until)
+	}
+	for inputs.hasMore() && (seen < len(seeds) || wantsMore()) {
 		limits, size := searchLimits, livelyBatch
 		if seen < len(seeds) {
 			size = len(seeds) - seen
@@ -225,7 +231,7 @@ func (m *mender) attempt(probes []*probe, leastSteps int) ([]trial, error) {
 	limits := lang.Limits{Steps: leastSteps, Bytes: searchLimits.Bytes}
 	var calls []lang.Call
 	for _, p := range probes {
-		if p.target != probes[0].target || len(calls) == 2*livelyBatch {
+		if p.target != probes[0].target || len(calls) == 2*livelyBatch || p.allowance() > allowanceSpread*max(leastSteps, probes[0].allowance()) {
 			break
 		}
 		calls, workers.unused[p.arguments] = append(calls, lang.Call{Arguments: p.arguments}), p.want

@@ -163,6 +163,8 @@ def extra_terms(site: Site) -> Iterator[Slip]:
     if isinstance(node, ast.BinOp):
         yield site.put_node("extra term", 1.2 if literal(node.right) is not ... else 1.5, node.left)
         yield site.put_node("extra term", 1.2 if literal(node.left) is not ... else 1.6, node.right)
+        if isinstance(inner := node.left, ast.BinOp):
+            yield site.put("extra term", 2.2, *_group(site, inner, inner.left, node.right))
     elif isinstance(node, ast.BoolOp):
         for dropped in node.values:
             kept = [each for each in node.values if each is not dropped]
@@ -181,7 +183,7 @@ def extra_terms(site: Site) -> Iterator[Slip]:
     elif isinstance(node, ast.Tuple | ast.List | ast.Set) and 1 < len(node.elts) <= 12:
         starts, ends = [*map(site.text.start, node.elts)], [*map(site.text.end, node.elts)]
         for start, end in [*pairwise(starts), (ends[-2], ends[-1])]:
-            yield "extra item", 2.5, start, end, b""
+            yield "extra item", 1.5, start, end, b""
 
 
 def missing_terms(site: Site) -> Iterator[Slip]:

@@ -151,7 +151,7 @@ def exchanged_variables(site: Site) -> Iterator[Slip]:
 
 
 def borrowed(site: Site) -> Iterator[Slip]:
-    """An expression that the same function has elsewhere."""
+    """An expression that the same function has elsewhere, in place of this one or as a bound on it."""
     if not site.is_value() or site.is_test() or not isinstance(site.node, (ast.Name, ast.Constant, *_COMPOUNDS)):
         return
     others: dict[bytes, Any] = {}
@@ -165,6 +165,9 @@ def borrowed(site: Site) -> Iterator[Slip]:
         is_bound = not any(getattr(part, "id", None) in hidden for part in syntax.walk(other))
         if len(source) <= MAX_BORROWED_BYTES and is_bound:
             yield site.put_node("wrong expression", 4.2 if type(other) is type(site.node) else 5.2, other)
+            is_stored = isinstance(site.parent, ast.Assign | ast.Tuple) and fits(site.sort(), NUMBER)
+            for extreme in (b"max", b"min") if is_stored and other is not site.node else ():
+                yield site.put("missing call", 4.2, b"%s(%s, %s)" % (extreme, source, site.spell(site.node)))
 
 
 def items(site: Site) -> Iterator[Slip]:
