@@ -191,6 +191,9 @@ func (c *coding) Read(text string, turn loop.Turn[*candidate]) (*candidate, stri
 		if err != nil {
 			return nil, "", err
 		}
+		if old := c.contentOf(base, file); old != nil && c.Redact(*old) != *old && c.Redact(named[name]) == named[name] {
+			return nil, "", fmt.Errorf("%s holds a key that was not shown, so it cannot be written whole; use SEARCH and REPLACE", file)
+		}
 		contents[file] = named[name]
 	}
 	proposed := c.over(base, contents)

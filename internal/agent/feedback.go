@@ -33,9 +33,7 @@ func findingsOf(r *verdict.Report) (findings []finding) {
 			continue
 		}
 		f := findingOf(r, claim)
-		isTold := func(other finding) bool {
-			return other == f || f.Call != "" && other.Call == f.Call && other.Expected == f.Expected
-		}
+		isTold := func(other finding) bool { return other == f || f.Call != "" && f.hasCallOf(other) }
 		if !slices.ContainsFunc(findings, isTold) {
 			findings = append(findings, f)
 		}
@@ -120,7 +118,7 @@ func (l *lessons) add(findings []finding) {
 }
 
 func (f finding) hasCallOf(other finding) bool {
-	return f.Call == other.Call && f.Expected == other.Expected
+	return f.Call == other.Call
 }
 
 // besides returns those that are not among some findings: all of them, or as many of the latest as fit.

@@ -121,7 +121,7 @@ func (s *session) illustrate(subject *lang.Subject) ([]verdict.Illustration, err
 	}
 	var chosen []verdict.Illustration
 	for i, count := 0, min(len(results), maxIllustrations-len(errors)); i < count; i++ {
-		chosen = append(chosen, results[i+(len(results)-count)*i*i/(2*count*count)])
+		chosen = append(chosen, results[i+(len(results)-count)*i/count])
 	}
 	return append(chosen, errors...), err
 }

@@ -135,17 +135,14 @@ func (l *Loop[C]) attempt(ctx context.Context) error {
 		l.Attempts = append(l.Attempts, record)
 		l.Events.Send(verdict.Event{Kind: verdict.EventAttempt, Attempt: &record})
 	}()
-	heard := 0
 	reply, err := l.Models.Provider.Complete(ctx, model.Request{
 		Model: tier.ID, Messages: messages, MaxTokens: room, Temperature: l.temperature,
 		OnText: func(chars int) {
-			heard = chars
 			l.Events.Send(verdict.Event{Kind: verdict.EventWriting, Characters: chars})
 		},
 	})
 	record.Model, record.Latency, record.Retries = cmp.Or(reply.Model, tier.ID), seconds(began), reply.Retries
-	hadBegun := err == nil || heard > 0 || ctx.Err() != nil || errors.Is(err, model.ErrEmpty) || errors.Is(err, model.ErrCut) || errors.Is(err, model.ErrTruncated)
-	record.Usage = l.Budget.charge(tier, messages, room, reply, !hadBegun)
+	record.Usage = l.Budget.charge(tier, messages, room, reply, model.WasRefused(err))
 	if err != nil {
 		record.Reason = l.suffer(ctx, err)
 		return nil

@@ -108,7 +108,7 @@ func (run *invocation) generate(cmd *cobra.Command, f *generatingFlags, task str
 	var named []keepsake
 	for _, target := range targets {
 		named = append(named, keepsake{target.File, judgedSource}, keepsake{target.Spec, judgedSource})
-		job.Targets = append(job.Targets, agent.Target{File: fromWorkingFolder(target.File), Spec: fromWorkingFolder(target.Spec)})
+		job.Targets = append(job.Targets, agent.Target{File: fromWorkingFolder(s.Root, target.File), Spec: fromWorkingFolder(s.Root, target.Spec)})
 	}
 	out, err := run.outlet(s, f.outputFlags, f.json, formatText, named...)
 	if err != nil {
@@ -130,9 +130,12 @@ func (run *invocation) generate(cmd *cobra.Command, f *generatingFlags, task str
 }
 
 // fromWorkingFolder does not clean the path, as a .. after a link does not undo it.
-func fromWorkingFolder(path string) string {
+func fromWorkingFolder(root, path string) string {
 	here, err := os.Getwd()
 	if path == "" || filepath.IsAbs(path) || err != nil {
+		return path
+	}
+	if here == root {
 		return path
 	}
 	return here + string(filepath.Separator) + path

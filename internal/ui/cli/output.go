@@ -73,6 +73,9 @@ func (run *invocation) outlet(s *service.Service, f outputFlags, asJSON bool, us
 	}
 	o := &outlet{run: run, service: s, file: destination{"output", f.output}, failOn: f.failOn}
 	chosen := cmp.Or(f.format, formatOf(f.output), usual)
+	if command := run.args[0]; chosen == formatPatch && (command == "check" || command == "diff") {
+		return nil, fmt.Errorf("%s makes no patch; use another format, or `proofmark fix`", command)
+	}
 	if err := o.file.spare(slices.Concat(kept, evidenceOf(s))); err != nil {
 		return nil, err
 	}
@@ -83,9 +86,6 @@ func (run *invocation) outlet(s *service.Service, f outputFlags, asJSON bool, us
 	}
 	if err := cmp.Or(o.file.sparePython(), o.file.prepare(nil)); err != nil {
 		return nil, err
-	}
-	if command := run.args[0]; chosen == formatPatch && (command == "check" || command == "diff") {
-		return nil, fmt.Errorf("%s makes no patch; use another format, or `proofmark fix`", command)
 	}
 	if chosen == formatInToto {
 		if _, err := s.Keys.Signer(); err != nil {
