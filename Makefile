@@ -29,7 +29,7 @@ build: need-go
 
 demo: build need-python
 	@level=proven; bin/proofmark setup --python "$(PYTHON)" || { level=verified; echo "demo: going on without Z3" >&2; }; \
-		scripts/demo.sh bin/proofmark $$level --python "$(PYTHON)"
+		scripts/demo.sh bin/proofmark $$level --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')"
 
 test: z3 $(VENV)/installed $(WHEELS)/downloaded $(ACTIONLINT)
 	scripts/setup-sandbox-tests.sh

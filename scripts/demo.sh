@@ -1,21 +1,23 @@
 #!/bin/sh
-# Shows a refusal, an acceptance, two proofs and the evidence that they leave, and fails unless all happen.
+# Shows a refusal, its repair with no model, two proofs and the evidence that they leave, and fails unless all happen.
 # Usage: scripts/demo.sh PROOFMARK LEVEL [FLAG...], where LEVEL is what the last step requires
 set -eu
 
-proofmark=$1
+proofmark=$(cd "$(dirname "$1")" && pwd)/$(basename "$1")
 level=$2
 shift 2
 
-# The demo has a ledger of its own, so it neither joins the project's runs nor depends on them.
+# The demo works on copies, with a ledger of its own, so it neither changes the project nor depends on its runs.
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export PROOFMARK_DATABASE="$scratch/ledger.db"
+cp examples/deviation/*.py examples/proofs/*.py "$scratch"
+cd "$scratch"
 
 expect() {
 	want=$1
 	shift
-	printf '\n$ %s %s\n' "$proofmark" "$*"
+	printf '\n$ proofmark %s\n' "$*"
 	got=0
 	"$proofmark" "$@" || got=$?
 	if [ "$got" -ne "$want" ]; then
@@ -24,9 +26,10 @@ expect() {
 	fi
 }
 
-expect 1 check examples/median/stats.py --spec examples/median/stats_spec.py "$@"
-expect 0 check examples/median/stats_mended.py --spec examples/median/stats_spec.py "$@"
-expect 0 check examples/proofs/totals.py --require "$level" --output "$scratch/run.intoto.json" "$@"
-expect 0 replay "$scratch/run.intoto.json" --key "$("$proofmark" ledger key)" "$@"
+expect 1 check spread.py "$@"
+expect 0 fix spread.py --no-model --write "$@"
+expect 0 check spread.py "$@"
+expect 0 check totals.py --require "$level" --output run.intoto.json "$@"
+expect 0 replay run.intoto.json --key "$("$proofmark" ledger key)" "$@"
 expect 0 ledger list
 expect 0 ledger verify

@@ -19,6 +19,15 @@ _WORDING = {
     "ensures": "with `result` as what {} returns, this must hold",
     "raises": "{} must raise {} exactly where",
 }
+_CONSTRAINTS = {
+    ("Between", 1): "from {} up",
+    ("Between", 2): "from {} to {}",
+    ("Length", 1): "of length {} or more",
+    ("Length", 2): "of length from {} to {}",
+    ("Matches", 1): "matching {}",
+    ("Finite", 0): "finite",
+    ("Built", 1): "as {} makes them",
+}
 _EMPTY = {
     "bool": ["False", "True"],
     "int": ["0", "1"],
@@ -57,8 +66,10 @@ class _Plain(ast.NodeTransformer):
     def visit_Name(self, node: ast.Name) -> Any:
         if node.id not in self.aliases:
             return node
-        others = {name: meaning for name, meaning in self.aliases.items() if name != node.id}
-        return _Plain(others).visit(copy.deepcopy(self.aliases[node.id]))
+        meaning = self.aliases.pop(node.id)  # it may mention itself
+        plain = self.visit(copy.deepcopy(meaning))
+        self.aliases[node.id] = meaning
+        return plain
 
     def visit_Subscript(self, node: ast.Subscript) -> Any:
         if _last_name(node.value) == "Annotated" and isinstance(node.slice, ast.Tuple):
@@ -71,6 +82,29 @@ class _Plain(ast.NodeTransformer):
                 if hint := getattr(node, field, None):
                     setattr(node, field, self.visit(hint))
         return definition
+
+
+class _Worded(_Plain):
+    """Puts a type's constraints in words, since a model copies whatever looks like code."""
+
+    def __init__(self, aliases: dict[str, Any]) -> None:
+        super().__init__(aliases)
+        self.mentioned: list[Any] = []
+
+    def visit_Subscript(self, node: ast.Subscript) -> Any:
+        if _last_name(node.value) != "Annotated" or not isinstance(node.slice, ast.Tuple):
+            return self.generic_visit(node)
+        base, *constraints = node.slice.elts
+        words = ", ".join(self._words(constraint) for constraint in constraints)
+        return ast.Name(f"{ast.unparse(self.visit(base))} ({words})")
+
+    def _words(self, constraint: Any) -> str:
+        arguments, keywords = getattr(constraint, "args", []), getattr(constraint, "keywords", [])
+        self.mentioned += [*arguments, *keywords]
+        form = _CONSTRAINTS.get((_last_name(constraint), len(arguments)))
+        if form is None or keywords:
+            return ast.unparse(constraint)
+        return form.format(*map(ast.unparse, arguments)).replace("from None ", "up ").replace(" to None", " up")
 
 
 class _Spec:
@@ -86,6 +120,7 @@ class _Spec:
             node for node in self.statements if isinstance(getattr(node, "value", None), ast.Subscript | ast.BinOp)
         ]
         self.plain = _Plain({name: node.value for node in aliases for name in bound_by(node)})  # type: ignore[attr-defined]
+        self.worded = _Worded(self.plain.aliases)
 
     def _reach(self, roots: Iterable[Any], view: Any) -> set[str]:
         found: set[str] = set()
@@ -110,6 +145,8 @@ class _Spec:
 
     def header(self, name: str) -> Any:
         node = self.subjects[name]
+        if isinstance(node, ast.ClassDef):
+            return _hollow(node)
         if not isinstance(node, syntax.FUNCTIONS):
             return ast.parse(f"def {name}(*args, **kwargs): ...").body[0]
         header = _hollow(node)
@@ -121,6 +158,7 @@ class _Spec:
             return self.plain.annotations(copy.deepcopy(self.view(node)))
 
         headers = [self.plain.annotations(self.header(name)) for name in self.subjects]
+        headers.sort(key=lambda header: not isinstance(header, ast.ClassDef))
         return _source([*self.needed_by(headers, self.sealed(view)), *headers])
 
     def sealed(self, view: Any) -> Any:
@@ -129,11 +167,10 @@ class _Spec:
     def rules(self) -> Iterator[tuple[str, Any]]:
         """Yields the words of each requirement, and the syntax that follows them."""
         for name in self.subjects:
-            header = self.header(name)
-            for parameter in (node for node in ast.walk(header.args) if isinstance(node, ast.arg)):
+            for parameter in (node for node in ast.walk(self.header(name)) if isinstance(node, ast.arg)):
                 hint = parameter.annotation
                 if hint and ast.dump(self.plain.visit(copy.deepcopy(hint))) != ast.dump(hint):
-                    yield f"the `{parameter.arg}` of {name} is always", hint
+                    yield f"the `{parameter.arg}` of {name} is always", self.worded.visit(copy.deepcopy(hint))
         for node in self.statements:
             if isinstance(node, syntax.FUNCTIONS) and node.name not in self.subjects:
                 for mark in node.decorator_list:
@@ -151,7 +188,7 @@ class _Spec:
 
     def _marked(self, mark: Any, predicate: Any) -> Iterator[tuple[str, Any]]:
         if isinstance(predicate, syntax.FUNCTIONS):
-            predicate = self.view(copy.copy(predicate))
+            predicate = self.plain.annotations(copy.deepcopy(self.view(predicate)))
             predicate.decorator_list = []
         if _last_name(mark) == "law":
             yield "with `impl` as your module, this must return True", predicate
@@ -168,6 +205,8 @@ class _Spec:
 
     def lazy_results(self, name: str) -> list[str]:
         header = self.plain.annotations(self.header(name))
+        if isinstance(header, ast.ClassDef):
+            return []
         hints = {_last_name(node).lower() for node in ast.walk(header.returns or ast.Pass())}
         constants = [text for kind, texts in _EMPTY.items() if kind in hints or not hints for text in texts]
         count = len(header.args.posonlyargs) + len(header.args.args)
@@ -193,7 +232,9 @@ def of_spec(source: bytes, subjects: list[str]) -> dict[str, Any]:
     return {
         "signatures": spec.signatures(),
         "rules": [(words, ast.unparse(node)) for words, node in rules],
-        "definitions": _source(spec.needed_by([node for _, node in rules], spec.sealed(spec.view))),
+        "definitions": _source(
+            spec.needed_by([node for _, node in rules] + spec.worded.mentioned, spec.sealed(spec.view))
+        ),
         "lazy": {name: spec.lazy_results(name) for name in spec.subjects},
     }
 
@@ -205,10 +246,12 @@ def of_module(source: bytes) -> str:
 
 
 def without_bodies(text: str, functions: list[str]) -> str:
-    """Empties some functions, and leaves the rest of the text as it is."""
+    """Empties some functions and classes' methods, and leaves the rest of the text as it is."""
     lines = text.encode().split(b"\n")
-    for node in reversed(ast.parse(text).body):
-        if isinstance(node, syntax.FUNCTIONS) and node.name in functions:
+    named = [node for node in ast.parse(text).body if getattr(node, "name", "") in functions]
+    members = [member for node in named for member in (node.body if isinstance(node, ast.ClassDef) else [node])]
+    for node in reversed(members):
+        if isinstance(node, syntax.FUNCTIONS):
             for first in node.body[syntax.has_docstring(node) :][:1]:
                 start = min(part.lineno for part in [first, *getattr(first, "decorator_list", ())]) - 1
                 lines[start : node.end_lineno] = [lines[first.lineno - 1][: first.col_offset] + b"..."]
