@@ -164,8 +164,7 @@ func (s *specifying) Judge(ctx context.Context, proposed *proposedSpecs) (loop.J
 			return loop.Judgement{}, ctx.Err()
 		}
 		if err != nil { // it does not parse, or imports too much
-			cause, _, _ := strings.Cut(err.Error(), "; mend it")
-			proposed.problems = append(proposed.problems, cause)
+			proposed.problems = append(proposed.problems, err.Error())
 			continue
 		}
 		proposed.examined, proposed.problems = append(proposed.examined, spec), append(proposed.problems, problemsOf(spec)...)

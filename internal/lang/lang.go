@@ -4,6 +4,7 @@ package lang
 
 import (
 	"context"
+	"fmt"
 	"maps"
 
 	"proofmark/internal/core/value"
@@ -79,6 +80,16 @@ type Setup struct {
 type Problem struct {
 	Reason, Cure string
 	At           *verdict.Position
+}
+
+// UnreadableSpec is the error of a spec that does not parse.
+type UnreadableSpec struct {
+	Name string
+	Problem
+}
+
+func (u *UnreadableSpec) Error() string {
+	return fmt.Sprintf("the spec %s does not parse (line %d: %s); mend it and run again", u.Name, u.At.Line, u.Reason)
 }
 
 // Doctest is the examples of one docstring, which run in order.

@@ -37,6 +37,10 @@ type Request struct {
 	Earlier []verdict.Witness // tried before any other input
 	// Stored is a run whose sources are judged in place of the files Candidate and Spec. Nothing in it is trusted.
 	Stored *verdict.Report
+	// Submitted, if set, is judged in place of the files Candidate and Spec. It implies Sealed.
+	Submitted *Submitted
+	// Sealed is for a stranger's sources: they learn nothing of this machine's files, and import none outside the Trees.
+	Sealed bool
 	// Trees, if set, hold the two files and the modules that they import.
 	Trees *lang.Trees
 	Env   []string // for the sandbox, each as NAME=value
@@ -49,6 +53,9 @@ type Request struct {
 	// Grades asks for the Grade of a candidate that fails.
 	Grades bool
 }
+
+// Submitted is a candidate and its spec as texts.
+type Submitted struct{ Code, Spec string }
 
 func (r *Request) plantsBugs() bool {
 	return r.Spec != "" && (r.Settings.Strength || r.TestsPath != "")
@@ -69,7 +76,7 @@ func Check(ctx context.Context, request Request) (*verdict.Report, error) {
 		return nil, err
 	}
 	defer workspace.Close()
-	if request.Stored != nil || request.Trees != nil || request.InProject { // its files go by other names
+	if request.Stored != nil || request.Submitted != nil || request.Trees != nil || request.InProject { // its files go by other names
 		request.Candidate = workspace.Candidate.Sources()[0].Path
 		if request.Spec != "" {
 			request.Spec = workspace.Spec.Sources()[0].Path
@@ -116,7 +123,7 @@ func newWorkspace(ctx context.Context, request Request) (*python.Workspace, erro
 	}
 	workspace := python.NewWorkspace(ctx, interpreter, request.Sandbox, request.Root, request.Secrets)
 	workspace.UseTrees(request.Trees)
-	workspace.Env, workspace.FromRoot = request.Env, request.InProject
+	workspace.Env, workspace.FromRoot, workspace.Sealed = request.Env, request.InProject, request.Sealed
 	return workspace, nil
 }
 
@@ -127,6 +134,8 @@ func openWorkspace(ctx context.Context, request Request) (*python.Workspace, err
 	}
 	if request.Stored != nil {
 		err = workspace.Restore(request.Stored)
+	} else if texts := request.Submitted; texts != nil {
+		err = workspace.Take(texts.Code, texts.Spec)
 	} else {
 		err = workspace.Freeze(request.Candidate, request.Spec)
 	}

@@ -201,6 +201,9 @@ func (p *program) Obstacle(raised *lang.Exception) *lang.Problem {
 
 // existsOutside reports whether a file that a worker could not find would be there without the sandbox.
 func (p *program) existsOutside(path string) bool {
+	if p.workspace.Sealed {
+		return false
+	}
 	if p.tree != nil && !filepath.IsAbs(path) {
 		_, err := os.Lstat(filepath.Join(p.tree.folder, path)) // it may expect to run in the project's root
 		return err == nil

@@ -97,8 +97,10 @@ func (r *resolver) placeEntry() error {
 
 func (r *resolver) add(name, path, folder string) (*module, error) {
 	m := &module{name: name, folder: folder}
-	if info, err := os.Stat(path); r.workspace.look(path) == verdict.PathFile && err == nil {
-		if _, inside := r.workspace.treeOf(path); r.other != nil && r.other.is(info, inside) {
+	if r.workspace.look(path) == verdict.PathFile {
+		var err error
+		info, _ := os.Stat(path) // reading it will say what is wrong
+		if _, inside := r.workspace.treeOf(path); r.other != nil && (r.other.path == path || r.other.is(info, inside)) {
 			r.importsOther = name
 			return nil, nil
 		}
@@ -117,7 +119,9 @@ func (r *resolver) add(name, path, folder string) (*module, error) {
 }
 
 func (w *Workspace) look(path string) verdict.PathKind {
-	if _, known := w.Looked[path]; !known {
+	if _, known := w.Looked[path]; !known && w.isOutOfBounds(path) {
+		return verdict.PathAbsent
+	} else if !known {
 		w.Looked[path] = KindAt(path)
 	}
 	return w.Looked[path]

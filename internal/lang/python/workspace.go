@@ -31,6 +31,8 @@ type Workspace struct {
 	Env []string
 	// FromRoot has files named from the project's root, whatever the working directory.
 	FromRoot bool
+	// Sealed has nothing on the disk be looked at but the trees, as for a stranger's sources.
+	Sealed bool
 	// Looked says what was at each path where a module was looked for.
 	Looked map[string]verdict.PathKind
 
@@ -94,7 +96,7 @@ func (w *Workspace) pair(candidate, spec *program) error {
 		return nil
 	}
 	if problem := spec.entry.problem; problem != nil {
-		return fmt.Errorf("the spec %s does not parse (line %d: %s); mend it and run again", spec.entry.name, problem.At.Line, problem.Reason)
+		return &lang.UnreadableSpec{Name: spec.entry.name, Problem: *problem}
 	}
 	w.Spec, w.programs = spec, append(w.programs, spec)
 	return nil

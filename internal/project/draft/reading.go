@@ -75,5 +75,7 @@ func (d *Draft) Emptied(ctx context.Context, spec *Spec) (*string, error) {
 }
 
 func (d *Draft) workspace(ctx context.Context) *python.Workspace {
-	return python.NewWorkspace(ctx, d.interpreter, d.request.Sandbox, d.request.Root, d.request.Secrets)
+	workspace := python.NewWorkspace(ctx, d.interpreter, d.request.Sandbox, d.request.Root, d.request.Secrets)
+	workspace.Sealed = d.request.Sealed
+	return workspace
 }

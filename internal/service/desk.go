@@ -1,0 +1,178 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"proofmark/internal/agent"
+	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang"
+	"proofmark/internal/lang/python"
+	"proofmark/internal/project/change"
+	"proofmark/internal/sandbox"
+	"proofmark/internal/scratch"
+	"proofmark/internal/verify"
+)
+
+// maxBudgets is how many budgets one order may take in all, since its spec chooses the number of functions.
+const maxBudgets = 30
+
+// Desk fills strangers' orders for as long as a process lives. No order sees the project, the ledger or another order.
+// It is safe for concurrent use.
+type Desk struct {
+	*Service
+	Options
+	// Agent has the models, the research and the operator's limits, which an order can only lower.
+	Agent     agent.Job
+	MaxBudget time.Duration // zero is the default
+
+	mutex       sync.Mutex
+	box         *sandbox.Sandbox
+	interpreter string
+}
+
+// Listener follows one order. Any of its fields may be nil.
+type Listener struct {
+	Events   verdict.Events
+	Progress func(verify.Progress)
+	// Approve is asked only by an order whose Approval is ApprovalAsk.
+	Approve func(context.Context, verdict.FrozenSpec) bool
+}
+
+// Ready opens the sandbox and finds Python, unless that has been done. Its error says what is missing, with the cure.
+func (d *Desk) Ready(ctx context.Context) (*sandbox.Sandbox, error) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if d.box != nil {
+		return d.box, nil
+	}
+	box, err := d.OpenSandbox(ctx, d.Options)
+	if err != nil {
+		return nil, err
+	}
+	if d.interpreter = d.Python; !box.UsesImage() {
+		// Orders run in folders of their own, where the project's .venv would not be found.
+		found, err := python.Find(ctx, d.Python, d.Root)
+		if err != nil {
+			return nil, err
+		}
+		d.interpreter = found.Path
+	}
+	d.box = box
+	return box, nil
+}
+
+// Close ends whatever the desk keeps warm.
+func (d *Desk) Close() {}
+
+// Validate refuses at once what Fill would, with a *FieldError.
+func (d *Desk) Validate(order Order) error { return order.Validate(d.MaxBudget) }
+
+// Fill returns a report that is not yet recorded. A *FieldError is the order's fault; any other error is this machine's, or the context's.
+func (d *Desk) Fill(ctx context.Context, order Order, listener Listener) (*verdict.Report, error) {
+	settings, fault := order.settings(d.MaxBudget)
+	if fault != nil {
+		return nil, fault
+	}
+	request := verify.Request{
+		Candidate: python.SubmittedCode, Spec: python.SubmittedSpec, Root: d.Root, Secrets: d.secrets(),
+		Settings: settings, Progress: listener.Progress, Sealed: true,
+	}
+	var report *verdict.Report
+	var err error
+	if request.Sandbox, err = d.Ready(ctx); err != nil {
+		report, err = verify.Unattempted(request, err.Error()), nil
+	} else if request.Python = d.interpreter; order.Kind == KindCheck {
+		report, err = d.check(ctx, request, order)
+	} else {
+		report, err = d.generate(ctx, request, order, listener)
+	}
+	if unreadable, is := errors.AsType[*lang.UnreadableSpec](err); is {
+		return nil, fieldError("spec", "it does not parse (line %d: %s); mend it", unreadable.At.Line, unreadable.Reason)
+	}
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return nil, err
+	}
+	report.Tools["proofmark"] = d.Version
+	return report, nil
+}
+
+// Record puts a report in the ledger, or says in it why not. Only an interruption is an error.
+func (d *Desk) Record(ctx context.Context, report *verdict.Report) error {
+	return d.record(ctx, report, d.Options)
+}
+
+func (d *Desk) check(ctx context.Context, request verify.Request, order Order) (*verdict.Report, error) {
+	whole := max(time.Duration(maxBudgets*request.Settings.BudgetSeconds*float64(time.Second)), maxBudgets*verify.DefaultBudget)
+	limited, cancel := context.WithTimeout(ctx, whole)
+	defer cancel()
+	request.Submitted = &verify.Submitted{Code: order.Code, Spec: order.Spec}
+	report, err := verify.Check(limited, request)
+	if limited.Err() != nil && ctx.Err() == nil {
+		report, err = verify.Unattempted(request, fmt.Sprintf("the check did not end within the limit of %s for one request; send fewer functions", whole)), nil
+		report.Claims[0].Status, report.Sandbox = verdict.Unresolved, request.Sandbox.Name()
+		report.Conclude()
+	}
+	return report, err
+}
+
+// generate makes a project of the order's two files.
+func (d *Desk) generate(ctx context.Context, request verify.Request, order Order, listener Listener) (*verdict.Report, error) {
+	job, err := d.jobFor(order, listener)
+	if err != nil {
+		return nil, err
+	}
+	folder, err := scratch.New()
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Remove()
+	request.Root = filepath.Join(folder.Path, "project")
+	err = os.Mkdir(request.Root, 0o700)
+	if order.Kind == KindFix || order.Code != "" {
+		err = errors.Join(err, os.WriteFile(filepath.Join(request.Root, python.SubmittedCode), []byte(order.Code), 0o600))
+	}
+	if job.Targets = []agent.Target{{File: python.SubmittedCode}}; strings.TrimSpace(order.Spec) != "" {
+		job.Targets[0].Spec = python.SubmittedSpec
+		err = errors.Join(err, os.WriteFile(filepath.Join(request.Root, python.SubmittedSpec), []byte(order.Spec), 0o600))
+	}
+	if err != nil {
+		return nil, err
+	}
+	result, err := agent.Run(ctx, change.Request{Request: request, Folder: ".", Offline: true}, job)
+	if err != nil {
+		return nil, err
+	}
+	return result.Report, nil
+}
+
+func (d *Desk) jobFor(order Order, listener Listener) (agent.Job, error) {
+	job := d.Agent
+	if order.Kind == KindSolve && job.Models == nil {
+		return job, fieldError("task", "this server has no model to write code with; its operator must set one")
+	}
+	if job.Task, job.Events = order.Task, listener.Events; order.NoModel {
+		job.Models, job.NoModel = nil, "no_model was set"
+	}
+	if order.Attempts > 0 {
+		job.Limits.Attempts = min(order.Attempts, cmp.Or(job.Limits.Attempts, MaxOrderAttempts))
+	}
+	if order.MaxCost != nil && (job.Limits.Cost == nil || *order.MaxCost < *job.Limits.Cost) {
+		job.Limits.Cost = order.MaxCost
+	}
+	switch order.Approval {
+	case ApprovalGiven:
+		job.Approve = func(context.Context, verdict.FrozenSpec) bool { return true }
+	case ApprovalAsk:
+		job.Approve = listener.Approve
+	default:
+	}
+	return job, nil
+}
