@@ -46,6 +46,11 @@ type Listener struct {
 	Approve func(context.Context, verdict.FrozenSpec) bool
 }
 
+// NoSandboxError is Ready's error when no sandbox works.
+type NoSandboxError struct{ error }
+
+func (e NoSandboxError) Unwrap() error { return e.error }
+
 // Ready opens the sandbox and finds Python, unless that has been done. Its error says what is missing, with the cure.
 func (d *Desk) Ready(ctx context.Context) (*sandbox.Sandbox, error) {
 	d.mutex.Lock()
@@ -55,7 +60,7 @@ func (d *Desk) Ready(ctx context.Context) (*sandbox.Sandbox, error) {
 	}
 	box, err := d.OpenSandbox(ctx, d.Options)
 	if err != nil {
-		return nil, err
+		return nil, NoSandboxError{err}
 	}
 	if d.interpreter = d.Python; !box.UsesImage() {
 		// Orders run in folders of their own, where the project's .venv would not be found.
