@@ -1,0 +1,115 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"proofmark/internal/core/verdict"
+	"proofmark/internal/ledger"
+)
+
+const (
+	defaultListLimit = 20
+	maxListLimit     = 200
+)
+
+type evidenceArguments struct {
+	ID       string `json:"id"`
+	Status   string `json:"status"`
+	Accepted *bool  `json:"accepted"`
+	Subject  string `json:"subject"`
+	File     string `json:"file"`
+	Since    string `json:"since"`
+	Before   string `json:"before"`
+	Limit    int    `json:"limit"`
+}
+
+func (s *server) addEvidence() {
+	add(s, tool{
+		name: "evidence", title: "Look up recorded runs",
+		output: json.RawMessage(strings.Replace(embedded("evidence.json"), `{"$ref": "report.json"}`, string(reportSchema()), 1)),
+		parameters: []parameter{
+			{name: "id"}, {name: "status", choices: statusNames()}, {name: "accepted", kind: flag},
+			{name: "subject"}, {name: "file"}, {name: "since"}, {name: "before"}, {name: "limit", kind: count},
+		},
+	}, func(ctx context.Context, arguments evidenceArguments, _ *progress) (any, error) {
+		if arguments.ID != "" {
+			return s.findRun(ctx, arguments)
+		}
+		return s.listRuns(ctx, arguments)
+	})
+}
+
+func (s *server) findRun(ctx context.Context, arguments evidenceArguments) (any, error) {
+	if arguments != (evidenceArguments{ID: arguments.ID}) {
+		return nil, faultOf("id", "it names one run, so no filter goes with it; send it alone, or leave it out for a list")
+	}
+	run, err := s.Desk.Find(ctx, arguments.ID, nil)
+	if err != nil {
+		return nil, faultOf("id", "%v", err)
+	}
+	stored, err := run.JSON()
+	return map[string]any{"report": stored}, err
+}
+
+func (s *server) listRuns(ctx context.Context, arguments evidenceArguments) (any, error) {
+	filter, err := s.filter(arguments)
+	if err != nil {
+		return nil, err
+	}
+	runs, more, err := s.Desk.List(ctx, filter)
+	if err != nil && filter.Before != "" {
+		return nil, faultOf("before", "%v", err)
+	}
+	return map[string]any{"runs": append([]ledger.Summary{}, runs...), "more": more}, err
+}
+
+func (s *server) filter(a evidenceArguments) (filter ledger.Filter, err error) {
+	filter = ledger.Filter{
+		Status: verdict.Status(strings.ToUpper(a.Status)), Accepted: a.Accepted, Subject: a.Subject, Before: a.Before, Limit: cmp.Or(a.Limit, defaultListLimit),
+	}
+	if a.Status != "" && !slices.Contains(ledger.Statuses, filter.Status) {
+		return filter, faultOf("status", "%.40q is not a status; use one of %s", a.Status, strings.Join(statusNames(), ", "))
+	}
+	if filter.Limit < 1 || filter.Limit > maxListLimit {
+		return filter, faultOf("limit", "it must be from 1 to %d; page on with before", maxListLimit)
+	}
+	if a.Since != "" {
+		if filter.Since, err = parseSince(a.Since, time.Now()); err != nil {
+			return filter, err
+		}
+	}
+	if a.File != "" {
+		filter.File, err = s.confine("file", a.File)
+		filter.File = filepath.Join(s.Desk.Root, filter.File)
+	}
+	return filter, err
+}
+
+func statusNames() (names []string) {
+	for _, status := range ledger.Statuses {
+		names = append(names, string(status))
+	}
+	return names
+}
+
+func parseSince(text string, now time.Time) (time.Time, error) {
+	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
+		return now.Add(-age), nil
+	}
+	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
+		return now.AddDate(0, 0, -int(days)), nil
+	}
+	for _, layout := range []string{time.DateOnly, time.DateTime, "2006-01-02T15:04:05", time.RFC3339} {
+		if moment, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
+			return moment, nil
+		}
+	}
+	return time.Time{}, faultOf("since", "%.40q is not a time; write an age such as 90m or 2d, or a date such as 2026-01-31", text)
+}

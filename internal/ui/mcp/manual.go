@@ -1,0 +1,37 @@
+package mcp
+
+import (
+	"embed"
+	"strings"
+)
+
+//go:embed tools
+var toolFiles embed.FS
+
+func embedded(name string) string {
+	text, err := toolFiles.ReadFile("tools/" + name)
+	if err != nil {
+		panic(err)
+	}
+	return strings.TrimSpace(strings.ReplaceAll(string(text), "\r\n", "\n")) // git may have changed the line ends
+}
+
+// manual is what an agent reads of a tool.
+type manual struct {
+	description string
+	parameters  map[string]string
+}
+
+// readManual takes a parameter's description from under the heading "## NAME", in the tool's file or else the common one.
+func readManual(tool string) manual {
+	m := manual{parameters: map[string]string{}}
+	for _, file := range []string{"common.md", tool + ".md"} {
+		sections := strings.Split("\n"+embedded(file), "\n## ")
+		m.description = strings.TrimSpace(sections[0])
+		for _, section := range sections[1:] {
+			name, text, _ := strings.Cut(section, "\n")
+			m.parameters[name] = strings.TrimSpace(text)
+		}
+	}
+	return m
+}
