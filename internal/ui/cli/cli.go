@@ -94,6 +94,7 @@ or refuses it with a small input that breaks it.`,
 	root.AddCommand(run.checkCommand(), run.diffCommand(), run.fixCommand(), run.solveCommand(), run.initCommand(), run.hookCommand(), run.replayCommand(), run.ledgerCommand(),
 		run.setupCommand(), run.doctorCommand(), run.benchCommand(), run.versionCommand())
 	root.AddCommand(run.batchCommand())
+	root.AddCommand(run.mcpCommand())
 	addCompletionCommand(root)
 	return root
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"proofmark/internal/report"
 	"proofmark/internal/service"
 )
 
@@ -76,7 +75,7 @@ func decode(arguments json.RawMessage, parameters []parameter, into any) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if !slices.Contains(names, name) {
-			return faultOf(report.Clip(name, 40), "this tool has no such parameter; use %s", strings.Join(names, ", "))
+			return faultOf(fmt.Sprintf("%.40s", name), "this tool has no such parameter; use %s", strings.Join(names, ", "))
 		}
 	}
 	for _, p := range parameters {
@@ -85,12 +84,12 @@ func decode(arguments json.RawMessage, parameters []parameter, into any) error {
 		case !isGiven && p.required:
 			return faultOf(p.name, "it is missing; send %s", p.kind)
 		case isGiven && json.Unmarshal(fmt.Appendf(nil, "{%q:%s}", p.name, value), into) != nil:
-			return faultOf(p.name, "%s will not do; send %s", report.Clip(string(value), 40), p.kind)
+			return faultOf(p.name, "%.40s will not do; send %s", value, p.kind)
 		}
 	}
 	return nil
 }
 
 func faultOf(field, format string, args ...any) error {
-	return &service.FieldError{Field: field, Problem: report.Clip(fmt.Sprintf(format, args...), 500)}
+	return &service.FieldError{Field: field, Problem: fmt.Sprintf("%.500s", fmt.Sprintf(format, args...))}
 }
