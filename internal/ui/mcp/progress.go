@@ -89,6 +89,8 @@ func (p *progress) hear(event verdict.Event) {
 	case event.Kind == verdict.EventWriting:
 		p.say(fmt.Sprintf("the model has written %d characters", event.Characters))
 	case attempt == nil:
+	case event.Kind == verdict.EventAsking && attempt.Model == verdict.NoModel:
+		p.say(fmt.Sprintf("attempt %d: trying small edits", attempt.Number))
 	case event.Kind == verdict.EventAsking:
 		p.say(fmt.Sprintf("attempt %d: asking %s", attempt.Number, attempt.Model))
 	case event.Kind == verdict.EventJudging:

@@ -64,14 +64,15 @@ func (s *stream) Read(context.Context) (jsonrpc.Message, error) {
 }
 
 func (s *stream) Write(_ context.Context, message jsonrpc.Message) error {
-	line, err := jsonrpc.EncodeMessage(message)
-	if err == nil {
-		err = s.writeLine(line)
-	}
+	// This comes first, as the client may use the id again at once. The session still waits for the write.
 	if response, is := message.(*jsonrpc.Response); is {
 		s.update(func() { delete(s.unanswered, response.ID) })
 	}
-	return err
+	line, err := jsonrpc.EncodeMessage(message)
+	if err != nil {
+		return err
+	}
+	return s.writeLine(line)
 }
 
 func (s *stream) writeLine(line []byte) error {

@@ -1,0 +1,2 @@
+def isqrt(n):
+    return int(n**0.5)

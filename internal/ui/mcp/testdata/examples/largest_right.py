@@ -1,0 +1,2 @@
+def largest(a, b):
+    return a if a > b else b

@@ -1,0 +1,2 @@
+def largest(a, b):
+    return a if abs(a) > abs(b) else b
