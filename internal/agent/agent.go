@@ -46,6 +46,8 @@ type Job struct {
 type Result struct {
 	Report *verdict.Report
 	Patch  patch.Patch
+	// Stale says why the verdict no longer speaks for the work tree, so that the patch is not to be written.
+	Stale error
 }
 
 // run is the state of one job.
@@ -61,7 +63,7 @@ type run struct {
 	research []verdict.Claim
 }
 
-// Run never changes the project. An error means that an input could not be used. An interrupted run still has a result.
+// Run never changes the project. An error means that an input could not be used. Once a model has been asked, there is always a result.
 func Run(ctx context.Context, request change.Request, job Job) (*Result, error) {
 	begun := verify.NewReport(request.Settings)
 	if job.Redact == nil {
@@ -85,11 +87,15 @@ func Run(ctx context.Context, request change.Request, job Job) (*Result, error) 
 		return nil, err
 	}
 	result, err := r.work(ctx)
-	if err != nil && ctx.Err() != nil && len(r.record.SpecAttempts) > 0 { // what was paid for is still recorded
+	switch isPaidFor := len(r.record.SpecAttempts) > 0; {
+	case err == nil:
+	case ctx.Err() == nil && r.budget.Left() <= 0, ctx.Err() != nil && isPaidFor:
 		r.stop(r.budget.Lapse(ctx))
-		result, err = r.withoutCandidate(nil), nil
-	}
-	if err != nil {
+		result = r.withoutCandidate(nil)
+	case isPaidFor:
+		r.stop(verdict.StopSpec, err.Error())
+		result = r.withoutCandidate(nil)
+	default:
 		return nil, err
 	}
 	r.finish(result, begun)

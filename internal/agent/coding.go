@@ -2,10 +2,12 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"proofmark/internal/agent/loop"
 	"proofmark/internal/agent/model"
@@ -25,6 +27,8 @@ type coding struct {
 	blank    patch.Patch // what a fresh start begins from
 	suspects []verdict.Position
 	lessons  lessons
+	// wasMet says that a task's specs held before it, so that they cannot tell whether it was done.
+	wasMet bool
 }
 
 // candidate is a patch to the project as it was, and later its verdict.
@@ -41,7 +45,7 @@ type (
 // writeCode judges the code that is there, tries to mend it for nothing, and only then asks a model.
 func (r *run) writeCode(ctx context.Context) (*Result, error) {
 	work := &coding{run: r}
-	l := &codeLoop{Work: work, Models: r.Models, Budget: r.budget, Events: r.Events}
+	l := &codeLoop{Name: "code", Work: work, Models: r.Models, Budget: r.budget, Events: r.Events}
 	if err := work.begin(ctx, l); err != nil {
 		return nil, err
 	}
@@ -49,7 +53,9 @@ func (r *run) writeCode(ctx context.Context) (*Result, error) {
 		l.Stopped, l.Reason = verdict.StopNoModel, r.noModel()
 	}
 	if l.Stopped == "" {
-		if err := work.prepare(ctx, l); err != nil {
+		if err := work.prepare(ctx, l); err != nil && len(l.Tries) > 0 && ctx.Err() == nil {
+			l.Stopped, l.Reason = verdict.StopNoModel, err.Error()
+		} else if err != nil {
 			return nil, err
 		}
 		if err := l.Run(ctx); err != nil {
@@ -60,19 +66,29 @@ func (r *run) writeCode(ctx context.Context) (*Result, error) {
 	return r.resultOf(l), nil
 }
 
-// begin makes a repair's file its first try. A task may ask for more than its spec says, so there the code as it is settles nothing.
+// begin judges the code as it is. That is a repair's first try; a task may ask for more than its spec says, so there it settles nothing.
 func (c *coding) begin(ctx context.Context, l *codeLoop) error {
-	if !c.isFix() {
+	words := wordsOf(strings.ToLower(c.Task))
+	c.draft.IsAskedFor = func(name string) bool {
+		return c.wasMet || name != "main" && slices.Contains(words, strings.ToLower(name))
+	}
+	if slices.ContainsFunc(c.specs, func(spec *draft.Spec) bool { return c.draft.Original(spec.File) == nil }) {
 		return nil
 	}
 	c.tell("checking the code as it is")
+	limited, cancel := c.budget.Context(ctx)
+	defer cancel()
 	first := &candidate{}
-	judgement, err := c.Judge(ctx, first)
+	judgement, err := c.Judge(limited, first)
 	if err != nil {
 		return err
 	}
-	l.Tries, l.Stopped = []*codeTry{{Candidate: first, Key: c.keyOf(nil), Judgement: judgement}}, judgement.Ends
 	c.tell("%s: %s", judgement.Status, judgement.Reason)
+	if !c.isFix() {
+		c.wasMet = first.judged.MeetsSpecs
+		return nil
+	}
+	l.Tries, l.Stopped = []*codeTry{{Candidate: first, Key: c.keyOf(nil), Judgement: judgement}}, judgement.Ends
 	if judgement.Status != verdict.Failed {
 		return nil
 	}
@@ -194,6 +210,9 @@ func (c *coding) Read(text string, turn loop.Turn[*candidate]) (*candidate, stri
 		if old := c.contentOf(base, file); old != nil && c.Redact(*old) != *old && c.Redact(named[name]) == named[name] {
 			return nil, "", fmt.Errorf("%s holds a key that was not shown, so it cannot be written whole; use SEARCH and REPLACE", file)
 		}
+		if old := c.draft.Original(file); old != nil && !utf8.ValidString(*old) {
+			return nil, "", fmt.Errorf("%s is not in UTF-8, so it cannot be edited", file)
+		}
 		contents[file] = named[name]
 	}
 	proposed := c.over(base, contents)
@@ -201,6 +220,9 @@ func (c *coding) Read(text string, turn loop.Turn[*candidate]) (*candidate, stri
 		if c.contentOf(proposed, spec.File) == nil {
 			return nil, "", fmt.Errorf("the reply does not write %s", spec.File)
 		}
+	}
+	if c.wasMet && len(proposed) == 0 {
+		return nil, "", errors.New("the reply changes nothing")
 	}
 	return &candidate{patch: proposed}, c.keyOf(proposed), nil
 }
@@ -236,7 +258,9 @@ func keyOf(file, content string) string {
 }
 
 func (c *coding) Judge(ctx context.Context, proposed *candidate) (judgement loop.Judgement, err error) {
-	if proposed.judged, err = c.draft.Judge(ctx, proposed.patch); err != nil {
+	if proposed.judged, err = c.draft.Judge(ctx, proposed.patch); errors.Is(err, draft.ErrThawed) {
+		return judgement, loop.Halted(verdict.StopSpec, err)
+	} else if err != nil {
 		return judgement, err
 	}
 	report := proposed.judged.Report
@@ -245,6 +269,9 @@ func (c *coding) Judge(ctx context.Context, proposed *candidate) (judgement loop
 	judgement = loop.Judgement{Status: report.Status, Reason: gistOf(report, findings), Patch: proposed.patch.Diff(), Merit: report.Grade}
 	if proposed.judged.MeetsSpecs {
 		judgement.Merit += 1 / float64(1+len(findings))
+	}
+	if c.wasMet {
+		report.Notes = append(report.Notes, "the code met the spec before this patch too, so the verdict does not say that the task was done")
 	}
 	if report.Accepted {
 		judgement.Merit, judgement.Ends = judgement.Merit+1, verdict.StopAccepted
@@ -264,5 +291,11 @@ func (c *coding) isMendable(report *verdict.Report) bool {
 			return claim.Kind.General() && claim.Status == verdict.Verified && !isObstructedByCandidate(report, claim)
 		})
 	}
-	return len(findingsOf(report)) > 0
+	// A suite that cannot be run says nothing about the code.
+	isOfSuite := func(claim verdict.Claim) bool {
+		return claim.Kind == verdict.KindTests && claim.Status == verdict.Unresolved
+	}
+	rest := *report
+	rest.Claims = slices.DeleteFunc(slices.Clone(report.Claims), isOfSuite)
+	return len(findingsOf(&rest)) > 0
 }

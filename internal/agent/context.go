@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
+
+	"proofmark/internal/lang/python"
 )
 
 // Limits on the project's code in one request. A file that is to be rewritten must fit in a reply too.
@@ -32,6 +35,8 @@ func (r *run) gather(ctx context.Context, targets, imported, mentioned []string)
 	for _, file := range targets {
 		if content := r.draft.Original(file); content != nil && len(*content) > maxTargetBytes {
 			return nil, fmt.Errorf("%s is larger than the limit of 128 KiB for a file that a model edits; split it", file)
+		} else if content != nil && !utf8.ValidString(*content) {
+			return nil, fmt.Errorf("%s is not in UTF-8, so a model's edit would garble it; convert it first", file)
 		} else if content != nil {
 			files = append(files, shown{Path: file, Text: *content})
 		}
@@ -87,7 +92,7 @@ func (r *run) relevant(files []string, text string) []string {
 		}
 		content := *r.draft.Original(file)
 		scanned += len(content)
-		for _, name := range definedIn(content) {
+		for name := range python.Definitions(content) {
 			if weights[name] > 0 && !slices.Contains(defining[name], file) {
 				defining[name] = append(defining[name], file)
 			}
@@ -101,20 +106,4 @@ func (r *run) relevant(files []string, text string) []string {
 	ranked := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return scores[file] < leastRelevance })
 	slices.SortStableFunc(ranked, func(a, b string) int { return cmp.Compare(math.Round(100*scores[b]), math.Round(100*scores[a])) })
 	return ranked
-}
-
-// definedIn goes by the start of each line, which is enough to choose what to show.
-func definedIn(source string) (names []string) {
-	for line := range strings.Lines(source) {
-		for _, keyword := range []string{"def ", "async def ", "class "} {
-			if rest, starts := strings.CutPrefix(line, keyword); starts {
-				words := wordsOf(rest)
-				names = append(names, words[:min(len(words), 1)]...)
-			}
-		}
-		if name, _, assigns := strings.Cut(line, " = "); assigns && len(name) > 1 && name == strings.ToUpper(name) {
-			names = append(names, name)
-		}
-	}
-	return names
 }

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -29,7 +30,8 @@ type finding struct {
 func findingsOf(r *verdict.Report) (findings []finding) {
 	for _, claim := range r.Claims {
 		needsProof := r.Status == verdict.Verified && !r.Accepted && isObstructedByCandidate(r, claim)
-		if !needsProof && claim.Status != verdict.Failed && claim.Status != verdict.Unresolved || claim.Kind == verdict.KindSpec {
+		isUnvouched := !r.Accepted && claim.Status == verdict.Supported && (claim.Kind == verdict.KindUnchanged || claim.Kind == verdict.KindExercised)
+		if !needsProof && !isUnvouched && claim.Status != verdict.Failed && claim.Status != verdict.Unresolved || claim.Kind == verdict.KindSpec {
 			continue
 		}
 		f := findingOf(r, claim)
@@ -50,7 +52,9 @@ func findingOf(r *verdict.Report, claim verdict.Claim) finding {
 	if claim.Status == verdict.Failed && !claim.Kind.Gate() {
 		f.Problem = claim.Subject + " " + report.Clip(claim.Reason, maxValueLength)
 	}
-	if f.isOfOldVersion {
+	if claim.Status == verdict.Supported {
+		f.Problem = claim.Subject + ": no spec judges it, and the edit to it cannot be shown to be harmless; leave it as it was"
+	} else if f.isOfOldVersion {
 		f.Problem += "; it must keep doing what it did"
 	}
 	at := claim.Obstacle
@@ -65,6 +69,12 @@ func findingOf(r *verdict.Report, claim verdict.Claim) finding {
 		f.Traceback = fmt.Sprintf("%s, line %d: %s", at.File, at.Line, candidateLine(r, *at))
 	}
 	if lines := strings.Split(strings.TrimSpace(claim.Traceback), "\n"); claim.Traceback != "" {
+		passesThroughSpec := func(source verdict.Source) bool {
+			return source.Role == verdict.RoleSpec && strings.Contains(claim.Traceback, path.Base(source.Path))
+		}
+		if slices.ContainsFunc(r.Sources, passesThroughSpec) { // only the error's own lines, which pytest marks
+			lines = slices.DeleteFunc(lines, func(line string) bool { return !strings.HasPrefix(line, "E ") })
+		}
 		f.Traceback = report.Clip(strings.Join(lines[max(len(lines)-maxTracebackLines, 0):], "\n    "), 3*maxValueLength)
 	}
 	return f

@@ -16,11 +16,12 @@ const mendingTime = 20 * time.Second
 func (c *coding) mend(ctx context.Context, l *codeLoop) error {
 	began := time.Now()
 	record := verdict.Attempt{Number: 1, Model: verdict.NoModel, Why: "small edits cost nothing", Status: verdict.NotRun, Usage: verdict.Free()}
-	c.Events.Send(verdict.Event{Kind: verdict.EventAsking, Attempt: new(record)})
+	l.Tell(verdict.Event{Kind: verdict.EventAsking, Attempt: new(record)})
 	limited, cancel := c.budget.Context(ctx)
 	defer cancel()
 	var found *codeTry
-	mended, err := c.draft.Mend(limited, c.specs[0], min(mendingTime, c.budget.Left()/2), func(repair verify.Repair) (bool, []verdict.Witness, error) {
+	within := min(mendingTime, c.budget.Left()/2)
+	mended, err := c.draft.Mend(limited, c.specs[0], within, func(repair verify.Repair) (bool, []verdict.Witness, error) {
 		proposed := &candidate{patch: c.over(nil, map[string]string{repair.File: repair.Content})}
 		judgement, err := c.Judge(limited, proposed)
 		if err != nil {
@@ -40,14 +41,15 @@ func (c *coding) mend(ctx context.Context, l *codeLoop) error {
 	}
 	if c.suspects = mended.Suspects; found == nil {
 		record.Status, record.Reason = verdict.Failed, fmt.Sprintf("none of %d small edits meets the spec", mended.Tried)
+		if l.Stopped != "" || time.Since(began) >= within {
+			record.Reason += ", and the search was cut short"
+		}
 	} else {
 		record.Status, record.Patch = found.Status, found.Patch
 		if l.Tries = append(l.Tries, found); found.Ends != "" {
 			l.Stopped, l.Reason = found.Ends, ""
 		}
 	}
-	record.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
-	l.Attempts = append(l.Attempts, record)
-	c.Events.Send(verdict.Event{Kind: verdict.EventAttempt, Attempt: &record})
+	l.Record(record, began)
 	return nil
 }

@@ -72,5 +72,10 @@ func (r *run) finish(result *Result, begun *verdict.Report) {
 		report.Sources = slices.DeleteFunc(report.Sources, func(source verdict.Source) bool { return source.Role == verdict.RoleCandidate })
 		report.Recipe = verdict.Recipe{}
 	}
-	report.Conclude()
+	if result.Stale = r.draft.Thawed(); result.Stale != nil {
+		report.Notes = append(report.Notes, result.Stale.Error())
+	}
+	if report.Conclude(); !report.Accepted && r.draft.Original("__init__.py") != nil {
+		report.Notes = append(report.Notes, "the project's root is a package, whose copy cannot be imported by its name; run from the folder above it")
+	}
 }

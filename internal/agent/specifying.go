@@ -57,7 +57,7 @@ func (r *run) draftSpecs(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	r.tell("asking for a spec")
-	l := &loop.Loop[*proposedSpecs]{Work: work, Models: r.Models, Budget: r.budget, Events: r.Events}
+	l := &loop.Loop[*proposedSpecs]{Name: "spec", Work: work, Models: r.Models, Budget: r.budget, Events: r.Events}
 	l.Route = loop.RouteFor(r.complexity(work.context), len(r.Models.Tiers))
 	err = l.Run(ctx)
 	if r.record.SpecAttempts = l.Attempts; err != nil {
@@ -168,6 +168,11 @@ func (s *specifying) Judge(ctx context.Context, proposed *proposedSpecs) (loop.J
 			continue
 		}
 		proposed.examined, proposed.problems = append(proposed.examined, spec), append(proposed.problems, problemsOf(spec)...)
+		for _, source := range spec.Sources()[1:] {
+			if slices.ContainsFunc(slices.Concat(s.Targets, proposed.targets()), func(other Target) bool { return other.File == source.ProjectPath }) {
+				proposed.problems = append(proposed.problems, fmt.Sprintf("%s imports %s, which is itself to be written; copy what it needs", target.Spec, source.ProjectPath))
+			}
+		}
 	}
 	if len(proposed.problems) == 0 {
 		return loop.Judgement{Status: verdict.Supported, Reason: "no fault was found in it, and no lazy function meets it", Merit: 1, Ends: verdict.StopAccepted, Patch: written.Diff()}, nil

@@ -13,6 +13,8 @@ const user = "user"
 
 // takeUsersSpecs returns a result if one of them is at fault, since no code could then be accepted.
 func (r *run) takeUsersSpecs(ctx context.Context) (*Result, error) {
+	ctx, cancel := r.budget.Context(ctx)
+	defer cancel()
 	for _, target := range r.Targets {
 		if target.Spec == "" {
 			continue
@@ -63,7 +65,7 @@ func (r *run) freeze(ctx context.Context) error {
 
 func doubtOf(spec *draft.Spec) *verdict.Doubt {
 	if spec.Text != nil {
-		return &verdict.Doubt{Reason: "a model wrote the spec, and nobody approved it", Cure: "read the spec, then save it and name it with --spec; or add --approve-spec"}
+		return &verdict.Doubt{Reason: "a model wrote the spec, and nobody approved it", Cure: "read the spec (--json has its text), then save it and name it with --spec; or add --approve-spec"}
 	}
 	if at := slices.IndexFunc(spec.Lazy, func(lazy draft.Lazy) bool { return !lazy.MayBeMeant }); at >= 0 {
 		return &verdict.Doubt{

@@ -48,7 +48,10 @@ func (s *Service) Solve(ctx context.Context, solve Solve) (*verdict.Report, erro
 	report := result.Report
 	report.Tools["proofmark"], report.Recipe.Earlier = s.Version, ledger.Bounded(report.Recipe.Earlier)
 	if solve.Write && report.Accepted && ctx.Err() == nil {
-		if err := result.Patch.Write(s.Root); err != nil {
+		if err = result.Stale; err == nil {
+			err = result.Patch.Write(s.Root)
+		}
+		if err != nil {
 			report.Agent.NotWritten, result.Patch = err.Error(), nil
 		}
 		for _, file := range result.Patch {

@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
@@ -93,6 +94,12 @@ func (s *session) sampleOf(statement *lang.Statement, functions []string, target
 	return trials, len(waiting), err
 }
 
+func variety(call string) int {
+	parts := strings.FieldsFunc(call, func(r rune) bool { return strings.ContainsRune("()[]{}, ", r) })
+	slices.Sort(parts)
+	return len(slices.Compact(parts))
+}
+
 // illustrate picks short calls with different outcomes: the simplest, each kind of error, and some from further on.
 func (s *session) illustrate(subject *lang.Subject) ([]verdict.Illustration, error) {
 	target := &subjectTarget{session: s, Subject: subject}
@@ -110,6 +117,11 @@ func (s *session) illustrate(subject *lang.Subject) ([]verdict.Illustration, err
 		} else if t.want.Kind == lang.Raised {
 			example.Gives = "raises " + t.want.Exception.Name()
 		}
+		// Of the calls with one outcome, that with the most different arguments tells the most.
+		if at := slices.IndexFunc(results, func(known verdict.Illustration) bool { return known.Gives == example.Gives }); at > 0 &&
+			variety(example.Call) > variety(results[at].Call) && len(example.Call)+len(example.Gives) <= illustrationLength {
+			results[at] = example
+		}
 		if seen[example.Gives] || example.Gives == "" || len(example.Call)+len(example.Gives) > illustrationLength {
 			continue
 		}
@@ -124,28 +136,4 @@ func (s *session) illustrate(subject *lang.Subject) ([]verdict.Illustration, err
 		chosen = append(chosen, results[i+(len(results)-count)*i/count])
 	}
 	return append(chosen, errors...), err
-}
-
-// grade returns the share of a fixed sample that a candidate gets right. It ranks refused candidates, and is no evidence.
-func (s *session) grade() (float64, error) {
-	if s.described == nil || s.unusable != nil {
-		return 0, nil
-	}
-	sum := 0.0
-	for _, h := range s.hunts {
-		trials, counted, err := s.sampleOf(h.statement, h.functions, h.target, &pair{judge: s.searching.judge, candidate: s.searching.candidate})
-		if err != nil {
-			return 0, err
-		}
-		passed := 0
-		for i := range trials {
-			if t := &trials[i]; t.passes() {
-				passed, counted = passed+1, counted+1
-			} else if t.standing != discarded && t.standing != skipped {
-				counted++
-			}
-		}
-		sum += float64(passed) / float64(max(counted, 1))
-	}
-	return sum / float64(max(len(s.described.Subjects)+len(s.described.Laws), 1)), nil
 }

@@ -29,9 +29,18 @@ type Work[C any] interface {
 	Ask(ctx context.Context, turn Turn[C]) ([]model.Message, error)
 	// Read finds the candidate in the reply to a turn, and a key that equal ones share. An error costs the attempt, and is fed back.
 	Read(reply string, turn Turn[C]) (candidate C, key string, err error)
-	// Judge alone decides. An error ends the run.
+	// Judge alone decides. An error costs the attempt, as a candidate may be to blame; one that is a *Halt ends the run.
 	Judge(ctx context.Context, candidate C) (Judgement, error)
 }
+
+// Halt is a judge's error that no other candidate could get round.
+type Halt struct {
+	Why verdict.Stop
+	error
+}
+
+// Halted wraps an error as a *Halt.
+func Halted(why verdict.Stop, err error) error { return &Halt{why, err} }
 
 // Turn is what the next request is to be made of.
 type Turn[C any] struct {
@@ -63,6 +72,7 @@ type Try[C any] struct {
 
 // Loop is the state of the attempts at one Work.
 type Loop[C any] struct {
+	Name   string // of what is generated
 	Work   Work[C]
 	Models *model.Models
 	Budget *Budget
@@ -81,7 +91,7 @@ type Loop[C any] struct {
 	stalls      int
 }
 
-// Run makes attempts until one ends the work or a limit is met. Only the judge's errors are returned.
+// Run makes attempts until one ends the work or a limit is met. Only Ask's errors are returned.
 func (l *Loop[C]) Run(ctx context.Context) error {
 	l.temperature = steady
 	if len(l.Tries) > 0 {
@@ -100,6 +110,19 @@ func (l *Loop[C]) Run(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// Tell sends an event of this loop's.
+func (l *Loop[C]) Tell(event verdict.Event) {
+	event.Of = l.Name
+	l.Events.Send(event)
+}
+
+// Record ends an attempt.
+func (l *Loop[C]) Record(attempt verdict.Attempt, began time.Time) {
+	attempt.Seconds = seconds(began)
+	l.Attempts = append(l.Attempts, attempt)
+	l.Tell(verdict.Event{Kind: verdict.EventAttempt, Attempt: &attempt})
 }
 
 func (l *Loop[C]) stop(why verdict.Stop, reason string) { l.Stopped, l.Reason = why, reason }
@@ -129,16 +152,12 @@ func (l *Loop[C]) attempt(ctx context.Context) error {
 	record := verdict.Attempt{
 		Number: len(l.Attempts) + 1, Model: tier.ID, Tier: l.Route.Tier + 1, Why: l.Route.Why, Afresh: l.turn.Afresh, Status: verdict.NotRun,
 	}
-	l.Events.Send(verdict.Event{Kind: verdict.EventAsking, Attempt: new(record)})
-	defer func() {
-		record.Seconds = seconds(began)
-		l.Attempts = append(l.Attempts, record)
-		l.Events.Send(verdict.Event{Kind: verdict.EventAttempt, Attempt: &record})
-	}()
+	l.Tell(verdict.Event{Kind: verdict.EventAsking, Attempt: new(record)})
+	defer func() { l.Record(record, began) }()
 	reply, err := l.Models.Provider.Complete(ctx, model.Request{
 		Model: tier.ID, Messages: messages, MaxTokens: room, Temperature: l.temperature,
 		OnText: func(chars int) {
-			l.Events.Send(verdict.Event{Kind: verdict.EventWriting, Characters: chars})
+			l.Tell(verdict.Event{Kind: verdict.EventWriting, Characters: chars})
 		},
 	})
 	record.Model, record.Latency, record.Retries = cmp.Or(reply.Model, tier.ID), seconds(began), reply.Retries
@@ -147,7 +166,8 @@ func (l *Loop[C]) attempt(ctx context.Context) error {
 		record.Reason = l.suffer(ctx, err)
 		return nil
 	}
-	return l.weigh(ctx, reply.Text, &record)
+	l.weigh(ctx, reply.Text, &record)
+	return nil
 }
 
 func seconds(since time.Time) float64 { return time.Since(since).Round(time.Millisecond).Seconds() }
@@ -167,13 +187,12 @@ func (l *Loop[C]) suffer(ctx context.Context, err error) string {
 	return err.Error()
 }
 
-func (l *Loop[C]) weigh(ctx context.Context, reply string, record *verdict.Attempt) error {
+func (l *Loop[C]) weigh(ctx context.Context, reply string, record *verdict.Attempt) {
 	candidate, key, err := l.Work.Read(reply, l.turn)
 	l.temperature, l.turn.Mishap = steady, ""
 	if err != nil {
-		record.Reason, l.turn.Mishap = err.Error(), err.Error()
-		l.setBack(fmt.Sprintf("attempt %d gave no usable candidate", record.Number), nil)
-		return nil
+		l.discard(record, err)
+		return
 	}
 	if at := slices.IndexFunc(l.Tries, func(try *Try[C]) bool { return try.Key == key }); at >= 0 {
 		earlier := l.Tries[at]
@@ -181,22 +200,32 @@ func (l *Loop[C]) weigh(ctx context.Context, reply string, record *verdict.Attem
 		l.Tries = append(l.Tries, &Try[C]{record.Number, earlier.Candidate, key, earlier.Judgement})
 		l.turn.Mishap = "it repeated code that had already been refused"
 		l.setBack(fmt.Sprintf("attempt %d repeated a refused candidate", record.Number), nil)
-		return nil
+		return
 	}
-	l.Events.Send(verdict.Event{Kind: verdict.EventJudging, Attempt: new(*record)})
+	l.Tell(verdict.Event{Kind: verdict.EventJudging, Attempt: new(*record)})
 	judgement, err := l.Work.Judge(ctx, candidate)
+	if halt, isHalt := errors.AsType[*Halt](err); isHalt || err != nil && ctx.Err() != nil {
+		if record.Reason = "its check did not end"; isHalt {
+			l.stop(halt.Why, halt.Error())
+		}
+		return
+	}
 	if err != nil {
-		record.Reason = "its check did not end"
-		return err
+		l.discard(record, err)
+		return
 	}
 	record.Status, record.Reason, record.Patch = judgement.Status, judgement.Reason, judgement.Patch
 	try := &Try[C]{record.Number, candidate, key, judgement}
 	if l.Tries = append(l.Tries, try); judgement.Ends != "" {
 		l.stop(judgement.Ends, "")
-		return nil
+		return
 	}
 	l.setBack(fmt.Sprintf("the verifier refused attempt %d", record.Number), try)
-	return nil
+}
+
+func (l *Loop[C]) discard(record *verdict.Attempt, why error) {
+	record.Reason, l.turn.Mishap = why.Error(), why.Error()
+	l.setBack(fmt.Sprintf("attempt %d gave no usable candidate", record.Number), nil)
 }
 
 func (t *Try[C]) name() string {

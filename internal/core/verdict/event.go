@@ -4,6 +4,7 @@ package verdict
 type Event struct {
 	Kind EventKind `json:"kind"`
 	Text string    `json:"text,omitempty"`
+	Of   string    `json:"of,omitempty"` // what an attempt is at, such as "spec" or "code"; each has its own numbers
 	// Attempt is as far as it has come.
 	Attempt    *Attempt    `json:"attempt,omitempty"`
 	Spec       *FrozenSpec `json:"spec,omitempty"`

@@ -178,10 +178,14 @@ func (j *judge) progress(what string) {
 	}
 }
 
+// IsTooling reports whether a Python file, named from the root, configures the build or the docs.
+func IsTooling(file string) bool {
+	return slices.Contains([]string{"setup.py", "noxfile.py", "docs/conf.py", "doc/conf.py", "docs/source/conf.py"}, file)
+}
+
 // isNoSubject reports whether a file is part of the judge or of the build, or is left out.
 func (j *judge) isNoSubject(file string) bool {
-	isTooling := slices.Contains([]string{"setup.py", "noxfile.py", "docs/conf.py", "doc/conf.py", "docs/source/conf.py"}, file)
-	return isTooling || gate.IsTestFile(file) || j.settings.Excludes(file) || j.isSpec(file)
+	return IsTooling(file) || gate.IsTestFile(file) || j.settings.Excludes(file) || j.isSpec(file)
 }
 
 // beginTests runs BASE's tests on BASE's code, and returns how they called what the change reaches.

@@ -69,7 +69,7 @@ func (j *judge) judgeSubject(subject *lang.Affected) {
 	case subject.New == nil:
 		j.add(exercised(subject.Name, &lang.Place{File: place.File}, "is gone, which is allowed"))
 	case j.proposal.hasLoaded(place.File) && (subject.Old == nil || j.allowances.subjects[subject]):
-		j.proposal.Unjudged = append(j.proposal.Unjudged, subject.Name)
+		j.judgeUnspecified(subject)
 	case subject.Old == nil && j.isOnlyAName(subject):
 	case subject.Old == nil:
 		j.add(j.byTests(subject.Name, place, subject.Own, "it is new and has no spec"))

@@ -24,12 +24,15 @@ import (
 
 // Draft is two copies of a project: as it was when the draft was opened, and with the patch that is being judged.
 type Draft struct {
+	// IsAskedFor is as for a change.Proposal.
+	IsAskedFor func(name string) bool
+
 	request     change.Request
 	settings    project.Settings
 	interpreter *python.Interpreter
 	trees       *git.Trees
 	old, new    *os.Root
-	files       []string
+	listing     *git.Listing
 	frozen      []*Spec
 	applied     []string // the files in which the copies differ
 	witnesses   map[string][]verdict.Witness
@@ -51,7 +54,7 @@ func Open(ctx context.Context, request change.Request) (*Draft, error) {
 	var oldErr, newErr error
 	d.old, oldErr = os.OpenRoot(d.trees.Old)
 	d.new, newErr = os.OpenRoot(d.trees.New)
-	d.files = listing.Files
+	d.listing = listing
 	d.settings, err = project.SettingsIn(d.trees.Old, request.Folder)
 	if err = errors.Join(oldErr, newErr, err); err != nil {
 		d.Close()

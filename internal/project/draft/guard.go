@@ -10,11 +10,12 @@ import (
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/project"
+	"proofmark/internal/project/change"
 	"proofmark/internal/project/gate"
 )
 
-// tooling are Python files that configure a build, a test run or the interpreter.
-var tooling = []string{"conftest.py", "setup.py", "noxfile.py", "toxfile.py", "sitecustomize.py", "usercustomize.py"}
+// hooks are Python files that a test runner or the interpreter loads unasked, from any folder.
+var hooks = []string{"conftest.py", "toxfile.py", "sitecustomize.py", "usercustomize.py"}
 
 // Forbidden is a file that no patch may touch.
 type Forbidden struct{ File, Is string }
@@ -48,7 +49,7 @@ func (d *Draft) partOfJudge(file string) string {
 		return "a spec"
 	case d.isImportedBySpec(file):
 		return "imported by the spec"
-	case project.MayHoldSettings(lower) || slices.Contains(tooling, path.Base(lower)):
+	case project.MayHoldSettings(lower) || change.IsTooling(lower) || slices.Contains(hooks, path.Base(lower)):
 		return "a file of settings"
 	case gate.IsTestFile(lower) && (!isNew || !strings.HasPrefix(path.Base(file), "test_")):
 		return "part of the tests"
@@ -68,7 +69,7 @@ func (d *Draft) forbids(file string) string {
 		return "hidden"
 	case d.settings.Excludes(file):
 		return "excluded by the settings"
-	case isNew && d.isLeftOut(file):
+	case !isNew && !slices.Contains(d.listing.Files, file), isNew && (d.isLeftOut(file) || d.listing.Ignores(file)):
 		return "ignored by git, or outside the project's sources"
 	case isNew && d.replacesModule(file):
 		return "named like a module that exists"

@@ -2,6 +2,7 @@ package draft
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"hash/fnv"
 	"maps"
@@ -15,6 +16,9 @@ import (
 	"proofmark/internal/project/patch"
 	"proofmark/internal/verify"
 )
+
+// ErrThawed is wrapped when a spec is no longer what was frozen.
+var ErrThawed = errors.New("changed after it was frozen; run again when the edits are done")
 
 // Judged is the verdict on a patch.
 type Judged struct {
@@ -73,7 +77,7 @@ func (d *Draft) check(ctx context.Context, spec *Spec, p patch.Patch) (*verdict.
 		return nil, err
 	}
 	if !slices.EqualFunc(sourcesOf(report, verdict.RoleSpec), spec.Sources(), func(a, b verdict.Source) bool { return a.SHA256 == b.SHA256 }) {
-		return nil, fmt.Errorf("the spec %s changed after it was frozen; run again when the edits are done", spec.Spec)
+		return nil, fmt.Errorf("the spec %s %w", spec.Spec, ErrThawed)
 	}
 	d.witnesses[spec.File] = ledger.Bounded(slices.Concat(report.Recipe.Found, d.witnesses[spec.File]))
 	return report, nil
@@ -88,7 +92,7 @@ func seedOf(p patch.Patch, seed uint64) uint64 {
 }
 
 func (d *Draft) judgeRest(ctx context.Context, report *verdict.Report) error {
-	request, proposal := d.request, &change.Proposal{}
+	request, proposal := d.request, &change.Proposal{IsAskedFor: d.IsAskedFor}
 	request.Trees = d.copies()
 	for _, spec := range d.frozen {
 		proposal.Specs, request.Secrets = append(proposal.Specs, spec.Spec), slices.Concat(request.Secrets, d.placesOf(spec.Spec))

@@ -14,7 +14,7 @@ import (
 
 // Sources lists the Python files that the author of a patch may read: no test, and no spec or copy of one.
 func (d *Draft) Sources() []string {
-	return slices.DeleteFunc(slices.Clone(d.files), func(file string) bool {
+	return slices.DeleteFunc(slices.Clone(d.listing.Files), func(file string) bool {
 		if path.Ext(file) != ".py" || strings.HasSuffix(file, project.SpecSuffix) || gate.IsTestFile(file) || strings.Contains("/"+file, "/.") || d.settings.Excludes(file) {
 			return true
 		}

@@ -3,6 +3,8 @@ package draft
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -95,6 +97,22 @@ func (d *Draft) Freeze(specs []*Spec) error {
 		if spec.Text != nil {
 			if err := errors.Join(put(d.old, spec.Spec, spec.Text), put(d.new, spec.Spec, spec.Text)); err != nil {
 				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Thawed returns an error if a file that was frozen is now different in the project.
+func (d *Draft) Thawed() error {
+	for _, spec := range d.frozen {
+		for i, source := range spec.Sources() {
+			file := source.Path
+			if !filepath.IsAbs(file) {
+				file = filepath.Join(d.request.Root, file)
+			}
+			if now, _ := os.ReadFile(file); string(now) != source.Content && (i > 0 || spec.Text == nil) {
+				return fmt.Errorf("%s %w", source.Path, ErrThawed)
 			}
 		}
 	}

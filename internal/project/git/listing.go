@@ -38,6 +38,15 @@ func List(ctx context.Context, root string) (*Listing, error) {
 	return l, mustBeFew(len(l.Files))
 }
 
+// Ignores reports whether git would leave out a file, which need not exist.
+func (l *Listing) Ignores(file string) bool {
+	if _, err := os.Lstat(l.work.path(".git")); err != nil {
+		return false
+	}
+	ignored, _ := l.work.feed(file+"\x00", "check-ignore", "-z", "--stdin") // it fails if there is none
+	return ignored != ""
+}
+
 // Copy writes the files, with the ignored ones that imports need, as the new side of some trees.
 func (l *Listing) Copy() (*Trees, error) { return l.copyWith(nil) }
 

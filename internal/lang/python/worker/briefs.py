@@ -188,7 +188,7 @@ class _Spec:
 
     def _marked(self, mark: Any, predicate: Any) -> Iterator[tuple[str, Any]]:
         if isinstance(predicate, syntax.FUNCTIONS):
-            predicate = self.plain.annotations(copy.deepcopy(self.view(predicate)))
+            predicate = self.plain.annotations(copy.deepcopy(predicate))
             predicate.decorator_list = []
         if _last_name(mark) == "law":
             yield "with `impl` as your module, this must return True", predicate
