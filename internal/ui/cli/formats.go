@@ -1,30 +1,28 @@
 package cli
 
 import (
-	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/report"
 	"proofmark/internal/service"
+	"proofmark/internal/ui/export"
 )
 
-type format string
+type format export.Format
 
 const (
-	formatText     format = "text"
-	formatJSON     format = "json"
-	formatMarkdown format = "markdown"
-	formatJUnit    format = "junit"
-	formatSARIF    format = "sarif"
-	formatGitHub   format = "github"
-	formatInToto   format = "intoto"
-	formatPatch    format = "patch"
+	formatText     = format(export.Text)
+	formatJSON     = format(export.JSON)
+	formatMarkdown = format(export.Markdown)
+	formatJUnit    = format(export.JUnit)
+	formatSARIF    = format(export.SARIF)
+	formatInToto   = format(export.InToto)
+	formatPatch    = format(export.Patch)
 )
 
-var formatNames = []string{"text", "json", "markdown", "junit", "sarif", "github", "intoto", "patch"}
+var formatNames = export.Names()
 
 // endings has the longer ones first.
 var endings = []struct {
@@ -38,10 +36,8 @@ var endings = []struct {
 }
 
 func parseFormat(name string) (format, error) {
-	if !slices.Contains(formatNames, strings.ToLower(name)) {
-		return "", fmt.Errorf("%q is not a format; use one of %s", name, strings.Join(formatNames, ", "))
-	}
-	return format(strings.ToLower(name)), nil
+	chosen, err := export.Parse(name)
+	return format(chosen), err
 }
 
 // formatOf returns the format that a file's name suggests, or "".
@@ -55,22 +51,5 @@ func formatOf(path string) format {
 }
 
 func (f format) write(w io.Writer, result *verdict.Report, signer *service.Service, options report.Options) error {
-	switch f {
-	case formatJSON:
-		return report.JSON(w, result)
-	case formatMarkdown:
-		return report.Markdown(w, result)
-	case formatJUnit:
-		return report.JUnit(w, result)
-	case formatSARIF:
-		return report.SARIF(w, result)
-	case formatGitHub:
-		return report.GitHub(w, result)
-	case formatPatch:
-		return report.Patch(w, result)
-	case formatInToto:
-		return signer.WriteBundle(w, result)
-	default:
-		return report.Text(w, result, options)
-	}
+	return export.Format(f).Write(w, result, signer, options)
 }
