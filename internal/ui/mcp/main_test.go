@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -139,13 +140,10 @@ func (c *client) expect(tool string, arguments object, statuses ...verdict.Statu
 	c.Helper()
 	var report verdict.Report
 	c.result(tool, arguments, &report)
-	for _, status := range statuses {
-		if report.Status == status {
-			return &report
-		}
+	if !slices.Contains(statuses, report.Status) {
+		c.Fatalf("%s(%v) is %s, want %v: %+v", tool, arguments, report.Status, statuses, report.Claims)
 	}
-	c.Fatalf("%s(%v) is %s, want %v: %+v", tool, arguments, report.Status, statuses, report.Claims)
-	return nil
+	return &report
 }
 
 func (c *client) refuses(tool string, arguments object, start string) {

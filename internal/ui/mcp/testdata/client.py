@@ -1,6 +1,7 @@
 """Lists and calls every tool with the official client, which holds each result to its output schema.
 
-Run it in a project where a.py fails a_spec.py and differs from HEAD. With a URL it speaks HTTP; otherwise it starts the server.
+Run it in a project where a.py fails a_spec.py and differs from HEAD.
+With a URL it speaks HTTP; otherwise it starts the server.
 """
 
 import asyncio
