@@ -95,6 +95,7 @@ or refuses it with a small input that breaks it.`,
 		run.setupCommand(), run.doctorCommand(), run.benchCommand(), run.versionCommand())
 	root.AddCommand(run.batchCommand())
 	root.AddCommand(run.mcpCommand())
+	root.AddCommand(run.workerCommand())
 	addCompletionCommand(root)
 	return root
 }
