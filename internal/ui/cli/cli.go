@@ -96,6 +96,7 @@ or refuses it with a small input that breaks it.`,
 	root.AddCommand(run.batchCommand())
 	root.AddCommand(run.mcpCommand())
 	root.AddCommand(run.workerCommand())
+	root.AddCommand(run.serveCommand())
 	addCompletionCommand(root)
 	return root
 }

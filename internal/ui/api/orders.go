@@ -1,0 +1,109 @@
+package api
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"strings"
+	"unicode"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"proofmark/internal/agent"
+	"proofmark/internal/service"
+)
+
+const (
+	exampleSpec  = "def larger(a: int, b: int) -> int:\n    return max(a, b)\n"
+	exampleRight = "def larger(a, b):\n    return a if a > b else b\n"
+	exampleWrong = "def larger(a, b):\n    return a if abs(a) > abs(b) else b\n"
+)
+
+// submissionBody describes a service.Submission. Its properties are also the only fields that decode takes.
+func (s *server) submissionBody() *huma.MediaType {
+	return &huma.MediaType{
+		Schema: object(s.submissionFields(), "code", "spec"),
+		Examples: map[string]*huma.Example{
+			"accepted": {Summary: "Right code", Value: service.Submission{Code: exampleRight, Spec: exampleSpec}},
+			"refused":  {Summary: "Wrong code, with a budget", Value: service.Submission{Code: exampleWrong, Spec: exampleSpec, Budget: "1s"}},
+		},
+	}
+}
+
+func (s *server) submissionFields() map[string]*huma.Schema {
+	spec := text("A spec, or a plain reference with annotations. It must parse.", service.MaxSourceBytes)
+	spec.MinLength = new(1)
+	return map[string]*huma.Schema{
+		"code":     text("The source of one module.", service.MaxSourceBytes),
+		"spec":     spec,
+		"language": wordInAnyCase("The default is python.", "python"),
+		"require":  wordInAnyCase("The evidence that acceptance needs: proven, verified (the default) or supported.", "proven", "verified", "supported"),
+		"seed": {
+			Type: huma.TypeInteger, Nullable: true, Minimum: new(0.0), Description: "The same seed tries the same inputs.",
+			Extensions: map[string]any{"maximum": uint64(math.MaxUint64)}, // which no float64 holds
+		},
+		"budget": {
+			Description: fmt.Sprintf("The most time for each function, as seconds or as a duration such as 500ms. This server's limit is %s.", s.maxBudget()),
+			AnyOf: []*huma.Schema{
+				{Type: huma.TypeNumber, ExclusiveMinimum: new(0.0), Maximum: new(s.maxBudget().Seconds())},
+				{Type: huma.TypeString, Nullable: true, Pattern: `^([0-9.]*|\+?([0-9.]+(ns|us|µs|μs|ms|s|m|h))+)$`},
+			},
+		},
+	}
+}
+
+// orderBody describes a service.Order.
+func (s *server) orderBody() *huma.MediaType {
+	fields := s.submissionFields()
+	fields["code"].Nullable, fields["spec"].Nullable, fields["spec"].MinLength = true, true, nil
+	maps.Copy(fields, map[string]*huma.Schema{
+		"kind":     word("The default is check.", "check", "fix", "solve"),
+		"task":     text("For solve: what to write, in words.", agent.MaxTaskBytes),
+		"attempts": {Type: huma.TypeInteger, Nullable: true, Minimum: new(0.0), Maximum: new(float64(service.MaxOrderAttempts)), Description: "It can only lower the server's limit. 0 is that limit."},
+		"max_cost": {Type: huma.TypeNumber, Nullable: true, Minimum: new(0.0), Description: "US dollars. It can only lower the server's limit."},
+		"no_model": {Type: huma.TypeBoolean, Nullable: true, Description: "For fix: try only the repairs that need no model."},
+		"approval": word("What becomes of a spec that needs approval: none (the default), given, or ask, with which the run waits.", "none", "given", "ask"),
+	})
+	fields["task"].Nullable = true
+	schema := object(fields)
+	schema.AnyOf = []*huma.Schema{
+		{Title: "A check or a fix", Required: []string{"code", "spec"}, Properties: map[string]*huma.Schema{
+			"kind": word("", "check", "fix"), "code": {Type: huma.TypeString}, "spec": {Type: huma.TypeString, MinLength: new(1)}, "task": {Pattern: `^\s*$`},
+		}},
+		{Title: "A task", Required: []string{"kind", "task"}, Properties: map[string]*huma.Schema{
+			"kind": {Enum: []any{"solve"}}, "task": {Type: huma.TypeString, MinLength: new(1)}, "no_model": {Enum: []any{false, nil}},
+		}},
+	}
+	wrong := service.Submission{Code: exampleWrong, Spec: exampleSpec}
+	return &huma.MediaType{Schema: schema, Examples: map[string]*huma.Example{
+		"check": {Summary: "A check", Value: service.Order{Kind: service.KindCheck, Submission: wrong}},
+		"fix":   {Summary: "A repair with no model", Value: service.Order{Kind: service.KindFix, Submission: wrong, NoModel: true}},
+		"solve": {Summary: "A task whose spec is to be approved", Value: map[string]any{"kind": "solve", "task": "The median of a list of integers", "approval": "ask"}},
+	}}
+}
+
+func object(fields map[string]*huma.Schema, required ...string) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeObject, Properties: fields, Required: required, AdditionalProperties: false}
+}
+
+func text(description string, maxBytes int) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeString, MaxLength: &maxBytes, Description: fmt.Sprintf("%s At most %d KiB in UTF-8.", description, maxBytes>>10)}
+}
+
+// word is optional, so it may also be empty or null.
+func word(description string, choices ...any) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeString, Nullable: true, Description: description, Enum: append(choices, "", nil)}
+}
+
+// wordInAnyCase spells each letter twice, since a schema's patterns have no flags.
+func wordInAnyCase(description string, choices ...string) *huma.Schema {
+	var pattern strings.Builder
+	for _, letter := range strings.Join(choices, "|") {
+		if letter == '|' {
+			pattern.WriteRune(letter)
+		} else {
+			fmt.Fprintf(&pattern, "[%c%c]", letter, unicode.ToUpper(letter))
+		}
+	}
+	return &huma.Schema{Type: huma.TypeString, Nullable: true, Description: description, Pattern: "^(" + pattern.String() + ")?$", Examples: []any{choices[0]}}
+}

@@ -1,0 +1,140 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"proofmark/internal/service"
+	"proofmark/internal/service/jobs"
+)
+
+const noSuchRun = "There is no such run."
+
+func orderFault(run *jobs.Run) error {
+	return &service.FieldError{Field: run.Field, Problem: strings.TrimPrefix(run.Error, run.Field+": ")}
+}
+
+func runPath(id string) string { return "/v1/runs/" + id }
+
+type runID struct {
+	ID string `path:"id" example:"7f3a9c1e5b0d4a6c8e2f1b3d5a7c9e01"`
+}
+
+type runAnswer struct{ Body *jobs.Run }
+
+type startAnswer struct {
+	Status   int
+	Location string `header:"Location" doc:"Where the run can be read."`
+	Body     *jobs.Run
+}
+
+type runFilter struct {
+	State  string `query:"state" enum:"queued,running,waiting,done,error,cancelled"`
+	Kind   string `query:"kind" enum:"check,fix,solve"`
+	Before string `query:"before" pattern:"^[0-9a-f]{32}$" patternDescription:"a run's id" doc:"Only runs older than this one: the last page's next."`
+	Limit  int    `query:"limit" minimum:"1" maximum:"500" default:"20"`
+}
+
+type runPage struct {
+	Runs []jobs.Run `json:"runs" nullable:"false"`
+	Next string     `json:"next,omitempty" doc:"If there are older runs, pass this as before."`
+}
+
+func (s *server) addRuns() {
+	s.addStart()
+	list := add(s, route{
+		id: "listRuns", method: http.MethodGet, path: "/v1/runs", summary: "List runs, newest first and without their reports",
+	}, s.listRuns)
+	linkTo(list.Responses["200"], "/runs/0/id", "getRun")
+	add(s, route{
+		id: "getRun", method: http.MethodGet, path: runPath("{id}"), summary: "Read a run, with its report once it is done",
+		problems: map[int]string{http.StatusNotFound: noSuchRun},
+	}, onRun(s.Queue.Get))
+	add(s, route{
+		id: "cancelRun", method: http.MethodPost, path: runPath("{id}/cancel"), summary: "Cancel a run",
+		description: "A run that is already over stays as it is.", problems: map[int]string{http.StatusNotFound: noSuchRun},
+	}, onRun(s.Queue.Cancel))
+	s.addApproval()
+}
+
+func (s *server) addStart() {
+	body := s.orderBody()
+	operation := add(s, route{
+		id: "startRun", method: http.MethodPost, path: "/v1/runs", summary: "Start a check, a fix or a task", body: body, status: http.StatusAccepted,
+		description: "The run is stored before the answer. If its spec then does not parse, it ends in the state `error` and names the field.",
+		problems: map[int]string{
+			http.StatusUnprocessableEntity: "A field is unknown or has a bad value, or the key was used for another request.",
+			http.StatusTooManyRequests:     "The queue is full.",
+		},
+	}, func(ctx context.Context, in *keyed) (*startAnswer, error) {
+		order := service.Order{Kind: service.KindCheck}
+		given, err := exchangeOf(ctx).decode(body.Schema, &order)
+		if order.Kind == "" {
+			order.Kind = service.KindCheck
+		}
+		if err == nil && (order.Kind == service.KindCheck || order.Kind == service.KindFix) && order.Task == "" {
+			err = require(given, "code", "spec")
+		}
+		if err != nil {
+			return nil, err
+		}
+		run, isNew, err := s.submit(ctx, order, in.Key)
+		if err != nil {
+			return nil, err
+		}
+		if exchangeOf(ctx).run = run.ID; isNew {
+			return &startAnswer{http.StatusAccepted, runPath(run.ID), run}, nil
+		}
+		return &startAnswer{http.StatusOK, runPath(run.ID), run}, nil
+	})
+	linkTo(operation.Responses["202"], "/id", "getRun", "cancelRun", "answerApproval", "followRun")
+	repeated := *operation.Responses["202"]
+	repeated.Description = "The key has already started this run."
+	operation.Responses["200"] = &repeated
+}
+
+func (s *server) addApproval() {
+	type answer struct {
+		Approved bool `json:"approved"`
+	}
+	body := &huma.MediaType{Schema: object(map[string]*huma.Schema{"approved": {Type: huma.TypeBoolean}}, "approved"), Example: answer{true}}
+	add(s, route{
+		id: "answerApproval", method: http.MethodPost, path: runPath("{id}/approval"), summary: "Approve or decline the spec that a run waits with", body: body,
+		problems: map[int]string{http.StatusNotFound: noSuchRun, http.StatusConflict: "The run is not waiting."},
+	}, onRun(func(ctx context.Context, id string) (*jobs.Run, error) {
+		var given answer
+		if _, err := exchangeOf(ctx).decode(body.Schema, &given); err != nil {
+			return nil, err
+		}
+		if err := s.Queue.Approve(ctx, id, given.Approved); err != nil {
+			return nil, err
+		}
+		return s.Queue.Get(ctx, id)
+	}))
+}
+
+func onRun(act func(ctx context.Context, id string) (*jobs.Run, error)) func(context.Context, *runID) (*runAnswer, error) {
+	return func(ctx context.Context, in *runID) (*runAnswer, error) {
+		ctx, cancel := promptly(ctx)
+		defer cancel()
+		run, err := act(ctx, strings.ToLower(in.ID))
+		if err == nil {
+			exchangeOf(ctx).run = run.ID
+		}
+		return &runAnswer{run}, err
+	}
+}
+
+func (s *server) listRuns(ctx context.Context, in *runFilter) (*struct{ Body runPage }, error) {
+	ctx, cancel := promptly(ctx)
+	defer cancel()
+	runs, err := s.Queue.List(ctx, jobs.Filter{State: jobs.State(in.State), Kind: service.Kind(in.Kind), Before: in.Before, Limit: in.Limit + 1})
+	page := runPage{Runs: append([]jobs.Run{}, runs[:min(len(runs), in.Limit)]...)}
+	if len(runs) > in.Limit {
+		page.Next = runs[in.Limit-1].ID
+	}
+	return &struct{ Body runPage }{page}, err
+}

@@ -1,0 +1,110 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"proofmark/internal/ledger"
+	"proofmark/internal/service"
+	"proofmark/internal/service/jobs"
+)
+
+const (
+	healthPath   = "/healthz"
+	welcomeRoute = "/{$}"
+	// statsTimeout is short, since the status is wanted most when the database is away.
+	statsTimeout = 3 * time.Second
+)
+
+type systemStatus struct {
+	Ready   bool           `json:"ready" doc:"Whether a check that is sent now can be run."`
+	Version string         `json:"version"`
+	Parts   []service.Part `json:"parts" nullable:"false" doc:"The sandbox, python, z3, models, research, database, queue and workers. Works is null where this server cannot tell."`
+	Queue   *queueStatus   `json:"queue,omitempty" doc:"Absent while the database cannot be reached."`
+	Limits  limits         `json:"limits"`
+}
+
+type queueStatus struct {
+	Queued            int     `json:"queued"`
+	Running           int     `json:"running"`
+	Workers           int     `json:"workers"`
+	Slots             int     `json:"slots"`
+	OldestWaitSeconds float64 `json:"oldest_wait_seconds"`
+}
+
+type limits struct {
+	BodyBytes     int     `json:"body_bytes"`
+	SourceBytes   int     `json:"source_bytes"`
+	BudgetSeconds float64 `json:"budget_seconds"`
+	Queue         int     `json:"queue"`
+	Streams       int     `json:"streams"`
+}
+
+func (s *server) addStatus() {
+	operation := add(s, route{id: "getStatus", method: http.MethodGet, path: "/v1/status", summary: "Say what works, how to mend the rest, and the limits"}, s.getStatus)
+	delete(operation.Responses, "503")
+
+	health := s.addPlain(route{id: "getHealth", method: http.MethodGet, path: healthPath, summary: "Say that the process answers",
+		description: "It takes any Host and no token, and does not ask the database, whose outage a restart of this process would not mend."},
+		jsonType, huma.TypeObject, fixed(jsonType, `{"status":"ok"}`+"\n"))
+	health.Security = []map[string][]string{}
+	health.Responses = map[string]*huma.Response{"200": health.Responses["200"]}
+}
+
+func (s *server) getStatus(ctx context.Context, _ *struct{}) (*struct{ Body systemStatus }, error) {
+	status := systemStatus{
+		Version: s.Desk.Version, Parts: s.status.Parts(),
+		Limits: limits{service.MaxOrderBytes, service.MaxSourceBytes, s.maxBudget().Seconds(), s.MaxQueue, s.MaxStreams},
+	}
+	ctx, cancel := context.WithTimeout(ctx, statsTimeout)
+	defer cancel()
+	if stats, err := s.Queue.Stats(ctx); err != nil {
+		exchangeOf(ctx).cause = err
+		const unknown = "unknown without the database"
+		status.Parts = append(status.Parts,
+			service.BrokenPart("database", "it cannot be reached; the server's log has the cause", "start it, or check "+ledger.DatabaseVariable),
+			service.Part{Name: "queue", Detail: unknown}, service.Part{Name: "workers", Detail: unknown})
+	} else {
+		status.Queue = &queueStatus{stats.Queued, stats.Running, stats.Workers, stats.Slots, stats.OldestWait.Seconds()}
+		status.Parts = append(status.Parts, s.databasePart(), s.queuePart(stats), workersPart(stats))
+	}
+	status.Ready = !slices.ContainsFunc(status.Parts, func(part service.Part) bool {
+		return part.IsBroken() && !slices.Contains([]string{"z3", "models", "research"}, part.Name)
+	})
+	return &struct{ Body systemStatus }{status}, nil
+}
+
+func (s *server) databasePart() service.Part {
+	if s.book.IsShared() {
+		return service.WorkingPart("database", "PostgreSQL")
+	}
+	return service.WorkingPart("database", "SQLite")
+}
+
+func (s *server) queuePart(stats jobs.Stats) service.Part {
+	detail := fmt.Sprintf("%d queued of at most %d, and %d running", stats.Queued, s.MaxQueue, stats.Running)
+	if stats.Queued >= s.MaxQueue {
+		return service.BrokenPart("queue", detail, "add workers or slots, or raise --max-queue")
+	}
+	return service.WorkingPart("queue", detail)
+}
+
+func workersPart(stats jobs.Stats) service.Part {
+	if stats.Workers == 0 {
+		return service.BrokenPart("workers", "there is none, so runs wait", "start `proofmark worker` on this database, or give serve --slots")
+	}
+	return service.WorkingPart("workers", fmt.Sprintf("%d, with %d slots in all", stats.Workers, stats.Slots))
+}
+
+func fixed(mediaType, body string) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", mediaType)
+		_, _ = io.WriteString(w, body)
+	})
+}
