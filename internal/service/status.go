@@ -12,24 +12,26 @@ import (
 	"proofmark/internal/prove/z3"
 )
 
-// Part is one thing that runs depend on.
-type Part struct {
+// Component is one thing that runs depend on.
+type Component struct {
 	Name   string `json:"name"`
 	Works  *bool  `json:"works"` // nil where this process cannot tell
 	Detail string `json:"detail"`
 	Cure   string `json:"cure,omitempty"`
 }
 
-// WorkingPart needs no cure.
-func WorkingPart(name, detail string) Part { return Part{Name: name, Works: new(true), Detail: detail} }
+// Working makes a component that needs no cure.
+func Working(name, detail string) Component {
+	return Component{Name: name, Works: new(true), Detail: detail}
+}
 
-// BrokenPart is missing or does not work.
-func BrokenPart(name, detail, cure string) Part {
-	return Part{Name: name, Works: new(false), Detail: detail, Cure: cure}
+// Broken makes one that is missing or does not work.
+func Broken(name, detail, cure string) Component {
+	return Component{Name: name, Works: new(false), Detail: detail, Cure: cure}
 }
 
 // IsBroken is false of a part that nothing is known about.
-func (p Part) IsBroken() bool { return p.Works != nil && !*p.Works }
+func (p Component) IsBroken() bool { return p.Works != nil && !*p.Works }
 
 // Status tells what a desk has to work with. Asking starts no process and makes no request.
 type Status struct {
@@ -40,7 +42,7 @@ type Status struct {
 	found atomic.Pointer[findings]
 }
 
-type findings struct{ sandbox, python Part }
+type findings struct{ sandbox, python Component }
 
 // Examine makes the desk ready and keeps the outcome. Once that has worked, it does nothing.
 func (s *Status) Examine(ctx context.Context) error {
@@ -51,61 +53,61 @@ func (s *Status) Examine(ctx context.Context) error {
 	var found findings
 	box, err := s.Desk.Ready(ctx)
 	if err != nil {
-		found.sandbox = BrokenPart("sandbox", err.Error(), cure)
+		found.sandbox = Broken("sandbox", err.Error(), cure)
 	} else {
-		found.sandbox = WorkingPart("sandbox", box.Name())
+		found.sandbox = Working("sandbox", box.Name())
 	}
 	if err == nil && box.UsesImage() {
-		found.python = WorkingPart("python", "that of the sandbox's image")
+		found.python = Working("python", "that of the sandbox's image")
 	} else if interpreter, err := python.Find(ctx, s.Desk.Python, s.Desk.Root); err != nil {
-		found.python = BrokenPart("python", err.Error(), cure)
+		found.python = Broken("python", err.Error(), cure)
 	} else {
-		found.python = WorkingPart("python", interpreter.Version)
+		found.python = Working("python", interpreter.Version)
 	}
 	s.found.Store(&found)
 	return err
 }
 
 // Parts has the sandbox, Python, Z3, the models and research.
-func (s *Status) Parts() []Part {
-	parts := []Part{{Name: "sandbox", Detail: "not tried yet"}, {Name: "python", Detail: "not tried yet"}, solverPart(), s.modelsPart(), s.researchPart()}
+func (s *Status) Parts() []Component {
+	parts := []Component{{Name: "sandbox", Detail: "not tried yet"}, {Name: "python", Detail: "not tried yet"}, solverPart(), s.modelsPart(), s.researchPart()}
 	if found := s.found.Load(); found != nil {
 		parts[0], parts[1] = found.sandbox, found.python
 	}
 	if s.IsDelegated {
 		for i, part := range parts {
-			parts[i] = Part{Name: part.Name, Detail: "each worker has its own", Cure: "to see it, run `proofmark doctor` on a worker"}
+			parts[i] = Component{Name: part.Name, Detail: "each worker has its own", Cure: "to see it, run `proofmark doctor` on a worker"}
 		}
 	}
 	return parts
 }
 
-func solverPart() Part {
+func solverPart() Component {
 	if _, err := z3.Find(); err == nil {
-		return WorkingPart("z3", "found")
+		return Working("z3", "found")
 	}
 	cure := "run `proofmark setup`"
 	if os.Getenv(z3.Override) != "" {
 		cure = "unset " + z3.Override + ", and " + cure
 	}
-	return BrokenPart("z3", "not found; checks run, but the solver's proofs are left out", cure)
+	return Broken("z3", "not found; checks run, but the solver's proofs are left out", cure)
 }
 
-func (s *Status) modelsPart() Part {
+func (s *Status) modelsPart() Component {
 	models := s.Desk.Agent.Models
 	if models == nil {
-		return BrokenPart("models", "none is set; checks and small repairs run, but nothing is generated", model.HowToSet)
+		return Broken("models", "none is set; checks and small repairs run, but nothing is generated", model.HowToSet)
 	}
 	var ids []string
 	for _, tier := range models.Tiers {
 		ids = append(ids, tier.ID)
 	}
-	return WorkingPart("models", "set, and not tried here: "+strings.Join(ids, ", "))
+	return Working("models", "set, and not tried here: "+strings.Join(ids, ", "))
 }
 
-func (s *Status) researchPart() Part {
+func (s *Status) researchPart() Component {
 	if s.Desk.Agent.Research == nil {
-		return BrokenPart("research", "no key is set; tasks run, but look up no documentation", research.HowToSet)
+		return Broken("research", "no key is set; tasks run, but look up no documentation", research.HowToSet)
 	}
-	return WorkingPart("research", "set, and not tried here")
+	return Working("research", "set, and not tried here")
 }

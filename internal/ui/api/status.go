@@ -23,11 +23,11 @@ const (
 )
 
 type systemStatus struct {
-	Ready   bool           `json:"ready" doc:"Whether a check that is sent now can be run."`
-	Version string         `json:"version"`
-	Parts   []service.Part `json:"parts" nullable:"false" doc:"The sandbox, python, z3, models, research, database, queue and workers. Works is null where this server cannot tell."`
-	Queue   *queueStatus   `json:"queue,omitempty" doc:"Absent while the database cannot be reached."`
-	Limits  limits         `json:"limits"`
+	Ready   bool                `json:"ready" doc:"Whether a check that is sent now can be run."`
+	Version string              `json:"version"`
+	Parts   []service.Component `json:"parts" nullable:"false" doc:"The sandbox, python, z3, models, research, database, queue and workers. Works is null where this server cannot tell."`
+	Queue   *queueStatus        `json:"queue,omitempty" doc:"Absent while the database cannot be reached."`
+	Limits  limits              `json:"limits"`
 }
 
 type queueStatus struct {
@@ -68,38 +68,38 @@ func (s *server) getStatus(ctx context.Context, _ *struct{}) (*struct{ Body syst
 		exchangeOf(ctx).cause = err
 		const unknown = "unknown without the database"
 		status.Parts = append(status.Parts,
-			service.BrokenPart("database", "it cannot be reached; the server's log has the cause", "start it, or check "+ledger.DatabaseVariable),
-			service.Part{Name: "queue", Detail: unknown}, service.Part{Name: "workers", Detail: unknown})
+			service.Broken("database", "it cannot be reached; the server's log has the cause", "start it, or check "+ledger.DatabaseVariable),
+			service.Component{Name: "queue", Detail: unknown}, service.Component{Name: "workers", Detail: unknown})
 	} else {
 		status.Queue = &queueStatus{stats.Queued, stats.Running, stats.Workers, stats.Slots, stats.OldestWait.Seconds()}
 		status.Parts = append(status.Parts, s.databasePart(), s.queuePart(stats), workersPart(stats))
 	}
-	status.Ready = !slices.ContainsFunc(status.Parts, func(part service.Part) bool {
+	status.Ready = !slices.ContainsFunc(status.Parts, func(part service.Component) bool {
 		return part.IsBroken() && !slices.Contains([]string{"z3", "models", "research"}, part.Name)
 	})
 	return &struct{ Body systemStatus }{status}, nil
 }
 
-func (s *server) databasePart() service.Part {
+func (s *server) databasePart() service.Component {
 	if s.book.IsShared() {
-		return service.WorkingPart("database", "PostgreSQL")
+		return service.Working("database", "PostgreSQL")
 	}
-	return service.WorkingPart("database", "SQLite")
+	return service.Working("database", "SQLite")
 }
 
-func (s *server) queuePart(stats jobs.Stats) service.Part {
+func (s *server) queuePart(stats jobs.Stats) service.Component {
 	detail := fmt.Sprintf("%d queued of at most %d, and %d running", stats.Queued, s.MaxQueue, stats.Running)
 	if stats.Queued >= s.MaxQueue {
-		return service.BrokenPart("queue", detail, "add workers or slots, or raise --max-queue")
+		return service.Broken("queue", detail, "add workers or slots, or raise --max-queue")
 	}
-	return service.WorkingPart("queue", detail)
+	return service.Working("queue", detail)
 }
 
-func workersPart(stats jobs.Stats) service.Part {
+func workersPart(stats jobs.Stats) service.Component {
 	if stats.Workers == 0 {
-		return service.BrokenPart("workers", "there is none, so runs wait", "start `proofmark worker` on this database, or give serve --slots")
+		return service.Broken("workers", "there is none, so runs wait", "start `proofmark worker` on this database, or give serve --slots")
 	}
-	return service.WorkingPart("workers", fmt.Sprintf("%d, with %d slots in all", stats.Workers, stats.Slots))
+	return service.Working("workers", fmt.Sprintf("%d, with %d slots in all", stats.Workers, stats.Slots))
 }
 
 func fixed(mediaType, body string) http.Handler {
