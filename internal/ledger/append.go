@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 
 	"golang.org/x/mod/sumdb/tlog"
@@ -11,13 +12,28 @@ import (
 
 // Append records a run, and returns once it would survive a crash.
 func (l *Ledger) Append(ctx context.Context, report *verdict.Report, key *Key) error {
-	return l.write(ctx, func(tx *transaction) error {
-		end, err := tx.head()
-		if err != nil {
-			return err
-		}
-		return tx.append(end, report, key)
-	})
+	return l.write(ctx, func(tx *transaction) error { return tx.record(report, key) })
+}
+
+// AppendIn records a run if the caller commits tx, which must come from Connect's pool, with the default options.
+// Other writers wait from here until tx ends, so this should be its last step. After an error other
+// than ErrAlreadyRecorded, the caller must roll back.
+func (l *Ledger) AppendIn(ctx context.Context, tx *sql.Tx, report *verdict.Report, key *Key) error {
+	return l.explain("write", l.store.join(ctx, tx, migrated(func(tx *transaction) error { return tx.record(report, key) })))
+}
+
+func (t *transaction) record(report *verdict.Report, key *Key) error {
+	switch found, err := t.query("SELECT 1 FROM entries WHERE id = $1", report.ID).first(new(int)); {
+	case err != nil:
+		return err
+	case found:
+		return ErrAlreadyRecorded
+	}
+	end, err := t.head()
+	if err != nil {
+		return err
+	}
+	return t.append(end, report, key)
 }
 
 // head is what the next entry builds on.
@@ -60,10 +76,15 @@ func (t *transaction) append(end *head, report *verdict.Report, key *Key) (err e
 		return err
 	}
 	e.checkpoint = checkpoint.Note
+	return t.insert(&e, report.Sources)
+}
+
+// insert stores an entry with all that follows from it.
+func (t *transaction) insert(e *entry, sources []verdict.Source) error {
 	if err := t.exec("INSERT INTO entries ("+entryColumns+") VALUES ($1, $2, $3, $4, $5, $6, $7)", e.fields()...); err != nil {
 		return err
 	}
-	for _, source := range report.Sources {
+	for _, source := range sources {
 		if err := t.storeSource(e.position, source); err != nil {
 			return err
 		}

@@ -73,7 +73,7 @@ func (t *transaction) newestCounterexamples(file string) ([]datedWitness, error)
 	for {
 		previous := next.Statement
 		found, err := t.query("SELECT statement FROM counterexamples WHERE file = $1 AND statement > $2 ORDER BY statement LIMIT 1",
-			file, previous).first(&next.Statement)
+			t.key(file), t.key(previous)).first(&next.Statement)
 		if err != nil || !found {
 			return newest, err
 		}
@@ -81,7 +81,7 @@ func (t *transaction) newestCounterexamples(file string) ([]datedWitness, error)
 			return nil, damaged()
 		}
 		err = t.query(`SELECT position, arguments FROM counterexamples WHERE file = $1 AND statement = $2
-			ORDER BY position DESC, sha256 DESC LIMIT $3`, file, next.Statement, maxEarlierPerStatement).each(func() (bool, error) {
+			ORDER BY position DESC, sha256 DESC LIMIT $3`, t.key(file), t.key(next.Statement), maxEarlierPerStatement).each(func() (bool, error) {
 			newest = append(newest, next)
 			return true, nil
 		}, &next.position, &next.Arguments)

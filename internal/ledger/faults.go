@@ -1,17 +1,19 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"syscall"
-
-	"modernc.org/sqlite"
-	codes "modernc.org/sqlite/lib"
 )
 
 var (
+	// ErrUnavailable marks a database that cannot be reached, or stays locked. It may do later.
+	ErrUnavailable = errors.New("the database is unavailable")
+	// ErrAlreadyRecorded refuses a second entry with one id. Nothing was written, and the transaction can go on.
+	ErrAlreadyRecorded = errors.New("a run with this id is recorded already")
+
 	errNotAFile = errors.New("it is not a file")
 	errForeign  = errors.New("it is another program's database")
 	errNewer    = errors.New("a newer proofmark made it")
@@ -19,6 +21,7 @@ var (
 
 const (
 	elsewhere   = "name another file with " + DatabaseVariable
+	lockedCure  = "end that process and run again"
 	restoreCure = "restore it from a copy, or move it aside to start a new one"
 )
 
@@ -43,50 +46,36 @@ func (f *Fault) Error() string {
 
 func damaged() *Fault { return &Fault{Problem: "the file is damaged, or is not a database"} }
 
-// resultCode returns SQLite's primary code for an error, or 0.
-func resultCode(err error) int {
-	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
-		return failure.Code() & 0xff
-	}
-	return 0
+func isFault(err error) bool { return errors.As(err, new(*Fault)) }
+
+// reworded says an error in other words, and still is that error.
+type reworded struct {
+	words  string
+	causes []error
 }
 
-func isBusy(err error) bool { return resultCode(err) == codes.SQLITE_BUSY }
+func (r reworded) Error() string   { return r.words }
+func (r reworded) Unwrap() []error { return r.causes }
 
-func lacksRoomOrRights(err error) bool {
-	code := resultCode(err)
-	return code == codes.SQLITE_CANTOPEN || code == codes.SQLITE_READONLY || code == codes.SQLITE_IOERR || code == codes.SQLITE_FULL
+func unavailable(words string, err error) error { return reworded{words, []error{ErrUnavailable, err}} }
+
+func locked(err error) error {
+	return unavailable(fmt.Sprintf("another process kept it locked for %s", patience), err)
 }
 
-// explain makes one sentence of an error, with the file's name, the cause and the cure.
+// explain makes one sentence of an error, with the ledger's name, the cause and the cure.
 func (l *Ledger) explain(verb string, err error) error {
 	if err == nil || errors.Is(err, errAbsent) || errors.Is(err, context.Canceled) {
 		return err
 	}
-	code, cause, cure := resultCode(err), Cause(err), "check the disk and the folder, or "+elsewhere
-	if code == codes.SQLITE_CORRUPT || code == codes.SQLITE_NOTADB {
-		cause = damaged()
-	}
-	switch fault, isFault := errors.AsType[*Fault](cause); {
-	case isFault:
-		if fault.Cure == "" {
-			fault.Cure = restoreCure
-		}
+	cure, cause := l.store.diagnose(err)
+	if fault, is := errors.AsType[*Fault](cause); is {
+		fault.Cure = cmp.Or(fault.Cure, cure)
 		cure = fault.Cure
-	case errors.Is(err, errNotAFile), errors.Is(err, errForeign):
-		cure = "move it aside, or " + elsewhere
-	case errors.Is(err, errNewer):
-		cure = "upgrade proofmark, or " + elsewhere
-	case code == codes.SQLITE_BUSY:
-		cause, cure = fmt.Errorf("another process kept it locked for %s", patience), "end that process and run again"
-	case code == codes.SQLITE_FULL, errors.Is(err, syscall.ENOSPC):
-		cause, cure = errors.New("the disk is full"), "free some space, or "+elsewhere
-	case code == codes.SQLITE_IOERR:
-		cause, cure = errors.New("the disk is full or failing"), "free some space, or "+elsewhere
-	case code == codes.SQLITE_READONLY, code == codes.SQLITE_CANTOPEN, errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
-		cause, cure = errors.New("it or its folder is read-only or closed to this user"), "change the permissions, or "+elsewhere
+	} else if errors.Is(err, ErrAlreadyRecorded) {
+		cure = "`proofmark ledger show` prints it"
 	}
-	return fmt.Errorf("cannot %s the ledger %s: %w; %s", verb, l.path, cause, cure)
+	return fmt.Errorf("cannot %s the ledger %s: %w; %s", verb, l.Name(), cause, cure)
 }
 
 // Cause strips the operation and the path from an error, for a sentence that names the file itself.

@@ -112,7 +112,7 @@ func (l *Ledger) resolve(ctx context.Context, prefix string) (position int64, er
 	})
 	switch {
 	case errors.Is(err, errAbsent):
-		return 0, NoSuchRunError{fmt.Errorf("there is no run %s, as there is no ledger at %s; change to the project that recorded it", prefix, l.path)}
+		return 0, NoSuchRunError{fmt.Errorf("there is no run %s, as there is no ledger at %s; change to the project that recorded it", prefix, l.Name())}
 	case err != nil:
 		return 0, err
 	case len(ids) == 0:

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"proofmark/internal/core/verdict"
+	"proofmark/internal/ledger/pgtest"
 )
 
 var (
@@ -83,9 +84,35 @@ func emptyLedger(t testing.TB) *Ledger {
 	return l
 }
 
-// sampleLedger returns the ids too, oldest first.
-func sampleLedger(t testing.TB, runs int) (l *Ledger, ids []string) {
-	l = emptyLedger(t)
+func emptySharedLedger(t testing.TB) *Ledger { return ledgerAt(t, pgtest.URL(t)) }
+
+func ledgerAt(t testing.TB, database string) *Ledger {
+	l, err := Locate("", database)
+	must(t, err)
+	return l
+}
+
+// onBoth runs a test on an empty ledger of each kind.
+func onBoth(t *testing.T, test func(*testing.T, *Ledger)) {
+	t.Run("sqlite", func(t *testing.T) { test(t, emptyLedger(t)) })
+	t.Run("postgres", func(t *testing.T) { test(t, emptySharedLedger(t)) })
+}
+
+// addressOf is what Locate takes.
+func addressOf(l *Ledger) string {
+	if s, is := l.store.(*server); is {
+		return s.config.ConnString()
+	}
+	return l.Name()
+}
+
+func sampleLedger(t testing.TB, runs int) (*Ledger, []string) {
+	l := emptyLedger(t)
+	return l, addSamples(t, l, runs)
+}
+
+// addSamples returns the ids, oldest first.
+func addSamples(t testing.TB, l *Ledger, runs int) (ids []string) {
 	must(t, l.write(t.Context(), func(tx *transaction) error {
 		end, err := tx.head()
 		for n := 0; n < runs && err == nil; n++ {
@@ -94,29 +121,38 @@ func sampleLedger(t testing.TB, runs int) (l *Ledger, ids []string) {
 		}
 		return err
 	}))
-	return l, ids
+	return ids
 }
 
 func contentOf(t testing.TB, l *Ledger) []byte {
-	content, err := os.ReadFile(l.path)
+	content, err := os.ReadFile(l.Name())
 	must(t, err)
 	return content
 }
 
 func ledgerHolding(t testing.TB, content []byte) *Ledger {
 	l := emptyLedger(t)
-	must(t, l.prepareFolder())
-	must(t, os.WriteFile(l.path, content, 0o644))
+	must(t, l.store.(*file).prepareFolder())
+	must(t, os.WriteFile(l.Name(), content, 0o644))
 	return l
 }
 
-// edit changes a ledger as anyone with SQLite could.
+func openDirectly(t testing.TB, l *Ledger) *sql.DB {
+	driver, address := "pgx", addressOf(l)
+	if !l.IsShared() {
+		driver, address = "sqlite", address+"?_pragma=synchronous(OFF)"
+	}
+	db, err := sql.Open(driver, address)
+	must(t, err)
+	return db
+}
+
+// edit changes a ledger as anyone with its database could.
 func edit(t testing.TB, l *Ledger, statements string, args ...any) {
 	t.Helper()
-	db, err := sql.Open("sqlite", l.path+"?_pragma=synchronous(OFF)")
-	must(t, err)
+	db := openDirectly(t, l)
 	defer db.Close()
-	_, err = db.Exec(statements, args...)
+	_, err := db.Exec(statements, args...)
 	must(t, err)
 }
 

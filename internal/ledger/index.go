@@ -82,14 +82,14 @@ func counterexamplesOf(report *verdict.Report) map[counterexampleKey][]byte {
 
 func (t *transaction) index(position int64, stored *record) error {
 	for _, label := range stored.labels(stored.Report) {
-		if err := t.exec("INSERT INTO labels (label, position) VALUES ($1, $2)", label, position); err != nil {
+		if err := t.exec("INSERT INTO labels (label, position) VALUES ($1, $2)", t.key(label), position); err != nil {
 			return err
 		}
 	}
 	for key, arguments := range stored.counterexamples(stored.Report) {
 		err := t.exec(`INSERT INTO counterexamples (file, statement, sha256, position, arguments) VALUES ($1, $2, $3, $4, $5)
 			ON CONFLICT (file, statement, sha256) DO UPDATE SET position = excluded.position`,
-			key.file, key.statement, key.sha256, position, blob(arguments))
+			t.key(key.file), t.key(key.statement), key.sha256, position, blob(arguments))
 		if err != nil {
 			return err
 		}

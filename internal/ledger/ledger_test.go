@@ -19,116 +19,128 @@ import (
 )
 
 func TestARunComesBackAsItWasRecorded(t *testing.T) {
-	l, err := Locate("", filepath.Join(t.TempDir(), "odd #name% & more", "runs.db"))
-	must(t, err)
-	want := sampleRun(1)
-	want.Sources = append(want.Sources, sourceOf(verdict.RoleCandidate, "empty.py", ""), sourceOf(verdict.RoleSpec, "latin.py", "# \xe9\x00\r\n"))
-	must(t, l.Append(t.Context(), want, userKey))
-	got, err := l.Find(t.Context(), strings.ToUpper(want.ID[:5]), trusted)
-	must(t, err)
-	if !reflect.DeepEqual(got.Report, want) {
-		t.Errorf("got %+v, want %+v", got.Report, want)
-	}
-	wantWhole(t, audit(t, l, nil), 1)
+	onBoth(t, func(t *testing.T, l *Ledger) {
+		if !l.IsShared() {
+			l = ledgerAt(t, filepath.Join(t.TempDir(), "odd #name% & more", "runs.db"))
+		}
+		want := sampleRun(1)
+		want.Sources = append(want.Sources, sourceOf(verdict.RoleCandidate, "empty.py", ""), sourceOf(verdict.RoleSpec, "latin.py", "# \xe9\x00\r\n"))
+		must(t, l.Append(t.Context(), want, userKey))
+		got, err := l.Find(t.Context(), strings.ToUpper(want.ID[:5]), trusted)
+		must(t, err)
+		if !reflect.DeepEqual(got.Report, want) {
+			t.Errorf("got %+v, want %+v", got.Report, want)
+		}
+		wantWhole(t, audit(t, l, nil), 1)
+	})
 }
 
 func TestNamesThatJSONChangesStillVerify(t *testing.T) {
-	l, report := emptyLedger(t), sampleRun(1)
-	report.Sources[0].ProjectPath, report.Subjects[0].Name = "caf\xe9.py", "nul\x00name"
-	must(t, l.Append(t.Context(), report, userKey))
-	wantWhole(t, audit(t, l, nil), 1)
+	onBoth(t, func(t *testing.T, l *Ledger) {
+		report := sampleRun(1)
+		report.Sources[0].ProjectPath, report.Subjects[0].Name = "caf\xe9.py", "nul\x00name"
+		must(t, l.Append(t.Context(), report, userKey))
+		wantWhole(t, audit(t, l, nil), 1)
+	})
 }
 
 func TestIDPrefixes(t *testing.T) {
-	l := emptyLedger(t)
-	for n, start := range []string{"abc1", "abc2"} {
-		report := sampleRun(n)
-		report.ID = start + report.ID[4:]
-		must(t, l.Append(t.Context(), report, userKey))
-	}
-	for prefix, phrase := range map[string]string{"abc": "more than one", "abd": "no run's id", "": "not a run's id", "ab%": "not a run's id"} {
-		_, err := l.Find(t.Context(), prefix, trusted)
-		wantError(t, err, phrase)
-	}
+	onBoth(t, func(t *testing.T, l *Ledger) {
+		for n, start := range []string{"abc1", "abc2"} {
+			report := sampleRun(n)
+			report.ID = start + report.ID[4:]
+			must(t, l.Append(t.Context(), report, userKey))
+		}
+		for prefix, phrase := range map[string]string{"abc": "more than one", "abd": "no run's id", "": "not a run's id", "ab%": "not a run's id"} {
+			_, err := l.Find(t.Context(), prefix, trusted)
+			wantError(t, err, phrase)
+		}
+	})
 }
 
 func TestReadingMakesNothing(t *testing.T) {
-	l := emptyLedger(t)
-	wantWhole(t, audit(t, l, nil), 0)
-	_, _, err := l.List(t.Context(), Filter{})
-	must(t, err)
-	_, err = l.Earlier(t.Context(), "a.py", "")
-	must(t, err)
-	_, err = l.Find(t.Context(), "abc", trusted)
-	wantError(t, err, "there is no ledger")
-	if _, err := os.Stat(filepath.Dir(l.path)); err == nil {
-		t.Error("the ledger's folder was made")
-	}
+	onBoth(t, func(t *testing.T, l *Ledger) {
+		wantWhole(t, audit(t, l, nil), 0)
+		_, _, err := l.List(t.Context(), Filter{})
+		must(t, err)
+		_, err = l.Earlier(t.Context(), "a.py", "")
+		must(t, err)
+		_, err = l.Find(t.Context(), "abc", trusted)
+		wantError(t, err, "there is no ledger")
+		if l.IsShared() {
+			edit(t, l, "DROP SCHEMA public RESTRICT") // which fails unless it is empty
+		} else if _, err := os.Stat(filepath.Dir(l.Name())); err == nil {
+			t.Error("the ledger's folder was made")
+		}
+	})
 }
 
 func TestList(t *testing.T) {
-	l, ids := sampleLedger(t, 6)
-	slow := sampleRun(0) // begun first and recorded last
-	slow.Subjects[0].Name, slow.Sources[0].ProjectPath = "mean", "other.py"
-	must(t, l.Append(t.Context(), slow, userKey))
-	for _, c := range []struct {
-		filter Filter
-		want   []int64
-		more   bool
-	}{
-		{Filter{Limit: 7}, []int64{7, 6, 5, 4, 3, 2, 1}, false},
-		{Filter{Limit: 2, Before: ids[4][:8]}, []int64{4, 3}, true},
-		{Filter{Status: verdict.Failed}, []int64{6, 4, 2}, false},
-		{Filter{Subject: "mean"}, []int64{7}, false},
-		{Filter{File: "stats.py", Accepted: new(true)}, []int64{5, 3, 1}, false},
-		{Filter{File: "stats_spec.py", Subject: "mean", Status: verdict.Failed}, nil, false},
-		{Filter{Since: firstStart.Add(4 * time.Minute)}, []int64{6, 5}, false},
-	} {
-		runs, more, err := l.List(t.Context(), c.filter)
-		must(t, err)
-		var got []int64
-		for _, run := range runs {
-			got = append(got, run.Entry)
+	onBoth(t, func(t *testing.T, l *Ledger) {
+		ids := addSamples(t, l, 6)
+		slow := sampleRun(0) // begun first and recorded last
+		slow.Subjects[0].Name, slow.Sources[0].ProjectPath = "mean", "other.py"
+		must(t, l.Append(t.Context(), slow, userKey))
+		for _, c := range []struct {
+			filter Filter
+			want   []int64
+			more   bool
+		}{
+			{Filter{Limit: 7}, []int64{7, 6, 5, 4, 3, 2, 1}, false},
+			{Filter{Limit: 2, Before: ids[4][:8]}, []int64{4, 3}, true},
+			{Filter{Status: verdict.Failed}, []int64{6, 4, 2}, false},
+			{Filter{Subject: "mean"}, []int64{7}, false},
+			{Filter{File: "stats.py", Accepted: new(true)}, []int64{5, 3, 1}, false},
+			{Filter{File: "stats_spec.py", Subject: "mean", Status: verdict.Failed}, nil, false},
+			{Filter{Since: firstStart.Add(4 * time.Minute)}, []int64{6, 5}, false},
+		} {
+			runs, more, err := l.List(t.Context(), c.filter)
+			must(t, err)
+			var got []int64
+			for _, run := range runs {
+				got = append(got, run.Entry)
+			}
+			if !slices.Equal(got, c.want) || more != c.more {
+				t.Errorf("%+v lists %v with more = %v, want %v and %v", c.filter, got, more, c.want, c.more)
+			}
 		}
-		if !slices.Equal(got, c.want) || more != c.more {
-			t.Errorf("%+v lists %v with more = %v, want %v and %v", c.filter, got, more, c.want, c.more)
-		}
-	}
+	})
 }
 
 func TestEarlierCounterexamples(t *testing.T) {
-	l := emptyLedger(t)
-	found := func(witnesses ...verdict.Witness) {
-		report := sampleRun(1)
-		report.Recipe.Found = witnesses
-		must(t, l.Append(t.Context(), report, userKey))
-	}
-	found(witness("mean", "rare"))
-	for n := range maxEarlierPerStatement + 4 {
-		found(witness("median", fmt.Sprint(n)))
-	}
-	found(witness("median", "7"), witness("huge", strings.Repeat("x", maxEarlierBytes+1)))
+	onBoth(t, func(t *testing.T, l *Ledger) {
+		found := func(witnesses ...verdict.Witness) {
+			report := sampleRun(1)
+			report.Recipe.Found = witnesses
+			must(t, l.Append(t.Context(), report, userKey))
+		}
+		found(witness("mean", "rare"))
+		for n := range maxEarlierPerStatement + 4 {
+			found(witness("median", fmt.Sprint(n)))
+		}
+		found(witness("median", "7"), witness("huge", strings.Repeat("x", maxEarlierBytes+1)))
 
-	newest := []string{"7"}
-	for n := maxEarlierPerStatement + 3; n >= 4; n-- {
-		if n != 7 {
-			newest = append(newest, fmt.Sprint(n))
+		newest := []string{"7"}
+		for n := maxEarlierPerStatement + 3; n >= 4; n-- {
+			if n != 7 {
+				newest = append(newest, fmt.Sprint(n))
+			}
 		}
-	}
-	want := strings.Join(newest, " ") + " rare "
-	for paths, want := range map[[2]string]string{
-		{"stats.py", "stats_spec.py"}: want, {"stats.py", ""}: want, {"new.py", "stats_spec.py"}: want, {"stats_spec.py", "stats.py"}: "",
-	} {
-		earlier, err := l.Earlier(t.Context(), paths[0], paths[1])
-		must(t, err)
-		var got []byte
-		for _, w := range earlier {
-			got = fmt.Appendf(got, "%.10s ", w.Arguments)
+		want := strings.Join(newest, " ") + " rare "
+		for paths, want := range map[[2]string]string{
+			{"stats.py", "stats_spec.py"}: want, {"stats.py", ""}: want, {"new.py", "stats_spec.py"}: want, {"stats_spec.py", "stats.py"}: "",
+		} {
+			earlier, err := l.Earlier(t.Context(), paths[0], paths[1])
+			must(t, err)
+			var got []byte
+			for _, w := range earlier {
+				got = fmt.Appendf(got, "%.10s ", w.Arguments)
+			}
+			if string(got) != want {
+				t.Errorf("%v starts from %q, want %q", paths, got, want)
+			}
 		}
-		if string(got) != want {
-			t.Errorf("%v starts from %q, want %q", paths, got, want)
-		}
-	}
+	})
 }
 
 func TestAFileThatIsNotOursToChangeIsNamedAndLeftAlone(t *testing.T) {
@@ -140,7 +152,7 @@ func TestAFileThatIsNotOursToChangeIsNamedAndLeftAlone(t *testing.T) {
 		return l
 	}
 	readOnly := ledgerHolding(t, content)
-	must(t, os.Chmod(readOnly.path, 0o444))
+	must(t, os.Chmod(readOnly.Name(), 0o444))
 	wantWhole(t, audit(t, readOnly, nil), 3)
 	for _, c := range []struct {
 		ledger *Ledger
@@ -159,17 +171,10 @@ func TestAFileThatIsNotOursToChangeIsNamedAndLeftAlone(t *testing.T) {
 		before := contentOf(t, c.ledger)
 		err := c.ledger.Append(t.Context(), sampleRun(3), userKey)
 		wantError(t, err, c.cause)
-		wantError(t, err, c.ledger.path)
+		wantError(t, err, c.ledger.Name())
 		if !bytes.Equal(before, contentOf(t, c.ledger)) {
 			t.Errorf("the file was changed, though %v", err)
 		}
-	}
-}
-
-func TestAURLIsRefusedAndNotRepeated(t *testing.T) {
-	_, err := Locate("", "postgres://me:hunter2@db/runs")
-	if wantError(t, err, "not supported yet"); strings.Contains(err.Error(), "hunter2") {
-		t.Error(err)
 	}
 }
 
@@ -226,10 +231,10 @@ func TestAnOlderLedgerIsReadAsItIsAndUpgradedByTheNextRun(t *testing.T) {
 	l, ids := sampleLedger(t, 2)
 	altered := ledgerHolding(t, contentOf(t, l))
 	edit(t, altered, "CREATE VIEW v AS SELECT 1")
-	before, released := contentOf(t, l), migrations
+	before, released := contentOf(t, l), sqliteMigrations
 	steps := withStep(released(), "CREATE TABLE later (n INTEGER) STRICT;")
-	migrations = func() []migration { return steps }
-	t.Cleanup(func() { migrations = released })
+	sqliteMigrations = func() []migration { return steps }
+	t.Cleanup(func() { sqliteMigrations = released })
 
 	wantWhole(t, audit(t, l, nil), 2)
 	_, err := l.Find(t.Context(), ids[0], trusted)

@@ -11,6 +11,8 @@ import (
 	"proofmark/internal/core/verdict"
 )
 
+const maxPage = 100
+
 // Filter chooses runs. A zero field chooses all.
 type Filter struct {
 	Status   verdict.Status
@@ -45,8 +47,7 @@ func (l *Ledger) List(ctx context.Context, filter Filter) (runs []Summary, more 
 	}
 	runs = []Summary{}
 	err = l.read(ctx, func(tx *transaction) error {
-		var e entry
-		return filter.query(tx, before).each(func() (bool, error) {
+		return filter.walk(tx, before, func(e *entry) (bool, error) {
 			// A long run is recorded after short ones that began later, so its own start cannot end the search.
 			if e.latestStart < filter.Since.Unix() {
 				return false, nil
@@ -59,7 +60,7 @@ func (l *Ledger) List(ctx context.Context, filter Filter) (runs []Summary, more 
 				runs = append(runs, summarise(e.position, report.Report))
 			}
 			return !more, nil
-		}, &e.position, &e.id, &e.latestStart, &e.leaf)
+		})
 	})
 	if err != nil && !errors.Is(err, errAbsent) {
 		return nil, false, err
@@ -67,8 +68,29 @@ func (l *Ledger) List(ctx context.Context, filter Filter) (runs []Summary, more 
 	return runs, more, nil
 }
 
+// walk reads a page at a time, since PostgreSQL sends all of a result even if nobody wants the rest.
+func (f Filter) walk(tx *transaction, before int64, visit func(*entry) (more bool, err error)) error {
+	page := maxPage
+	if f.Limit > 0 && f.Limit < maxPage {
+		page = f.Limit + 1
+	}
+	for e := (entry{position: before}); ; {
+		wanted := 0
+		err := f.query(tx, e.position, page).each(func() (bool, error) {
+			more, err := visit(&e)
+			if more {
+				wanted++
+			}
+			return more, err
+		}, &e.position, &e.id, &e.latestStart, &e.leaf)
+		if err != nil || wanted < page {
+			return err
+		}
+	}
+}
+
 // labels puts first what is likely to be rarest.
-func (f Filter) labels() (labels []any) {
+func (f Filter) labels() (labels []string) {
 	if f.Subject != "" {
 		labels = append(labels, subjectLabel(f.Subject))
 	}
@@ -85,18 +107,20 @@ func (f Filter) labels() (labels []any) {
 }
 
 // query walks the first label's index, and looks the others up.
-func (f Filter) query(tx *transaction, before int64) query {
+func (f Filter) query(tx *transaction, before int64, limit int) query {
 	const columns = "SELECT e.position, e.id, e.latest_start, e.leaf "
 	labels := f.labels()
 	if len(labels) == 0 {
-		return tx.query(columns+"FROM entries e WHERE position < $1 ORDER BY position DESC", before)
+		return tx.query(columns+"FROM entries e WHERE position < $1 ORDER BY position DESC LIMIT $2", before, limit)
 	}
 	var others strings.Builder
-	for i := 1; i < len(labels); i++ {
-		fmt.Fprintf(&others, " AND EXISTS (SELECT 1 FROM labels WHERE label = $%d AND position = l.position)", i+2)
+	args := []any{before, limit, tx.key(labels[0])}
+	for _, label := range labels[1:] {
+		args = append(args, tx.key(label))
+		fmt.Fprintf(&others, " AND EXISTS (SELECT 1 FROM labels WHERE label = $%d AND position = l.position)", len(args))
 	}
-	return tx.query(columns+"FROM labels l CROSS JOIN entries e WHERE e.position = l.position AND l.position < $1 AND l.label = $2"+
-		others.String()+" ORDER BY l.position DESC", append([]any{before}, labels...)...)
+	return tx.query(columns+"FROM labels l CROSS JOIN entries e WHERE e.position = l.position AND l.position < $1 AND l.label = $3"+
+		others.String()+" ORDER BY l.position DESC LIMIT $2", args...)
 }
 
 func summarise(position int64, report *verdict.Report) Summary {

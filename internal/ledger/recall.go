@@ -44,7 +44,7 @@ func (l *Ledger) Recall(ctx context.Context, all []*Wanted, trusted []PublicKey)
 func (t *transaction) recall(wanted *Wanted, trusted []PublicKey) (*verdict.Report, error) {
 	var position int64
 	var positions []int64
-	err := t.query("SELECT position FROM labels WHERE label = $1 ORDER BY position DESC LIMIT $2", basisLabel(wanted.Key), maxRecalled).each(func() (bool, error) {
+	err := t.query("SELECT position FROM labels WHERE label = $1 ORDER BY position DESC LIMIT $2", t.key(basisLabel(wanted.Key)), maxRecalled).each(func() (bool, error) {
 		positions = append(positions, position)
 		return true, nil
 	}, &position)

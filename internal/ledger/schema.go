@@ -1,112 +1,73 @@
 package ledger
 
 import (
-	"context"
-	"database/sql"
 	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
-	"sync"
 )
 
-// applicationID marks a SQLite file as a ledger. It spells "PMRK".
+// applicationID marks a SQLite file as a ledger, and is the key of the writers' lock in PostgreSQL. It spells "PMRK".
 const applicationID = 0x504d524b
 
-// A file's version is the number of these that it has had. Verify compares a ledger's tables with
-// their text, so one that has been released is never edited.
+// A ledger's version is the number of these that it has had. Verify compares its tables with
+// what they give, so one that has been released is never edited.
 //
-//go:embed migrations/*.sql
+//go:embed migrations
 var migrationFiles embed.FS
 
-// migration is one step, with the definitions that a file has after it. Readers change nothing and open every
+// migration is one step, with the definitions that a ledger has after it. Readers change nothing and open every
 // version, so a step only adds, and a query that needs the addition must ask for the transaction's version.
 type migration struct {
 	script string
 	schema func() (map[string]string, error)
 }
 
-var migrations = sync.OnceValue(func() (steps []migration) {
-	names, _ := fs.Glob(migrationFiles, "migrations/*.sql") // sorted; only a bad pattern fails
+func embedded(pattern string) (texts []string) {
+	names, _ := fs.Glob(migrationFiles, pattern) // sorted; only a bad pattern fails
 	for _, name := range names {
-		script, _ := migrationFiles.ReadFile(name) // it was just listed
-		steps = withStep(steps, string(script))
+		text, _ := migrationFiles.ReadFile(name) // it was just listed
+		texts = append(texts, string(text))
 	}
-	return steps
-})
-
-func withStep(steps []migration, script string) []migration {
-	all := append(slices.Clip(steps), migration{script: script})
-	all[len(steps)].schema = sync.OnceValues(func() (map[string]string, error) { return schemaAfter(all) })
-	return all
+	return texts
 }
 
-const identityQuery = `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-	FROM pragma_application_id, pragma_user_version`
-
-// readVersion refuses a file that this program must not change. An empty one has version 0.
-func readVersion(identity *sql.Row) (int, error) {
-	var application, version, objects int
-	switch err := identity.Scan(&application, &version, &objects); {
-	case err != nil:
-		return 0, err
-	case application == 0 && version == 0 && objects == 0:
-		return 0, nil
-	case application != applicationID || version < 1:
-		return 0, errForeign
-	case version > len(migrations()):
-		return 0, errNewer
-	default:
-		return version, nil
+// migrated reads the version under the write lock, so of the processes that race only one applies each step.
+func migrated(work func(*transaction) error) func(*transaction) error {
+	return func(t *transaction) error {
+		if err := t.requireSchema(); err != nil && !errors.Is(err, errAbsent) {
+			return err
+		}
+		if err := t.apply(t.migrations()[t.version:]); err != nil {
+			return err
+		}
+		return work(t)
 	}
-}
-
-// adopt puts a file in WAL mode, which no transaction can, once it is known to be ours or empty.
-func adopt(ctx context.Context, db *sql.DB) error {
-	if _, err := readVersion(db.QueryRowContext(ctx, identityQuery)); err != nil {
-		return err
-	}
-	_, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL")
-	return err
-}
-
-// migrate reads the version under the write lock, so of the processes that race only one applies each step.
-func (t *transaction) migrate() error {
-	if err := t.requireSchema(); err != nil && !errors.Is(err, errAbsent) {
-		return err
-	}
-	return t.apply(migrations()[t.version:])
 }
 
 func (t *transaction) apply(steps []migration) error {
 	for _, step := range steps {
 		t.version++
-		stamped := fmt.Sprintf("%s\nPRAGMA application_id = %d; PRAGMA user_version = %d;", step.script, applicationID, t.version)
-		if _, err := t.tx.ExecContext(t.ctx, stamped); err != nil {
+		if _, err := t.tx.ExecContext(t.ctx, step.script+"\n"+t.stamp(t.version)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// requireSchema keeps a trigger, a view or a redefined table from changing what statements do.
 func (t *transaction) requireSchema() (err error) {
-	switch t.version, err = readVersion(t.tx.QueryRowContext(t.ctx, identityQuery)); {
-	case err != nil:
+	var got map[string]string
+	if t.version, got, err = t.inspect(t); err != nil {
 		return err
-	case t.version == 0:
-		return errAbsent
-	default:
-		return t.checkSchema()
 	}
-}
-
-// checkSchema keeps a trigger, a view or a redefined table from changing what statements do.
-func (t *transaction) checkSchema() error {
-	want, wantErr := migrations()[t.version-1].schema()
-	got, gotErr := t.schema()
-	if err := errors.Join(wantErr, gotErr); err != nil {
+	if t.version == 0 {
+		return errAbsent
+	}
+	want, err := t.migrations()[t.version-1].schema()
+	if err != nil {
 		return err
 	}
 	for _, object := range slices.Concat(slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(want))) {
@@ -117,30 +78,13 @@ func (t *transaction) checkSchema() error {
 	return nil
 }
 
-// schema returns each object's definition. What ANALYZE leaves is left out, as it changes no result.
-func (t *transaction) schema() (map[string]string, error) {
+// definitions runs a query that gives each object's name and definition.
+func (t *transaction) definitions(catalog string) (map[string]string, error) {
 	definitions := map[string]string{}
 	var object, definition string
-	err := t.query(`SELECT type || ' ' || name, tbl_name || ' ' || coalesce(sql, '') FROM sqlite_schema
-		WHERE coalesce(sql, '') NOT GLOB 'CREATE TABLE sqlite_stat[14](*'`).each(func() (bool, error) {
-		definitions[object] += definition
+	err := t.query(catalog).each(func() (bool, error) {
+		definitions[object] += " " + definition // never empty, as a missing one is
 		return true, nil
 	}, &object, &definition)
-	return definitions, err
-}
-
-func schemaAfter(steps []migration) (definitions map[string]string, err error) {
-	db, err := sql.Open("sqlite", ":memory:")
-	if err != nil {
-		return nil, err
-	}
-	defer db.Close()
-	err = transact(context.Background(), db, func(tx *transaction) error {
-		if err := tx.apply(steps); err != nil {
-			return err
-		}
-		definitions, err = tx.schema()
-		return err
-	})
 	return definitions, err
 }

@@ -58,7 +58,7 @@ func TestVerifyFindsEveryAlteredFieldAndEveryMissingOrStrayRow(t *testing.T) {
 	original, _ := sampleLedger(t, 4)
 	content := contentOf(t, original)
 	wantWhole(t, audit(t, ledgerHolding(t, content), nil), 4)
-	db, err := sql.Open("sqlite", original.path)
+	db, err := sql.Open("sqlite", original.Name())
 	must(t, err)
 	defer db.Close()
 
@@ -135,9 +135,18 @@ func TestVerifyFindsAnIndexThatDisagreesWithItsTable(t *testing.T) {
 }
 
 func TestHousekeepingIsNoFault(t *testing.T) {
-	l, _ := sampleLedger(t, 4)
-	edit(t, l, "ANALYZE; VACUUM; REINDEX")
-	wantWhole(t, audit(t, l, nil), 4)
+	onBoth(t, func(t *testing.T, l *Ledger) {
+		addSamples(t, l, 4)
+		chores := []string{"ANALYZE", "VACUUM", "REINDEX"}
+		if l.IsShared() {
+			chores = []string{"ANALYZE", "VACUUM FULL entries", "REINDEX TABLE CONCURRENTLY labels", "CLUSTER labels USING labels_pkey",
+				"GRANT SELECT ON entries TO PUBLIC", "ALTER TABLE labels SET (fillfactor = 90)", "CREATE EXTENSION pg_buffercache"}
+		}
+		for _, chore := range chores {
+			edit(t, l, chore)
+		}
+		wantWhole(t, audit(t, l, nil), 4)
+	})
 }
 
 func TestAKeptCheckpointFindsWhatNothingElseCan(t *testing.T) {
@@ -160,53 +169,55 @@ func TestAKeptCheckpointFindsWhatNothingElseCan(t *testing.T) {
 
 	replaced, _ := sampleLedger(t, 5)
 	wantFault(t, audit(t, replaced, kept), 0, "another ledger")
-	must(t, os.Remove(replaced.path))
+	must(t, os.Remove(replaced.Name()))
 	wantFault(t, audit(t, replaced, kept), 1, "deleted")
 }
 
 func TestAnHonestAppendDoesNotVouchForAStrangersEntry(t *testing.T) {
-	l, _ := sampleLedger(t, 2)
-	planted := sampleRun(2)
-	must(t, l.Append(t.Context(), planted, strangerKey))
-	must(t, l.Append(t.Context(), sampleRun(3), userKey))
-	wantFault(t, audit(t, l, nil), 3, string(strangerKey.Public()))
-	_, err := l.Find(t.Context(), planted.ID, trusted)
-	wantError(t, err, "pass it with --key")
+	onBoth(t, func(t *testing.T, l *Ledger) {
+		addSamples(t, l, 2)
+		planted := sampleRun(2)
+		must(t, l.Append(t.Context(), planted, strangerKey))
+		must(t, l.Append(t.Context(), sampleRun(3), userKey))
+		wantFault(t, audit(t, l, nil), 3, string(strangerKey.Public()))
+		_, err := l.Find(t.Context(), planted.ID, trusted)
+		wantError(t, err, "pass it with --key")
 
-	result, err := l.Verify(t.Context(), []PublicKey{userKey.Public(), strangerKey.Public()}, nil)
-	must(t, err)
-	wantWhole(t, result, 4)
+		result, err := l.Verify(t.Context(), []PublicKey{userKey.Public(), strangerKey.Public()}, nil)
+		must(t, err)
+		wantWhole(t, result, 4)
+	})
 }
 
 // The stored edge of the tree is ours, so it is held against tlog's plain layout.
 func TestACheckpointIsAStandardNoteOverAStandardTree(t *testing.T) {
-	l := emptyLedger(t)
-	for n := range 19 {
-		must(t, l.Append(t.Context(), sampleRun(n), userKey))
-	}
-	db, err := sql.Open("sqlite", l.path)
-	must(t, err)
-	defer db.Close()
-	var all []tlog.Hash
-	reader := tlog.HashReaderFunc(func(indexes []int64) (hashes []tlog.Hash, _ error) {
-		for _, index := range indexes {
-			hashes = append(hashes, all[index])
+	onBoth(t, func(t *testing.T, l *Ledger) {
+		for n := range 19 {
+			must(t, l.Append(t.Context(), sampleRun(n), userKey))
 		}
-		return hashes, nil
-	})
-	_, leaves := selectAll(t, db, "SELECT leaf FROM entries ORDER BY position")
-	for n, row := range leaves {
-		hashes, err := tlog.StoredHashes(int64(n), row[0].([]byte), reader)
+		db := openDirectly(t, l)
+		defer db.Close()
+		var all []tlog.Hash
+		reader := tlog.HashReaderFunc(func(indexes []int64) (hashes []tlog.Hash, _ error) {
+			for _, index := range indexes {
+				hashes = append(hashes, all[index])
+			}
+			return hashes, nil
+		})
+		_, leaves := selectAll(t, db, "SELECT leaf FROM entries ORDER BY position")
+		for n, row := range leaves {
+			hashes, err := tlog.StoredHashes(int64(n), row[0].([]byte), reader)
+			must(t, err)
+			all = append(all, hashes...)
+		}
+		root, err := tlog.TreeHash(19, reader)
 		must(t, err)
-		all = append(all, hashes...)
-	}
-	root, err := tlog.TreeHash(19, reader)
-	must(t, err)
-	verifier, err := note.NewVerifier(string(userKey.Public()))
-	must(t, err)
-	opened, err := note.Open([]byte(audit(t, l, nil).Head.Note), note.VerifierList(verifier))
-	must(t, err)
-	if !strings.HasSuffix(opened.Text, fmt.Sprintf("\n19\n%s\n", root)) {
-		t.Errorf("the checkpoint is %q, want the root %s", opened.Text, root)
-	}
+		verifier, err := note.NewVerifier(string(userKey.Public()))
+		must(t, err)
+		opened, err := note.Open([]byte(audit(t, l, nil).Head.Note), note.VerifierList(verifier))
+		must(t, err)
+		if !strings.HasSuffix(opened.Text, fmt.Sprintf("\n19\n%s\n", root)) {
+			t.Errorf("the checkpoint is %q, want the root %s", opened.Text, root)
+		}
+	})
 }

@@ -3,24 +3,37 @@ package ledger
 import (
 	"context"
 	"database/sql"
+	"time"
 )
 
-// transaction prepares each statement once, since verifying runs a few of them for every entry.
-type transaction struct {
-	ctx      context.Context
-	tx       *sql.Tx
-	prepared map[string]*sql.Stmt
-	version  int // of the file's tables
+// dialect is all that differs within a transaction. The other statements run on both databases as they are.
+type dialect interface {
+	migrations() []migration
+	// stamp returns the statement that sets the version.
+	stamp(version int) string
+	// inspect refuses a database that this program must not change. An empty one has version 0.
+	inspect(t *transaction) (version int, definitions map[string]string, err error)
+	// key returns what an index holds for a text that a user chose. A key is its own key.
+	key(text string) any
+	checkStorage(ctx context.Context, tx *sql.Tx) error
 }
 
-func transact(ctx context.Context, db *sql.DB, work func(*transaction) error) error {
-	tx, err := db.BeginTx(ctx, nil)
+type transaction struct {
+	dialect
+	ctx      context.Context
+	tx       *sql.Tx
+	prepared map[string]*sql.Stmt // verifying runs a few statements for every entry; nil if the driver keeps them itself
+	watchdog *time.Timer          // ends ctx if a server falls silent; may be nil
+	version  int                  // of the tables
+}
+
+func transact(ctx context.Context, db *sql.DB, options *sql.TxOptions, work func(*sql.Tx) error) error {
+	tx, err := db.BeginTx(ctx, options)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // it does nothing after a commit
-	// The end of ctx ends tx. Each statement that watched it too would cost a goroutine.
-	if err := work(&transaction{ctx: context.WithoutCancel(ctx), tx: tx, prepared: map[string]*sql.Stmt{}}); err != nil {
+	if err := work(tx); err != nil {
 		return err
 	}
 	return tx.Commit()
@@ -34,7 +47,17 @@ func (t *transaction) prepare(query string) (statement *sql.Stmt, err error) {
 	return statement, err
 }
 
+func (t *transaction) expectAnswer(within time.Duration) {
+	if t.watchdog != nil {
+		t.watchdog.Reset(within)
+	}
+}
+
 func (t *transaction) exec(query string, args ...any) error {
+	if t.expectAnswer(longestSilence); t.prepared == nil {
+		_, err := t.tx.ExecContext(t.ctx, query, args...)
+		return err
+	}
 	statement, err := t.prepare(query)
 	if err == nil {
 		_, err = statement.ExecContext(t.ctx, args...)
@@ -45,19 +68,35 @@ func (t *transaction) exec(query string, args ...any) error {
 // query is a SELECT that has not run yet.
 type query struct {
 	*transaction
-	text string
-	args []any
+	text   string
+	args   []any
+	within time.Duration
 }
 
-func (t *transaction) query(text string, args ...any) query { return query{t, text, args} }
+func (t *transaction) query(text string, args ...any) query {
+	return query{t, text, args, longestSilence}
+}
 
-// each scans every row into targets and calls visit, until that wants no more.
-func (q query) each(visit func() (more bool, err error), targets ...any) error {
+// unhurried is for a query that reads a whole table.
+func (q query) unhurried() query {
+	q.within = time.Hour
+	return q
+}
+
+func (q query) start() (*sql.Rows, error) {
+	if q.expectAnswer(q.within); q.prepared == nil {
+		return q.tx.QueryContext(q.ctx, q.text, q.args...)
+	}
 	statement, err := q.prepare(q.text)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	rows, err := statement.QueryContext(q.ctx, q.args...)
+	return statement.QueryContext(q.ctx, q.args...)
+}
+
+// each scans every row into targets and calls visit, until that wants no more. Visit must run no statement.
+func (q query) each(visit func() (more bool, err error), targets ...any) error {
+	rows, err := q.start()
 	if err != nil {
 		return err
 	}
@@ -66,8 +105,10 @@ func (q query) each(visit func() (more bool, err error), targets ...any) error {
 		if err := rows.Scan(targets...); err != nil {
 			return &Fault{Problem: "a stored value has the wrong type"}
 		}
-		if more, err := visit(); err != nil || !more {
+		if more, err := visit(); err != nil {
 			return err
+		} else if !more {
+			return rows.Close()
 		}
 	}
 	return rows.Err()

@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
-	"strings"
 )
 
 // Audit is what Verify found.
@@ -29,7 +29,7 @@ func (l *Ledger) Verify(ctx context.Context, trusted []PublicKey, kept *Checkpoi
 	if err == nil || errors.Is(err, errAbsent) {
 		err = a.checkKeptWasReached()
 	}
-	audit := &Audit{Whole: err == nil, Ledger: l.path, Entries: a.last.Size}
+	audit := &Audit{Whole: err == nil, Ledger: l.Name(), Entries: a.last.Size}
 	if err != nil && !errors.As(err, &audit.Fault) {
 		return nil, err
 	}
@@ -51,23 +51,24 @@ type auditor struct {
 	sources, labels, counterexamples int64
 }
 
+// walk asks for each entry by itself, since PostgreSQL runs no query while another's rows are open.
 func (a *auditor) walk(ctx context.Context) error {
-	var e entry
-	err := a.query("SELECT "+entryColumns+" FROM entries ORDER BY position").each(func() (bool, error) {
-		return true, a.checkEntry(&e)
-	}, e.fields()...)
-	if err != nil {
-		return err
+	for e := (entry{position: math.MinInt64}); ; e.position++ {
+		found, err := a.query("SELECT "+entryColumns+" FROM entries WHERE position >= $1 ORDER BY position LIMIT 1", e.position).first(e.fields()...)
+		if err != nil {
+			return err
+		}
+		if !found {
+			break
+		}
+		if err := a.checkEntry(&e); err != nil {
+			return err
+		}
 	}
 	if err := a.checkNoStrays(); err != nil {
 		return err
 	}
-	// This shows that SQLite's own indexes agree with the tables, and that each value has its column's type.
-	var finding string
-	if err := a.tx.QueryRowContext(ctx, "PRAGMA integrity_check(1)").Scan(&finding); err != nil || finding == "ok" {
-		return err
-	}
-	return &Fault{Problem: "the file is damaged (" + strings.Join(strings.Fields(finding), " ") + ")"}
+	return a.checkStorage(ctx, a.tx)
 }
 
 func (a *auditor) checkEntry(e *entry) error {
@@ -128,7 +129,7 @@ func (a *auditor) checkSources(e *entry, report *record) error {
 
 func (a *auditor) checkLabels(e *entry, report *record) error {
 	for _, label := range report.labels(report.Report) {
-		found, err := a.query("SELECT 1 FROM labels WHERE label = $1 AND position = $2", label, e.position).first(new(int))
+		found, err := a.query("SELECT 1 FROM labels WHERE label = $1 AND position = $2", a.key(label), e.position).first(new(int))
 		if err != nil {
 			return err
 		}
@@ -145,7 +146,7 @@ func (a *auditor) checkCounterexamples(e *entry, report *record) error {
 		var last int64
 		var got []byte
 		found, err := a.query("SELECT position, arguments FROM counterexamples WHERE file = $1 AND statement = $2 AND sha256 = $3",
-			key.file, key.statement, key.sha256).first(&last, &got)
+			a.key(key.file), a.key(key.statement), key.sha256).first(&last, &got)
 		if err != nil {
 			return err
 		}
@@ -163,9 +164,9 @@ func (a *auditor) checkNoStrays() error {
 	for _, table := range []struct {
 		name string
 		want int64
-	}{{"labels", a.labels}, {"sources", a.sources}, {"counterexamples", a.counterexamples}} {
+	}{{"entries", a.log.size}, {"labels", a.labels}, {"sources", a.sources}, {"counterexamples", a.counterexamples}} {
 		var rows, highest int64
-		if _, err := a.query("SELECT count(*), coalesce(max(position), 0) FROM "+table.name).first(&rows, &highest); err != nil {
+		if _, err := a.query("SELECT count(*), coalesce(max(position), 0) FROM "+table.name).unhurried().first(&rows, &highest); err != nil {
 			return err
 		}
 		if highest > a.log.size {
