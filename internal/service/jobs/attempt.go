@@ -46,8 +46,9 @@ func (a *attempt) work() {
 	began := time.Now()
 	r, body, err := a.claim()
 	if err != nil {
-		if !errors.Is(err, errNotOurs) { // a reaper will find the job
+		if !errors.Is(err, errNotOurs) {
 			a.log.Warn("cannot begin a run", "error", err)
+			a.dropped.Store(a.job, true)
 		}
 		return
 	}
@@ -63,9 +64,16 @@ func (a *attempt) work() {
 	case err == nil:
 		r, err = a.deliver(report)
 	case interrupted:
-		r, err = a.settle(func(tx *transaction, r *record) error { return tx.requeue(r) })
-	default:
+		r, err = a.settle((*transaction).requeue)
+	case errors.As(err, new(*service.FieldError)) || r.crashes >= suspectAfter:
 		r, err = a.fail(err)
+	default: // this machine's fault, which may pass, or which another may not have
+		a.log.Warn("a run failed on this worker, and will be tried again")
+		pause(a.filling, a.q.tick)
+		r, err = a.settle(func(tx *transaction, r *record) error {
+			r.crashes++
+			return tx.requeue(r)
+		})
 	}
 	a.tellOfEnd(r, time.Since(began), err)
 }
@@ -252,15 +260,16 @@ func (a *attempt) fail(cause error) (*record, error) {
 // settle makes the attempt's last change. If the run is no longer ours, there is none to make: it was
 // cancelled, or made by a commit whose answer was lost, or this worker was taken for dead.
 func (a *attempt) settle(work func(*transaction, *record) error) (*record, error) {
-	ours := false
+	successor := a.job // if work requeues the run
 	r, err := a.change(a.storing, func(tx *transaction, r *record) error {
-		ours = true
-		return work(tx, r)
+		err := work(tx, r)
+		successor = r.job
+		return err
 	})
 	if !errors.Is(err, errNotOurs) {
 		return r, err
 	}
-	if r.job != a.job && !ours {
+	if r.job != a.job && r.job != successor {
 		return r, a.acquit()
 	}
 	return r, nil

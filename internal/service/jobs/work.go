@@ -48,7 +48,7 @@ type shift struct {
 
 	attempts sync.WaitGroup
 	held     atomic.Int64  // how many there are
-	dropped  sync.Map      // the jobs whose ends the database refused, for the reaper
+	dropped  sync.Map      // the jobs whose start or end the database refused, for the reaper
 	dock     chan struct{} // holds the one suspect that is running
 	bench    chan struct{} // holds the runs that gave up their slots to wait for approval
 }
