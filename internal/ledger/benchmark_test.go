@@ -8,20 +8,43 @@ import (
 	"time"
 )
 
-// BenchmarkLedger opens and closes the file in every operation, as the commands do.
+// BenchmarkLedger opens and closes a file in every operation, as the commands do.
 func BenchmarkLedger(b *testing.B) {
 	for _, runs := range []int{10_000, 100_000} {
 		b.Run(fmt.Sprint(runs), func(b *testing.B) {
-			l, _ := sampleLedger(b, runs)
-			rare := sampleRun(runs)
-			rare.Subjects[0].Name = "rare"
-			must(b, l.Append(b.Context(), rare, userKey))
-
-			b.Run("verify", func(b *testing.B) { benchmarkVerify(b, l, runs+1) })
-			b.Run("list", func(b *testing.B) { benchmarkList(b, l, Filter{Limit: 20}, 20) })
-			b.Run("list_rare", func(b *testing.B) { benchmarkList(b, l, Filter{Limit: 20, Subject: "rare"}, 1) })
-			b.Run("record", func(b *testing.B) { benchmarkRecord(b, l, runs) })
+			b.Run("sqlite", func(b *testing.B) { benchmarkLedger(b, emptyLedger(b), runs) })
+			b.Run("postgres", func(b *testing.B) { benchmarkLedger(b, emptySharedLedger(b), runs) })
 		})
+	}
+}
+
+func benchmarkLedger(b *testing.B, l *Ledger, runs int) {
+	addSamples(b, l, runs)
+	rare := sampleRun(runs)
+	rare.Subjects[0].Name = "rare"
+	must(b, l.Append(b.Context(), rare, userKey))
+
+	b.Run("verify", func(b *testing.B) { benchmarkVerify(b, l, runs+1) })
+	b.Run("list", func(b *testing.B) { benchmarkList(b, l, Filter{Limit: 20}, 20) })
+	b.Run("list_rare", func(b *testing.B) { benchmarkList(b, l, Filter{Limit: 20, Subject: "rare"}, 1) })
+	if !l.IsShared() {
+		b.Run("copy", func(b *testing.B) { benchmarkCopy(b, l) })
+	}
+	b.Run("record", func(b *testing.B) { benchmarkRecord(b, l, runs) })
+	b.Run("append_in", func(b *testing.B) {
+		for db, n := connect(b, l), 2*runs; b.Loop(); n++ {
+			must(b, appendIn(b, l, db, sampleRun(n)))
+		}
+	})
+}
+
+func benchmarkCopy(b *testing.B, l *Ledger) {
+	for b.Loop() {
+		b.StopTimer()
+		target := emptySharedLedger(b)
+		b.StartTimer()
+		_, err := l.CopyTo(b.Context(), target, trusted)
+		must(b, err)
 	}
 }
 
@@ -68,5 +91,7 @@ func benchmarkVerify(b *testing.B, l *Ledger, entries int) {
 	}
 	close(stop)
 	b.ReportMetric(float64(<-peak)/1e6, "peak-heap-MB")
-	b.ReportMetric(float64(len(contentOf(b, l)))/float64(entries), "file-bytes/run")
+	if !l.IsShared() {
+		b.ReportMetric(float64(len(contentOf(b, l)))/float64(entries), "file-bytes/run")
+	}
 }

@@ -47,14 +47,14 @@ func (l *Ledger) Find(ctx context.Context, prefix string, trusted []PublicKey) (
 	}
 	var run *Run
 	err = l.read(ctx, func(tx *transaction) error {
-		var e entry
-		if _, err := tx.query("SELECT "+entryColumns+" FROM entries WHERE position = $1", position).first(e.fields()...); err != nil {
+		e, err := tx.entryAt(position)
+		if err != nil {
 			return err
 		}
 		if !strings.HasPrefix(e.id, strings.ToLower(prefix)) {
 			return &Fault{Problem: "its index of ids was altered"}
 		}
-		report, err := tx.authenticate(&e, trusted)
+		report, err := tx.authenticate(e, trusted)
 		run = &Run{Report: report, Signer: e.signer, Authenticated: true, leaf: e.leaf}
 		return err
 	})
@@ -62,6 +62,13 @@ func (l *Ledger) Find(ctx context.Context, prefix string, trusted []PublicKey) (
 		return nil, err
 	}
 	return run, nil
+}
+
+// entryAt returns an empty entry, which fails every check, if there is none.
+func (t *transaction) entryAt(position int64) (*entry, error) {
+	e := &entry{position: position}
+	_, err := t.query("SELECT "+entryColumns+" FROM entries WHERE position = $1", position).first(e.fields()...)
+	return e, err
 }
 
 func (t *transaction) authenticate(e *entry, trusted []PublicKey) (*verdict.Report, error) {
@@ -75,6 +82,14 @@ func (t *transaction) authenticate(e *entry, trusted []PublicKey) (*verdict.Repo
 	if err := e.checkSigner(trusted); err != nil {
 		return nil, err
 	}
+	stored, err := t.filledRecord(e)
+	if err != nil {
+		return nil, err
+	}
+	return stored.Report, nil
+}
+
+func (t *transaction) filledRecord(e *entry) (*record, error) {
 	report, err := e.record()
 	if err != nil {
 		return nil, err
@@ -84,7 +99,7 @@ func (t *transaction) authenticate(e *entry, trusted []PublicKey) (*verdict.Repo
 			return nil, err
 		}
 	}
-	return report.Report, nil
+	return report, nil
 }
 
 func (t *transaction) fill(e *entry, source *verdict.Source) error {

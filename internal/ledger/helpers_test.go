@@ -94,6 +94,7 @@ func ledgerAt(t testing.TB, database string) *Ledger {
 
 // onBoth runs a test on an empty ledger of each kind.
 func onBoth(t *testing.T, test func(*testing.T, *Ledger)) {
+	t.Parallel()
 	t.Run("sqlite", func(t *testing.T) { test(t, emptyLedger(t)) })
 	t.Run("postgres", func(t *testing.T) { test(t, emptySharedLedger(t)) })
 }

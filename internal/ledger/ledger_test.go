@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"bytes"
+	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -41,6 +42,60 @@ func TestNamesThatJSONChangesStillVerify(t *testing.T) {
 		report.Sources[0].ProjectPath, report.Subjects[0].Name = "caf\xe9.py", "nul\x00name"
 		must(t, l.Append(t.Context(), report, userKey))
 		wantWhole(t, audit(t, l, nil), 1)
+	})
+}
+
+func TestAnyNameCanBeLookedUp(t *testing.T) {
+	onBoth(t, func(t *testing.T, l *Ledger) {
+		var long string // and incompressible
+		for len(long) < 9000 {
+			long += rand.Text()
+		}
+		names := []string{"nul\x00a", "nul\x00b", `back\x41\`, "'; DROP TABLE labels; --", "é", long + "a", long + "b"}
+		for n, name := range names {
+			report := sampleRun(2*n + 1)
+			report.Sources[0].ProjectPath, report.Subjects[0].Name = name, name
+			report.Recipe.Found = []verdict.Witness{witness(name, "1"), witness(name+"2", "2")}
+			must(t, l.Append(t.Context(), report, userKey))
+		}
+		wantWhole(t, audit(t, l, nil), len(names))
+		for n, name := range append(names, "caf\xe9") {
+			runs, _, err := l.List(t.Context(), Filter{Subject: name, File: name})
+			must(t, err)
+			earlier, err := l.Earlier(t.Context(), name, "")
+			must(t, err)
+			if n == len(names) && len(runs)+len(earlier) > 0 || n < len(names) && (len(runs) != 1 || runs[0].Entry != int64(n+1) || len(earlier) != 2) {
+				t.Errorf("%.20q has %d runs and %d counterexamples", name, len(runs), len(earlier))
+			}
+		}
+	})
+}
+
+func TestAListGoesOnPastAPage(t *testing.T) {
+	onBoth(t, func(t *testing.T, l *Ledger) {
+		addSamples(t, l, 2*maxPage+2)
+		for filter, want := range map[Filter]int{{}: 2*maxPage + 2, {Status: verdict.Failed}: maxPage + 1, {Limit: maxPage}: maxPage} {
+			runs, more, err := l.List(t.Context(), filter)
+			runs = slices.CompactFunc(runs, func(a, b Summary) bool { return a.Entry == b.Entry })
+			if must(t, err); len(runs) != want || more != (filter.Limit > 0) {
+				t.Errorf("%+v lists %d with more = %v, want %d", filter, len(runs), more, want)
+			}
+		}
+	})
+}
+
+func TestAReaderSeesOneSnapshot(t *testing.T) {
+	onBoth(t, func(t *testing.T, l *Ledger) {
+		addSamples(t, l, 2)
+		must(t, l.read(t.Context(), func(tx *transaction) error {
+			must(t, l.Append(t.Context(), sampleRun(3), userKey))
+			reader := &auditor{transaction: tx, trusted: trusted}
+			if must(t, reader.walk(t.Context())); reader.last.Size != 2 {
+				t.Errorf("the reader sees %d entries", reader.last.Size)
+			}
+			return nil
+		}))
+		wantWhole(t, audit(t, l, nil), 3)
 	})
 }
 

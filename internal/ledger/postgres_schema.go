@@ -60,6 +60,8 @@ func (postgresDialect) inspect(t *transaction) (int, map[string]string, error) {
 	number, isMarked := strings.CutPrefix(strings.TrimSpace(definitions["mark"]), versionMark)
 	delete(definitions, "mark")
 	switch version, err := strconv.Atoi(number); {
+	case !isMarked && definitions["index counterexamples_by_age"] != "":
+		return 0, nil, &Fault{Problem: "the table entries was added, changed or dropped, or has lost its comment"}
 	case !isMarked || err != nil || version < 1:
 		return 0, nil, errForeign
 	case version > len(postgresMigrations()):

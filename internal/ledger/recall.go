@@ -52,12 +52,12 @@ func (t *transaction) recall(wanted *Wanted, trusted []PublicKey) (*verdict.Repo
 		return nil, err
 	}
 	for _, position := range positions {
-		var e entry
-		if _, err := t.query("SELECT "+entryColumns+" FROM entries WHERE position = $1", position).first(e.fields()...); err != nil {
+		e, err := t.entryAt(position)
+		if err != nil {
 			return nil, err
 		}
 		// Nothing signs the label, so the key is read from the entry itself. One that does not verify is only passed over.
-		run, err := t.authenticate(&e, trusted)
+		run, err := t.authenticate(e, trusted)
 		if err == nil && run.Recipe.Basis != nil && run.Recipe.Basis.Key == wanted.Key && wanted.Fits(run) {
 			return run, nil
 		}

@@ -62,35 +62,43 @@ func TestVerifyFindsEveryAlteredFieldAndEveryMissingOrStrayRow(t *testing.T) {
 	must(t, err)
 	defer db.Close()
 
-	tried := 0
-	try := func(statement string, args ...any) {
+	_, tables := selectAll(t, db, "SELECT name FROM sqlite_schema WHERE type = 'table'")
+	eachEdit(t, db, tables, func(statement string, args ...any) {
 		l := ledgerHolding(t, content)
-		edit(t, l, statement, args...)
-		if tried++; audit(t, l, nil).Whole {
+		edit(t, l, strings.Replace(statement, "UPDATE", "UPDATE OR REPLACE", 1), args...)
+		if audit(t, l, nil).Whole {
 			t.Errorf("verify passes after %s with %.40q", statement, args)
 		}
+	})
+}
+
+// eachEdit tries to delete, alter and imitate each row.
+func eachEdit(t *testing.T, db *sql.DB, tables [][]any, try func(statement string, args ...any)) {
+	if len(tables) < 4 {
+		t.Fatalf("the tables are %v", tables)
 	}
-	_, tables := selectAll(t, db, "SELECT name FROM sqlite_schema WHERE type = 'table'")
 	for _, table := range tables {
 		columns, rows := selectAll(t, db, fmt.Sprint("SELECT * FROM ", table[0]))
 		if len(rows) == 0 {
 			t.Errorf("the sample leaves %s empty", table[0])
 		}
-		marks := "(?" + strings.Repeat(", ?", len(columns)-1) + ")"
-		thisRow := fmt.Sprintf("WHERE (%s) = %s", strings.Join(columns, ", "), marks)
+		marks := "$1"
+		for i := 1; i < len(columns); i++ {
+			marks += fmt.Sprint(", $", i+1)
+		}
+		thisRow := fmt.Sprintf("WHERE (%s) = (%s)", strings.Join(columns, ", "), marks)
 		for _, row := range rows {
 			try(fmt.Sprintf("DELETE FROM %s %s", table[0], thisRow), row...)
 			stray := slices.Clone(row)
 			for i, column := range columns {
 				for _, altered := range alterations(t, row[i]) {
-					try(fmt.Sprintf("UPDATE OR REPLACE %s SET %s = ? %s", table[0], column, thisRow), append([]any{altered}, row...)...)
+					try(fmt.Sprintf("UPDATE %s SET %s = $%d %s", table[0], column, len(row)+1, thisRow), append(slices.Clone(row), altered)...)
 				}
 				stray[i] = alterations(t, row[i])[2]
 			}
-			try(fmt.Sprintf("INSERT INTO %s VALUES %s", table[0], marks), stray...)
+			try(fmt.Sprintf("INSERT INTO %s VALUES (%s)", table[0], marks), stray...)
 		}
 	}
-	t.Logf("%d edits", tried)
 }
 
 func TestVerifyNamesTheFirstBadEntry(t *testing.T) {

@@ -11,13 +11,13 @@ func (run *invocation) ledgerCommand() *cobra.Command {
 		Use:   "ledger",
 		Short: "List, export and verify the recorded runs",
 		Long: `Every run is recorded, with the sources that it judged, in a signed log:
-.proofmark/ledger.db in the project's root, or the file that ` + ledger.DatabaseVariable + `
-names. A run's id may be shortened to any prefix that no other has.`,
+.proofmark/ledger.db in the project's root, or the file or PostgreSQL URL in
+` + ledger.DatabaseVariable + `. A run's id may be shortened to any prefix that no other has.`,
 		Args:                       rejectUnknownCommand,
 		RunE:                       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 		SuggestionsMinimumDistance: 2,
 	}
-	cmd.AddCommand(run.listCommand(), run.showCommand(), run.exportCommand(), run.verifyCommand(), run.checkpointCommand(), run.keyCommand())
+	cmd.AddCommand(run.listCommand(), run.showCommand(), run.exportCommand(), run.verifyCommand(), run.checkpointCommand(), run.keyCommand(), run.copyCommand())
 	return cmd
 }
 

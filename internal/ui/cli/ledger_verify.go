@@ -70,14 +70,18 @@ func auditText(audit *ledger.Audit, kept *ledger.Checkpoint, palette report.Pale
 	if audit.Entries == 0 {
 		return fmt.Sprintf("%s  no run is recorded in %s\n", ok, path)
 	}
-	entries, scope := report.Number(int(audit.Entries))+" entries", "only --checkpoint can show that none was cut off the end"
-	if audit.Entries == 1 {
-		entries = "1 entry"
-	}
+	scope := "only --checkpoint can show that none was cut off the end"
 	if kept != nil {
 		scope = "the log extends the checkpoint, which ends at entry " + report.Number(int(kept.Size))
 	}
-	return fmt.Sprintf("%s  %s in %s, whole and signed by a trusted key\n    %s\n", ok, entries, path, palette.Quiet(scope))
+	return fmt.Sprintf("%s  %s in %s, whole and signed by a trusted key\n    %s\n", ok, countEntries(audit.Entries), path, palette.Quiet(scope))
+}
+
+func countEntries(n int64) string {
+	if n == 1 {
+		return "1 entry"
+	}
+	return report.Number(int(n)) + " entries"
 }
 
 // readCheckpoint takes either form that `ledger checkpoint` prints. With no path it returns nil.
