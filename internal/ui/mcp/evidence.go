@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -50,9 +51,9 @@ func (s *server) findRun(ctx context.Context, arguments evidenceArguments) (any,
 	if arguments != (evidenceArguments{ID: arguments.ID}) {
 		return nil, faultOf("id", "it names one run, so no filter goes with it; send it alone, or leave it out for a list")
 	}
-	run, err := s.Desk.Find(ctx, arguments.ID, nil)
+	run, err := s.Desk.Find(ctx, arguments.ID, s.Keys)
 	if err != nil {
-		return nil, faultOf("id", "%v", err)
+		return nil, lookUpFault("id", arguments.ID, err)
 	}
 	stored, err := run.JSON()
 	return map[string]any{"report": stored}, err
@@ -65,9 +66,17 @@ func (s *server) listRuns(ctx context.Context, arguments evidenceArguments) (any
 	}
 	runs, more, err := s.Desk.List(ctx, filter)
 	if err != nil && filter.Before != "" {
-		return nil, faultOf("before", "%v", err)
+		return nil, lookUpFault("before", filter.Before, err)
 	}
 	return map[string]any{"runs": append([]ledger.Summary{}, runs...), "more": more}, err
+}
+
+// lookUpFault does not blame an id for a ledger that is damaged or out of reach.
+func lookUpFault(field, id string, err error) error {
+	if !ledger.IsIDPrefix(id) || errors.As(err, new(ledger.NoSuchRunError)) {
+		return faultOf(field, "%v", err)
+	}
+	return err
 }
 
 func (s *server) filter(a evidenceArguments) (filter ledger.Filter, err error) {

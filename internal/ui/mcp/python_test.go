@@ -1,9 +1,12 @@
 package mcp_test
 
 import (
+	"bufio"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"proofmark/internal/testneed"
@@ -42,3 +45,40 @@ func (w *workplace) runPythonClient(args ...string) {
 }
 
 func TestPythonClientOnStdio(t *testing.T) { pythonWorkplace(t).runPythonClient() }
+
+func TestPythonClientOverHTTP(t *testing.T) {
+	const token = "a-token-for-this-test"
+	w := pythonWorkplace(t)
+	w.env = append(w.env, "PROOFMARK_TOKEN="+token)
+	var log strings.Builder
+	server := w.command("proofmark", "serve", "--addr", "127.0.0.1:0", "--allow-host", "proxy.example")
+	server.Stderr = &log
+	announcements, err := server.StdoutPipe()
+	w.must(err)
+	w.must(server.Start())
+	defer func() {
+		w.must(server.Process.Signal(syscall.SIGTERM))
+		if _ = server.Wait(); t.Failed() {
+			t.Log(&log)
+		}
+	}()
+	line, err := bufio.NewReader(announcements).ReadString('\n')
+	w.must(err)
+	url := strings.TrimSpace(strings.TrimPrefix(line, "listening on")) + "/mcp"
+	w.runPythonClient(url)
+
+	for _, c := range []struct {
+		header, value string
+		want          int
+	}{
+		{"Host", "proxy.example", http.StatusOK},
+		{"Host", "elsewhere.example", http.StatusForbidden},
+		{"Origin", "https://elsewhere.example", http.StatusForbidden},
+		{"Authorization", "", http.StatusUnauthorized},
+	} {
+		got := post(t.Context(), t, url, `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`, "Authorization", "Bearer "+token, c.header, c.value)
+		if got.Body.Close(); got.StatusCode != c.want {
+			t.Errorf("%s: %s got %s, want %d", c.header, c.value, got.Status, c.want)
+		}
+	}
+}

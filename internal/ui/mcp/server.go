@@ -8,6 +8,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"proofmark/internal/core/verdict"
+	"proofmark/internal/ledger"
 	"proofmark/internal/project"
 	"proofmark/internal/service"
 )
@@ -21,6 +22,7 @@ type Config struct {
 	// Settings are those that the desk was opened with. Where its options differ from them, the operator chose.
 	Settings project.Settings
 	Version  string
+	Keys     []ledger.PublicKey // trusted besides the user's own
 	// Fill returns a recorded report. If it is nil, orders are filled at the desk.
 	Fill func(context.Context, service.Order, service.Listener) (*verdict.Report, error)
 }

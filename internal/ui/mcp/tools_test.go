@@ -60,6 +60,20 @@ func TestCheckAndItsEvidence(t *testing.T) {
 	}
 }
 
+func TestEvidenceOfAnotherSigner(t *testing.T) {
+	w := newWorkplace(t, nil)
+	run := object{"id": w.connect().expect("check", object{"code": wrongStep, "spec": stepSpec}, verdict.Failed).ID}
+	key, err := w.command("proofmark", "ledger", "key").Output()
+	w.must(err)
+	w.env = append(w.env, "HOME="+t.TempDir(), "XDG_CONFIG_HOME="+t.TempDir())
+	if text, isError := w.connect().call("evidence", run); !isError || strings.HasPrefix(text, "id:") {
+		t.Errorf("a stranger's run gave %s, want an error that does not blame the id", text)
+	}
+	if text, isError := w.connect("--key", strings.TrimSpace(string(key))).call("evidence", run); isError {
+		t.Error(text)
+	}
+}
+
 func TestSchemaTakesNullsAndNewFields(t *testing.T) {
 	c := newWorkplace(t, nil).connect()
 	full := verdict.Report{Claims: []verdict.Claim{{Counterexample: &verdict.Counterexample{}}}, Attempts: []verdict.Attempt{{}}, Agent: &verdict.Agent{}}

@@ -150,6 +150,7 @@ func post(ctx context.Context, t *testing.T, url, body string, headers ...string
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
+	request.Host = request.Header.Get("Host")
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		t.Fatal(err)
