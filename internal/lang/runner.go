@@ -152,7 +152,7 @@ func (r *Runner) Become(variant Variant, within time.Duration) error {
 func (r *Runner) loadVariant() error {
 	r.history, r.historyBytes, r.disturbed, r.oneByOne = nil, 0, false, false
 	var raised *Exception
-	err := r.worker.exchange(Request(r.variant).Value(), r.variantTime, nil, func(records []value.Value) error {
+	err := r.worker.exchange(r.worker.frame(Request(r.variant).Value()), r.variantTime, nil, func(records []value.Value) error {
 		raised = DecodeException(records[0].Get("error"))
 		return nil
 	})
@@ -216,7 +216,7 @@ func (r *Runner) attempt(batch Batch) (outcomes []Outcome, lost, err error) {
 			return batch.Answer(max(question.At(0).Int.Int(), 0), question.At(1))
 		}
 	}
-	err = r.worker.exchange(batch.request(oneByOne), batch.Limits.Time+silenceSlack, answer, func(records []value.Value) error {
+	err = r.worker.exchange(r.worker.frame(batch.request(oneByOne)), batch.Limits.Time+silenceSlack, answer, func(records []value.Value) error {
 		for _, record := range records {
 			outcome, err := decodeOutcome(record)
 			if err != nil {

@@ -55,12 +55,13 @@ type Worker struct {
 	closed   chan struct{}
 }
 
-// Connect sends a new process its first message, and waits until it is ready.
-func Connect(ctx context.Context, process *sandbox.Process, clock *Clock, greeting value.Value) (*Worker, error) {
+// Connect sends a new process its greeting, and waits until it is ready. A greeting is large and serves
+// many workers, so it comes encoded, and goes as it is with no length before it.
+func Connect(ctx context.Context, process *sandbox.Process, clock *Clock, greeting []byte) (*Worker, error) {
 	w := &Worker{ctx: ctx, process: process, replies: bufio.NewReaderSize(process.Stdout, 64<<10), closed: make(chan struct{})}
 	w.RunOn(clock)
 	go w.watch()
-	if _, err := w.Ask(greeting); err != nil {
+	if _, err := w.ask(greeting); err != nil {
 		if crash := (*Crash)(nil); errors.As(err, &crash) {
 			stderr := strings.Split(strings.TrimSpace(process.Wait().Stderr), "\n")
 			return nil, fmt.Errorf("a worker could not start in the sandbox (%v: %s); run `proofmark doctor`", crash, stderr[len(stderr)-1]) //nolint:errorlint // not the candidate's crash
@@ -122,7 +123,9 @@ func (w *Worker) kill(why error) {
 }
 
 // Ask sends a request and gathers its records, within what is left of the budget.
-func (w *Worker) Ask(request value.Value) ([]value.Value, error) {
+func (w *Worker) Ask(request value.Value) ([]value.Value, error) { return w.ask(w.frame(request)) }
+
+func (w *Worker) ask(request []byte) ([]value.Value, error) {
 	var all []value.Value
 	err := w.exchange(request, w.clock.Load().Budget()+time.Second, nil, func(records []value.Value) error {
 		if all != nil {
@@ -138,7 +141,7 @@ func (w *Worker) Ask(request value.Value) ([]value.Value, error) {
 type answerer func(question value.Value) (value.Value, error)
 
 // exchange sends a request and hands each reply's records to take. After an error the worker is closed.
-func (w *Worker) exchange(request value.Value, patience time.Duration, answer answerer, take func([]value.Value) error) (err error) {
+func (w *Worker) exchange(request []byte, patience time.Duration, answer answerer, take func([]value.Value) error) (err error) {
 	defer func() {
 		if w.patience.Store(0); err != nil {
 			w.Close()
@@ -156,8 +159,9 @@ func (w *Worker) exchange(request value.Value, patience time.Duration, answer an
 		switch {
 		case state == replyAsk && answer != nil:
 			w.patience.Store(0)
-			if request, err = answer(reply.At(1).At(0)); err == nil {
-				err = w.send(request, patience)
+			var answered value.Value
+			if answered, err = answer(reply.At(1).At(0)); err == nil {
+				err = w.send(w.frame(answered), patience)
 			}
 		case reply.At(0).Kind != value.Int || reply.At(1).Kind != value.List || state != replyMore && state != replyDone:
 			err = corrupted(errors.New("an unknown kind of reply"))
@@ -179,13 +183,18 @@ func corrupted(cause error) error {
 	return &Crash{fmt.Sprintf("it corrupted the channel to proofmark (%v)", cause)}
 }
 
-func (w *Worker) send(message value.Value, patience time.Duration) error {
+// frame is good until the next message is framed or received.
+func (w *Worker) frame(message value.Value) []byte {
+	w.buffer = message.Append(append(w.buffer[:0], 0, 0, 0, 0))
+	binary.LittleEndian.PutUint32(w.buffer, uint32(len(w.buffer)-4))
+	return w.buffer
+}
+
+func (w *Worker) send(message []byte, patience time.Duration) error {
 	w.room = maxReplyBytes
 	w.beats.Add(1)
 	w.patience.Store(int64(patience))
-	w.buffer = message.Append(append(w.buffer[:0], 0, 0, 0, 0))
-	binary.LittleEndian.PutUint32(w.buffer, uint32(len(w.buffer)-4))
-	if _, err := w.process.Stdin.Write(w.buffer); err != nil {
+	if _, err := w.process.Stdin.Write(message); err != nil {
 		return w.explainEnd()
 	}
 	return nil

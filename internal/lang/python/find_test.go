@@ -131,5 +131,6 @@ func TestDamagedCacheIsIgnored(t *testing.T) {
 	if len(cached) != 1 || os.Truncate(cached[0], 1000) != nil {
 		t.Fatalf("cannot damage the cache, which holds %v", cached)
 	}
+	descriptions.Clear()
 	m.expect("", python, "python3 on PATH")
 }

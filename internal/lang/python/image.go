@@ -3,12 +3,10 @@ package python
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"io"
 	"strings"
 
-	"proofmark/internal/core/value"
 	"proofmark/internal/sandbox"
 )
 
@@ -42,25 +40,24 @@ func FindFor(ctx context.Context, box *sandbox.Sandbox, explicit, root string) (
 }
 
 func describeImage(ctx context.Context, box *sandbox.Sandbox) (*Interpreter, error) {
-	image, sources := box.Image(), []byte(workerSources().Encode())
-	stamp := sha256.Sum256(fmt.Append(nil, workerSource("probe"), string(sources)))
-	cache := cacheNamed("image "+image.ID, stamp[:])
-	facts, err := cache.read()
-	if err != nil {
-		output, err := probeImage(ctx, box, sources)
+	image := box.Image()
+	cache := cache{"image " + image.ID, string(workerDigest())}
+	known := cache.read()
+	if known == nil {
+		output, err := probeImage(ctx, box, workerSources())
 		if err != nil {
 			return nil, cmp.Or(ctx.Err(), err)
 		}
-		if facts, err = value.Encoded(output).Decode(); err != nil || facts.Get("version").Text == "" {
+		if known = cache.write(output); known == nil {
 			return nil, fmt.Errorf("python3 of the image %s is not a Python interpreter; %s", image.Name, imageCure)
 		}
-		cache.write(output)
 	}
+	facts := known.facts
 	contents := &imageContents{Image: image, folders: facts.Get("packages").Texts(), modules: setOf(facts.Get("modules").Texts())}
 	for _, d := range facts.Get("distributions").Items {
 		contents.distributions = append(contents.distributions, distribution{name: d.At(0).Text, version: d.At(1).Text, modules: d.At(2).Texts()})
 	}
-	interpreter := newInterpreter("the image "+image.Name, facts)
+	interpreter := newInterpreter("the image "+image.Name, known)
 	interpreter.Origin, interpreter.image = "the sandbox's image", contents
 	return interpreter, nil
 }

@@ -4,7 +4,6 @@ package python
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"embed"
 	"fmt"
 	"os"
@@ -35,7 +34,7 @@ type Interpreter struct {
 	packages     []string // folders of installed packages, which a sandbox may read
 	sourceRoots  []string // folders of projects installed in place, which reach a sandbox only as snapshots
 	standard     map[string]bool
-	programs     value.Value    // the worker's modules, compiled
+	description  *description
 	image        *imageContents // set, in place of packages, for the Python of a sandbox's image
 }
 
@@ -44,8 +43,8 @@ func workerSource(name string) string {
 	return string(source)
 }
 
-// workerSources returns the modules that make up a worker, as a dict from their names.
-func workerSources() value.Value {
+// workerSources returns the modules that make up a worker, as an encoded dict from their names.
+func workerSources() []byte {
 	files, _ := workerFiles.ReadDir("worker")
 	sources := value.Of(value.Dict)
 	for _, file := range files {
@@ -53,7 +52,7 @@ func workerSources() value.Value {
 			sources.Items = append(sources.Items, value.OfStr(name), value.OfStr(workerSource(name)))
 		}
 	}
-	return sources
+	return sources.Append(nil)
 }
 
 // run runs trusted code outside the sandbox, cut off from the working directory and from site-packages.
@@ -78,30 +77,29 @@ func run(ctx context.Context, path, code string, stdin []byte) ([]byte, error) {
 }
 
 func describe(ctx context.Context, path string) (*Interpreter, error) {
-	sources := []byte(workerSources().Encode())
-	cache := cacheFor(path, sources)
-	facts, err := cache.read()
-	if err != nil || !isFile(facts.Get("executable").Text) {
-		output, err := run(ctx, path, workerSource("probe"), sources)
+	cache := cacheFor(path)
+	known := cache.read()
+	if known == nil || !isFile(known.facts.Get("executable").Text) {
+		output, err := run(ctx, path, workerSource("probe"), workerSources())
 		if err != nil {
 			return nil, err
 		}
-		if facts, err = value.Encoded(output).Decode(); err != nil || facts.Get("version").Text == "" {
+		if known = cache.write(output); known == nil {
 			return nil, fmt.Errorf("%s is not a Python interpreter; %s", path, versionCure)
 		}
-		cache.write(output)
 	}
-	interpreter := newInterpreter(path, facts)
+	interpreter := newInterpreter(path, known)
 	interpreter.HostPath = path
-	interpreter.findPackages(facts.Get("packages").Texts())
+	interpreter.findPackages(known.facts.Get("packages").Texts())
 	return interpreter, nil
 }
 
-func newInterpreter(path string, facts value.Value) *Interpreter {
+func newInterpreter(path string, known *description) *Interpreter {
+	facts := known.facts
 	return &Interpreter{
 		Path: path, Version: facts.Get("version").Text, executable: facts.Get("executable").Text,
 		prefix: facts.Get("prefix").Text, base: facts.Get("base").Text, library: facts.Get("path").Texts(),
-		standard: setOf(facts.Get("standard").Texts()), programs: facts.Get("programs"),
+		standard: setOf(facts.Get("standard").Texts()), description: known,
 	}
 }
 
@@ -160,50 +158,4 @@ func (p *Interpreter) Provides(name string) bool {
 		}
 	}
 	return false
-}
-
-// cache keeps what the probe said of an interpreter. It only saves time, so its errors are ignored.
-type cache struct{ file, stamp string }
-
-func cacheFor(path string, sources []byte) cache {
-	stamp := sha256.New()
-	stamp.Write(sources)
-	_, _ = fmt.Fprintln(stamp, workerSource("probe"), os.Getenv("HOME"), os.Getenv("PYTHONUSERBASE"))
-	for _, file := range []string{path, filepath.Join(path, "../../pyvenv.cfg")} {
-		if info, err := os.Stat(file); err == nil {
-			_, _ = fmt.Fprintln(stamp, info.Size(), info.ModTime().UnixNano())
-		}
-	}
-	return cacheNamed(path, stamp.Sum(nil))
-}
-
-func cacheNamed(name string, stamp []byte) cache {
-	folder, err := os.UserCacheDir()
-	if err != nil {
-		return cache{}
-	}
-	return cache{filepath.Join(folder, "proofmark", fmt.Sprintf("python-%.8x", sha256.Sum256([]byte(name)))), string(stamp)}
-}
-
-func (c cache) read() (value.Value, error) {
-	content, err := os.ReadFile(c.file)
-	facts, current := bytes.CutPrefix(content, []byte(c.stamp))
-	if err != nil || !current {
-		return value.Value{}, os.ErrNotExist
-	}
-	return value.Encoded(facts).Decode()
-}
-
-func (c cache) write(facts []byte) {
-	if c.file == "" || os.MkdirAll(filepath.Dir(c.file), 0o700) != nil {
-		return
-	}
-	draft, err := os.CreateTemp(filepath.Dir(c.file), "draft-")
-	if err != nil {
-		return
-	}
-	_, err = draft.Write(append([]byte(c.stamp), facts...))
-	if draft.Close() != nil || err != nil || os.Rename(draft.Name(), c.file) != nil {
-		_ = os.Remove(draft.Name())
-	}
 }

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"proofmark/internal/core/value"
 	"proofmark/internal/lang"
 	"proofmark/internal/sandbox"
 )
@@ -39,7 +38,7 @@ func (p *Interpreter) StartWorker(ctx context.Context, box *sandbox.Sandbox, job
 	if err != nil {
 		return nil, err
 	}
-	return lang.Connect(ctx, process, clock, value.Of(value.Tuple, value.OfStr(role), p.programs))
+	return lang.Connect(ctx, process, clock, p.description.greeting(role))
 }
 
 // SourceRoots returns the folders of a project that are on the interpreter's path, as after `pip install -e`, from its root.

@@ -11,8 +11,7 @@ if TYPE_CHECKING:
 
 
 def main() -> None:
-    stream = sys.stdin.buffer
-    role, programs = marshal.loads(stream.read(int.from_bytes(stream.read(4), "little")))
+    role, programs = marshal.load(sys.stdin.buffer)
     loaded: dict[str, ModuleType] = {}
     standard_import = builtins.__import__
 
@@ -24,9 +23,7 @@ def main() -> None:
         if name not in loaded:
             module = loaded[name] = type(sys)(name)
             vars(module)["__builtins__"] = private_builtins
-            program = programs[name]
-            is_compiled = isinstance(program, bytes)
-            exec(marshal.loads(program) if is_compiled else compile(program, f"<{name}>", "exec"), vars(module))
+            exec(marshal.loads(programs[name]), vars(module))
         return loaded[name]
 
     private_builtins = {**vars(builtins), "__import__": private_import}
