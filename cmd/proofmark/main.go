@@ -4,11 +4,8 @@ package main
 import (
 	"os"
 
-	"proofmark/internal/sandbox"
 	"proofmark/internal/ui/cli"
 )
 
-func main() {
-	sandbox.Init() // does not return when this process was started to become a sandbox
-	os.Exit(cli.Main())
-}
+// A process that was started to become a sandbox never gets here; see sandbox/helper.
+func main() { os.Exit(cli.Main()) }

@@ -32,7 +32,6 @@ const (
 var scripts embed.FS
 
 func TestMain(m *testing.M) {
-	Init()
 	if name := os.Getenv(ownerVariable); name != "" {
 		fmt.Println(runOwner(name, os.Args[1]))
 		os.Exit(1)

@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"proofmark/internal/sandbox/helper"
 )
 
 // native confines a guest with the kernel's own means: this binary is
@@ -22,13 +24,10 @@ type native struct {
 }
 
 func newNative(name string) (backend, error) {
-	switch {
-	case !initialized:
-		return nil, curable{"sandbox.Init was not called", "call it first in main or TestMain"}
-	case runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64":
+	if runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" {
 		return nil, curable{"it needs amd64 or arm64", "use another machine"}
 	}
-	abi, err := landlockABI()
+	abi, err := helper.LandlockABI()
 	if name == "landlock" && err != nil {
 		return nil, err
 	}
@@ -54,35 +53,27 @@ func (n native) start(ctx context.Context, job Job) (*Process, error) { return n
 
 // launch returns once the helper has become the guest, or has tried the canaries.
 func (n native) launch(ctx context.Context, job Job, canary string) (*Process, error) {
-	p := plan{
-		parent: int64(os.Getpid()), landlockABI: int64(n.landlockABI), ownMounts: n.namespaces,
-		scratch: guestScratch, limits: job.Limits, hide: job.Hide, canary: canary, suite: job.Suite, tree: job.Tree,
-	}
 	var scratch *folder
+	scratchPath := guestScratch
 	if !n.namespaces {
 		var err error
 		if scratch, err = newScratch(); err != nil {
 			return nil, err
 		}
-		p.scratch = scratch.Path
+		scratchPath = scratch.Path
 	}
-	if canary == "" {
-		p.read = slices.Concat(systemPaths, job.Read, []string{job.Path})
-		p.argv = append([]string{job.Path}, job.Args...)
-		p.env = job.environment(p.scratch)
+	var process *Process
+	p, err := n.plan(job, scratchPath, canary)
+	if err == nil {
+		process, err = n.startHelper(ctx, p, &nativeGuest{scratch: scratch, limits: job.Limits, scratchFiles: scratchFiles(job.Suite), hasInit: p.HasInit()})
 	}
-	if p.hasInit() {
-		p.read = append(p.read, suitePaths...)
-		p.argv = slices.Concat(initCommand, p.argv)
-	}
-	process, err := n.startHelper(ctx, p, scratch)
 	if err != nil {
 		scratch.Remove()
 	}
 	return process, err
 }
 
-func (n native) startHelper(ctx context.Context, p plan, scratch *folder) (*Process, error) {
+func (n native) startHelper(ctx context.Context, p *helper.Plan, g *nativeGuest) (*Process, error) {
 	failure, childFailure, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -94,12 +85,11 @@ func (n native) startHelper(ctx context.Context, p plan, scratch *folder) (*Proc
 		return nil, err
 	}
 	files := append(slices.Clone(pipes.child), childFailure)
-	g := &nativeGuest{scratch: scratch, limits: p.limits, scratchFiles: scratchFiles(p.suite), hasInit: p.hasInit()}
-	err = g.spawn(append([]string{helperName}, p.encode()...), &os.ProcAttr{
+	err = g.spawn(p.Encode(), &os.ProcAttr{
 		// Keep the helper's runtime idle: it lives for a moment, and ends under the guest's limits.
 		Env:   []string{"GOMAXPROCS=1", "GOGC=off", "GODEBUG=asyncpreemptoff=1"},
 		Files: files,
-		Sys:   n.attributes(p.hasInit()),
+		Sys:   n.attributes(p.HasInit()),
 	})
 	closeAll(files...)
 	if err != nil {
@@ -121,17 +111,16 @@ func (n native) attributes(hasInit bool) *syscall.SysProcAttr {
 	// In its own group, a guest does not take Ctrl-C for a fault of its own.
 	attributes := &syscall.SysProcAttr{Setpgid: true}
 	if n.namespaces {
-		const guestID = 1000
 		// There is no PID namespace: its first process would ignore its own
 		// abort(), and a guest that cannot fork leaves nothing else to reap.
-		// Unsharing, unlike cloning, lets Go use vfork and copy no page tables.
 		attributes.Unshareflags = unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWNET | unix.CLONE_NEWIPC
-		attributes.UidMappings = []syscall.SysProcIDMap{{ContainerID: guestID, HostID: os.Geteuid(), Size: 1}}
-		attributes.GidMappings = []syscall.SysProcIDMap{{ContainerID: guestID, HostID: os.Getegid(), Size: 1}}
+		// Go uses vfork for every child but one in a new user namespace, which might wait for this process
+		// to map its IDs. The helper maps its own. A fork would cost more the larger this process has grown.
+		attributes.Cloneflags = unix.CLONE_VFORK | unix.CLONE_VM
 		attributes.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN} // for the helper's mounts
 	}
 	if hasInit {
-		attributes.Cloneflags, attributes.Unshareflags = attributes.Unshareflags|unix.CLONE_NEWPID, 0
+		attributes.Cloneflags, attributes.Unshareflags = attributes.Cloneflags|attributes.Unshareflags|unix.CLONE_NEWPID, 0
 		// The helper also raises the loopback, and an overlay works with the rights of whoever mounted it.
 		attributes.AmbientCaps = append(attributes.AmbientCaps, unix.CAP_NET_ADMIN, unix.CAP_DAC_OVERRIDE)
 	}

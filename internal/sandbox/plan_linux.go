@@ -1,79 +1,50 @@
 package sandbox
 
 import (
-	"fmt"
-	"strconv"
-	"strings"
+	"os"
+	"slices"
+
+	"proofmark/internal/sandbox/helper"
 )
 
-// A plan tells the helper how to confine itself and what to run. It travels as
-// key=value arguments, which keep paths that are not UTF-8 intact and need no
-// reflection at start-up.
-type plan struct {
-	parent      int64
-	landlockABI int64 // 0 for none
-	ownMounts   bool
-	suite       bool
-	tree        string
-	scratch     string
-	limits      Limits
-	read, hide  []string
-	argv, env   []string
-	canary      string // when set, try the canaries on this file instead of running argv
+// plan works out here all that it can, since a helper is a new process and does everything cold.
+func (n native) plan(job Job, scratch, canary string) (*helper.Plan, error) {
+	p := &helper.Plan{
+		Parent: int64(os.Getpid()), User: int64(os.Geteuid()), Group: int64(os.Getegid()),
+		LandlockABI: int64(n.landlockABI), OwnMounts: n.namespaces, Suite: job.Suite, Scratch: scratch, Canary: canary,
+		Memory: job.Limits.Memory, StackBytes: stackBytes, OpenFiles: int64(openFiles(job.Suite)),
+		ScratchBytes: job.Limits.Scratch, ScratchFiles: int64(scratchFiles(job.Suite)),
+		// It does not bind root. It is above the watchdog's limit, which gives the clearer message.
+		Processes: 2 * maxThreads,
+	}
+	var read []string
+	if canary == "" {
+		read = slices.Concat(systemPaths, job.Read, []string{job.Path})
+		p.Argv = append([]string{job.Path}, job.Args...)
+		p.Env = job.environment(scratch)
+	}
+	filter := guestFilter
+	if p.HasInit() {
+		read, filter = append(read, suitePaths...), suiteFilter
+		p.Argv, p.Files = slices.Concat(initCommand, p.Argv), suiteFiles()
+	}
+	// A view is never kept for the next guest: a link may move, or a secret appear, between the two.
+	if p.View = helperView(append(read, job.Tree), job.Hide); job.Tree != "" && p.OwnMounts {
+		p.Tree, p.TreeAt = job.Tree, scratch+"/"+TreeName
+		p.View, p.ViewWithTree = helperView(read, job.Hide), p.View
+	}
+	var err error
+	p.Filter, err = filter()
+	return p, err
 }
 
-// hasInit reports whether the guest may fork, under a first process whose end is the end of them all.
-func (p *plan) hasInit() bool { return p.suite && p.ownMounts }
-
-// view is what the guest may read, if its tree is not overlaid.
-func (p *plan) view() view { return newView(append(p.read, p.tree), p.hide) }
-
-func (p *plan) fields() map[string]any {
-	return map[string]any{
-		"parent": &p.parent, "landlock": &p.landlockABI, "mounts": &p.ownMounts,
-		"scratch": &p.scratch, "memory": &p.limits.Memory, "space": &p.limits.Scratch,
-		"read": &p.read, "hide": &p.hide, "arg": &p.argv, "env": &p.env, "canary": &p.canary,
-		"suite": &p.suite, "tree": &p.tree,
+func helperView(read, hide []string) helper.View {
+	v := newView(read, hide)
+	// A path through /proc/self has led to this process's own files.
+	isOfProcesses := func(path string) bool { return within(path, "/proc") }
+	shown := helper.View{Roots: slices.DeleteFunc(v.roots, isOfProcesses), Hidden: v.hidden}
+	for _, l := range v.links {
+		shown.Links = append(shown.Links, l.path, l.target)
 	}
-}
-
-func (p *plan) encode() (args []string) {
-	for key, field := range p.fields() {
-		switch field := field.(type) {
-		case *int64:
-			args = append(args, key+"="+strconv.FormatInt(*field, 10))
-		case *bool:
-			args = append(args, key+"="+strconv.FormatBool(*field))
-		case *string:
-			args = append(args, key+"="+*field)
-		case *[]string:
-			for _, item := range *field {
-				args = append(args, key+"="+item)
-			}
-		}
-	}
-	return args
-}
-
-func (p *plan) decode(args []string) (err error) {
-	fields := p.fields()
-	for _, arg := range args {
-		key, value, _ := strings.Cut(arg, "=")
-		switch field := fields[key].(type) {
-		case *int64:
-			*field, err = strconv.ParseInt(value, 10, 64)
-		case *bool:
-			*field, err = strconv.ParseBool(value)
-		case *string:
-			*field = value
-		case *[]string:
-			*field = append(*field, value)
-		default:
-			err = fmt.Errorf("unknown helper argument %q", arg)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return shown
 }

@@ -4,19 +4,34 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"unsafe"
+	"sync"
+	"syscall"
 
 	"github.com/elastic/go-seccomp-bpf/arch"
 	"golang.org/x/sys/unix"
+
+	"proofmark/internal/sandbox/helper"
 )
 
-// An execKey unlocks execve, in argument registers that the call ignores. Only
-// the helper knows it. A guest that could exec from a second thread would shed
-// its parent-death signal.
-type execKey [2]uint64
+// The filters are compiled once, and encoded for a helper's plan.
+var (
+	guestFilter = sync.OnceValues(func() (string, error) {
+		return encodeFilter(nativeRules(helper.PlaceholderPID, helper.ExecKey{helper.PlaceholderKeyFirst, helper.PlaceholderKeySecond}))
+	})
+	suiteFilter = sync.OnceValues(func() (string, error) { return encodeFilter(suiteRules()) })
+)
+
+func encodeFilter(rules []rule) (string, error) {
+	filter, err := compileFilter(rules, "")
+	var text []byte
+	for _, instruction := range filter {
+		text = helper.EncodeInstruction(text, syscall.SockFilter(instruction))
+	}
+	return string(text), err
+}
 
 // nativeRules let a guest that shares the host's process IDs signal only itself.
-func nativeRules(pid int, key execKey) []rule {
+func nativeRules(pid int, key helper.ExecKey) []rule {
 	self := is(0, uint64(pid))
 	return append(guestRules(),
 		allow("kill", self), allow("tkill", self), allow("tgkill", self), allow("prlimit64", self),
@@ -129,14 +144,4 @@ func compileSearch(spans []span) program {
 	test.Jf = 1
 	longJump := unix.SockFilter{Code: unix.BPF_JMP | unix.BPF_JA, K: uint32(len(below))}
 	return slices.Concat(program{test, longJump}, below, above)
-}
-
-// loadFilter confines the calling thread.
-func loadFilter(filter program) error {
-	header := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
-	_, _, errno := unix.RawSyscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(&header)))
-	if errno != 0 {
-		return errno
-	}
-	return nil
 }

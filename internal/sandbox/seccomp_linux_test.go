@@ -9,6 +9,8 @@ import (
 	"github.com/elastic/go-seccomp-bpf/arch"
 	"golang.org/x/net/bpf"
 	"golang.org/x/sys/unix"
+
+	"proofmark/internal/sandbox/helper"
 )
 
 // filterMachine runs a filter in an interpreter, and so for any architecture.
@@ -45,7 +47,7 @@ func actionByRules(rules []rule, name string, args [6]uint64) uint32 {
 }
 
 func TestFilterAgreesWithItsRules(t *testing.T) {
-	rules := nativeRules(1234, execKey{0x1111111122222222, 0x3333333344444444})
+	rules := nativeRules(1234, helper.ExecKey{0x1111111122222222, 0x3333333344444444})
 	// The arguments that satisfy each rule, and the same with one bit changed.
 	samples := map[string][][6]uint64{}
 	for _, r := range rules {
@@ -87,7 +89,7 @@ func TestFilterAgreesWithItsRules(t *testing.T) {
 
 func TestRulesNameRealCalls(t *testing.T) {
 	names := slices.Clone(absentCalls)
-	for _, r := range nativeRules(1, execKey{}) {
+	for _, r := range nativeRules(1, helper.ExecKey{}) {
 		names = append(names, r.name)
 	}
 	for _, name := range names {

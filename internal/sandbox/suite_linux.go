@@ -1,94 +1,27 @@
 package sandbox
 
 import (
-	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
-	"golang.org/x/sys/unix"
+	"proofmark/internal/sandbox/helper"
 )
 
 // initCommand makes a shell the first process of a suite's PID namespace. It keeps the parent-death signal, which
 // a guest could shed, and reaps orphans. When it ends, for any reason, the kernel kills all the others.
 var initCommand = []string{shell, "-c", `"$@"; exit $?`, "sh"}
 
-// overlay shows a host folder in the scratch folder, where any changes to it are kept. Nothing is copied.
-func overlay(tree string) error {
-	const scratch = newRoot + guestScratch
-	const upper, work, target = scratch + "/.changes", scratch + "/.overlay", scratch + "/" + TreeName
-	err := errors.Join(os.Mkdir(upper, 0o755), os.Mkdir(work, 0o700), os.Mkdir(target, 0o755),
-		// Before Linux 6.6 a tmpfs lacks the attributes that mark a folder as replaced.
-		unix.Setxattr(work, "user.probe", nil, 0),
-		unix.Chdir(tree)) // so that its name needs no quoting
-	if err == nil {
-		err = unix.Mount("overlay", target, "overlay", unix.MS_NOSUID|unix.MS_NODEV, "userxattr,lowerdir=.,upperdir="+upper+",workdir="+work)
-	}
-	if err != nil {
-		_ = os.Remove(target)
-	}
-	return err
-}
-
-// furnish adds what suites take for granted: a loopback, names for it and for the user, /dev/shm and /tmp.
-func furnish(v *view) error {
+// suiteFiles name the loopback and the user.
+func suiteFiles() []string {
+	const id = helper.GuestID
 	host, _ := os.Hostname()
-	for path, content := range map[string]string{
-		"/etc/hosts":         loopbackNames + "127.0.0.1 " + host + "\n",
-		"/etc/nsswitch.conf": "hosts: files\n",
-		"/etc/passwd":        fmt.Sprintf("guest:x:%d:%d::%s:%s\n", os.Getuid(), os.Getgid(), guestScratch, shell),
-		"/etc/group":         fmt.Sprintf("guest:x:%d:\n", os.Getgid()),
-	} {
-		if v.touches(path) {
-			continue
-		}
-		if err := errors.Join(os.MkdirAll(newRoot+"/etc", 0o755), os.WriteFile(newRoot+path, []byte(content), 0o644)); err != nil {
-			return err
-		}
-		v.ownFiles = append(v.ownFiles, path)
+	return []string{
+		"/etc/hosts", loopbackNames + "127.0.0.1 " + host + "\n",
+		"/etc/nsswitch.conf", "hosts: files\n",
+		"/etc/passwd", "guest:x:" + id + ":" + id + "::" + guestScratch + ":" + shell + "\n",
+		"/etc/group", "guest:x:" + id + ":\n",
 	}
-	for _, path := range []string{"/dev/shm", "/tmp"} {
-		if v.touches(path) {
-			continue
-		}
-		store := newRoot + guestScratch + "/." + filepath.Base(path)
-		err := errors.Join(os.Mkdir(store, 0o700), os.MkdirAll(newRoot+path, 0o755), unix.Mount(store, newRoot+path, "", unix.MS_BIND, ""))
-		if err != nil {
-			return err
-		}
-		v.ownFolders = append(v.ownFolders, path)
-	}
-	return raiseLoopback()
-}
-
-// touches reports whether anything of the host's is shown at, above or below a path.
-func (v *view) touches(path string) bool {
-	return slices.ContainsFunc(v.roots, func(root string) bool { return within(root, path) || within(path, root) }) ||
-		slices.ContainsFunc(v.links, func(l link) bool { return within(l.path, path) || within(path, l.path) })
-}
-
-func raiseLoopback() error {
-	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = unix.Close(fd) }()
-	request, err := unix.NewIfreq("lo")
-	if err != nil {
-		return err
-	}
-	request.SetUint16(unix.IFF_UP)
-	return unix.IoctlIfreq(fd, unix.SIOCSIFFLAGS, request)
-}
-
-// isUnread reports whether a pipe has lost its reader. It is how a process that cannot see its parent learns of its death.
-func isUnread(fd int32) bool {
-	state := []unix.PollFd{{Fd: fd}}
-	_, _ = unix.Poll(state, 0)
-	return state[0].Revents&unix.POLLERR != 0
 }
 
 // brokenByDescendants adds up the threads and the memory of all the processes in the guest's namespace.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+
+	"proofmark/internal/sandbox/helper"
 )
 
 var suiteVariants = []string{"namespaces", "namespaces-only", "podman"}
@@ -63,7 +65,7 @@ func TestSuiteHasRoomOfItsOwn(t *testing.T) {
 
 func TestSuiteCannotReachAGrantedSocket(t *testing.T) {
 	sandbox := openVariant(t, "namespaces")
-	if abi, _ := landlockABI(); abi < 9 {
+	if abi, _ := helper.LandlockABI(); abi < 9 {
 		t.Skip("Landlock governs Unix sockets from ABI 9")
 	}
 	folder := t.TempDir()

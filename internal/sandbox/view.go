@@ -21,8 +21,6 @@ type view struct {
 	roots  []string // real paths, none inside another or inside a hidden path
 	links  []link   // the symbolic links on the way to them
 	hidden []string // real paths inside roots; they need not exist
-	// These were made for a suite. The folders are writable.
-	ownFiles, ownFolders []string
 }
 
 // A link is a symbolic link met while resolving a granted path.
