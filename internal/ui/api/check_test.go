@@ -14,6 +14,7 @@ import (
 )
 
 func TestCheckAnswersAsTheCLI(t *testing.T) {
+	t.Parallel()
 	f := start(t, working)
 	f.post("/v1/check", right()).is(200).has(true, "accepted").has("PROVEN", "status").has(true, "ledger", "recorded")
 	refused := f.post("/v1/check", with(wrong(), "code", "def negate(flag):\n    return '<&>'\n")).is(200).has(false, "accepted").has("FAILED", "status")
@@ -38,6 +39,7 @@ func TestCheckAnswersAsTheCLI(t *testing.T) {
 }
 
 func TestWhatClientsSendInGoodFaith(t *testing.T) {
+	t.Parallel()
 	f := start(t, working)
 	sources, _ := json.Marshal(right())
 	body := "\uFEFF" + `{"require": "Proven", "budget": 2, "seed": 18446744073709551615, "language": null, ` + string(sources[1:])
@@ -49,6 +51,7 @@ func TestWhatClientsSendInGoodFaith(t *testing.T) {
 }
 
 func TestBadBodiesNameTheirField(t *testing.T) {
+	t.Parallel()
 	f := start(t)
 	long := strings.Repeat("x", 100_000)
 	for _, c := range []struct {
@@ -78,6 +81,7 @@ func TestBadBodiesNameTheirField(t *testing.T) {
 }
 
 func TestAKeyMakesARetrySafe(t *testing.T) {
+	t.Parallel()
 	f := start(t, working)
 	id := f.post("/v1/check", wrong(), keyHeader, "k").is(200).id()
 	f.post("/v1/check", wrong(), keyHeader, "k").is(200).has(id, "id")
@@ -87,6 +91,7 @@ func TestAKeyMakesARetrySafe(t *testing.T) {
 }
 
 func TestAClientThatLeavesCancelsItsRunUnlessItHasAKey(t *testing.T) {
+	t.Parallel()
 	for key, want := range map[string]string{"": "cancelled", "k": "queued"} {
 		f := start(t)
 		ctx, leave := context.WithCancel(t.Context())
@@ -99,6 +104,7 @@ func TestAClientThatLeavesCancelsItsRunUnlessItHasAKey(t *testing.T) {
 }
 
 func TestAFullQueueAndACancelledWait(t *testing.T) {
+	t.Parallel()
 	f := start(t, func(c *Config) { c.MaxQueue = 1 })
 	waiting := f.postInBackground(t.Context(), "/v1/check", right())
 	id := f.runIn(jobs.StateQueued)

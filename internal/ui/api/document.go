@@ -127,6 +127,10 @@ func schemaOf[T any](s *server) *huma.Schema {
 	return s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[T](), true, "")
 }
 
+func parameterOf(operation *huma.Operation, name string) *huma.Param {
+	return operation.Parameters[slices.IndexFunc(operation.Parameters, func(p *huma.Param) bool { return p.Name == name })]
+}
+
 // linkTo tells clients which operations take the id that is at a place in a response.
 func linkTo(response *huma.Response, pointer string, operations ...string) {
 	if response.Links == nil {

@@ -42,6 +42,7 @@ func (s *server) addEvents() {
 			s.stream(ctx, found.Body, max(in.Last, in.After))
 		}}, nil
 	})
+	parameterOf(operation, "Last-Event-ID").Schema = &huma.Schema{Type: huma.TypeString, Pattern: "^[0-9]{0,18}$"} // a client may send it empty
 	operation.Responses["200"].Content = map[string]*huma.MediaType{streamType: {Example: "id: 1\nevent: state\ndata: {\"state\":\"queued\"}\n\n"}}
 	operation.Responses["204"] = &huma.Response{Description: "The run is over and has no later event, so an EventSource stops reconnecting."}
 }

@@ -2,10 +2,13 @@ package api
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"net/netip"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +17,7 @@ import (
 )
 
 func TestEveryRouteButHealthWantsTheToken(t *testing.T) {
+	t.Parallel()
 	f := start(t)
 	paths := []string{"/", "/mcp", "/docs", "/nowhere", "//healthz", "/healthz/", "/healthz/../metrics"}
 	for path := range f.document["paths"].(fields) {
@@ -47,6 +51,7 @@ func TestEveryRouteButHealthWantsTheToken(t *testing.T) {
 }
 
 func TestHostAndOrigin(t *testing.T) {
+	t.Parallel()
 	f := start(t, func(c *Config) { c.Hosts = []string{"Proofmark.example"} })
 	for _, host := range []string{"localhost:1", "LOCALHOST.", "[::1]:80", "127.0.0.2", "proofmark.example:8443"} {
 		f.get("/v1/status", "Host", host).is(200)
@@ -65,6 +70,7 @@ func TestHostAndOrigin(t *testing.T) {
 
 // Nothing here listens or connects.
 func TestHostsOfAServerBeyondLoopback(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		bound, host string
 		want        bool
@@ -80,6 +86,7 @@ func TestHostsOfAServerBeyondLoopback(t *testing.T) {
 }
 
 func TestBodiesThatAreTooLargeOrTooSlow(t *testing.T) {
+	t.Parallel()
 	f := start(t, func(c *Config) { c.Patience = time.Second })
 	send := func(path, rest string) answer {
 		connection, err := net.Dial("tcp", f.address)
@@ -98,4 +105,27 @@ func TestBodiesThatAreTooLargeOrTooSlow(t *testing.T) {
 
 	f = start(t)
 	send("/v1/check", fmt.Sprintf("Transfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n0\r\n\r\n", tooMuch, strings.Repeat(" ", tooMuch))).refuses(413, "body")
+}
+
+func TestAClientThatStopsReadingIsDropped(t *testing.T) {
+	t.Parallel()
+	failed := make(chan error)
+	endless := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		e := &exchange{ResponseWriter: w, control: http.NewResponseController(w), patience: 200 * time.Millisecond}
+		var err error
+		for chunk := make([]byte, 1<<16); err == nil; {
+			_, err = e.Write(chunk)
+		}
+		failed <- err
+	}))
+	defer endless.Close()
+	connection, err := net.Dial("tcp", endless.Listener.Addr().String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer connection.Close()
+	fmt.Fprint(connection, "GET / HTTP/1.1\r\nHost: localhost\r\n\r\n")
+	if err := <-failed; !errors.Is(err, os.ErrDeadlineExceeded) {
+		t.Errorf("the writing ended with %v", err)
+	}
 }

@@ -14,7 +14,7 @@ import (
 	"proofmark/internal/ui/export"
 )
 
-const notAsSigned = "The entry is not as a trusted key signed it."
+const notAsSigned = "More than one id starts so, or the entry is not as a trusted key signed it."
 
 type entryID struct {
 	ID string `path:"id" doc:"A run's id, or a prefix that no other has." example:"7f3a9c1e"`
@@ -93,11 +93,9 @@ func describeFormats(operation *huma.Operation) {
 		types[export.Format(name).MediaType()] = &huma.MediaType{}
 	}
 	operation.Responses["200"].Content = types
-	for _, parameter := range operation.Parameters {
-		if parameter.Name == "format" {
-			parameter.Schema = wordInAnyCase("One of "+strings.Join(export.Names(), ", ")+". The default is markdown.", export.Names()...)
-			parameter.Schema.Nullable = false
-		}
+	parameterOf(operation, "format").Schema = &huma.Schema{
+		Type: huma.TypeString, Default: export.Markdown, Description: "One of " + strings.Join(export.Names(), ", ") + ".",
+		Pattern: inAnyCase(strings.Join(export.Names(), "|")),
 	}
 }
 
@@ -167,7 +165,7 @@ func ledgerProblem(ctx context.Context, field string, err error) error {
 	case errors.As(err, new(ledger.NoSuchRunError)):
 		return noSuchEntry(field)
 	case strings.HasPrefix(err.Error(), "more than one run's id"):
-		return invalid(field, "%v", err)
+		return newProblem(http.StatusConflict, field, "%v", err)
 	case isFault:
 		return newProblem(http.StatusConflict, "", "the ledger does not verify: %.300v; %s", fault, fault.Cure)
 	default:

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/ledger"
 )
@@ -18,7 +20,7 @@ type entryFilter struct {
 	Subject  string `query:"subject" maxLength:"1000" doc:"Only runs that judged this function."`
 	File     string `query:"file" maxLength:"1000" doc:"Only runs with this among their sources, by its path in the project."`
 	Since    string `query:"since" doc:"Only runs begun since then: an age such as 90m or 2d, a date in UTC, or a time as in RFC 3339." example:"2d"`
-	Before   string `query:"before" pattern:"^[0-9a-fA-F]{1,32}$" patternDescription:"a run's id" doc:"Only runs recorded before this one: the last page's next."`
+	Before   string `query:"before" pattern:"^[0-9a-fA-F]{0,32}$" patternDescription:"a run's id" doc:"Only runs recorded before this one: the last page's next."`
 	Limit    int    `query:"limit" minimum:"1" maximum:"500" default:"20"`
 }
 
@@ -31,9 +33,12 @@ func (s *server) addLedgerList() {
 	operation := add(s, route{
 		id: "listEntries", method: http.MethodGet, path: "/v1/ledger", summary: "List the recorded runs, newest first",
 		description: "No signature is checked.",
-		problems:    map[int]string{http.StatusNotFound: "The run that `before` names is not recorded.", http.StatusConflict: "The ledger is damaged."},
+		problems:    map[int]string{http.StatusNotFound: "The run that `before` names is not recorded.", http.StatusConflict: "More than one id starts with `before`, or the ledger is damaged."},
 	}, s.listEntries)
-	linkTo(operation.Responses["200"], "/runs/0/id", "getEntry", "exportEntry")
+	parameterOf(operation, "status").Schema = &huma.Schema{Type: huma.TypeString, Pattern: inAnyCase("proven|verified|supported|failed|unresolved|not[_-]run")}
+	parameterOf(operation, "since").Schema = &huma.Schema{Type: huma.TypeString, AnyOf: []*huma.Schema{
+		{Pattern: `^(0?|[0-9]{1,4}d|([0-9]{1,4}(\.[0-9]+)?(ms|[hms])){1,3})$`}, {Format: "date"}, {Format: "date-time"},
+	}}
 }
 
 func (s *server) listEntries(ctx context.Context, in *entryFilter) (*struct{ Body entryPage }, error) {
@@ -77,7 +82,7 @@ func parseSince(text string, now time.Time) (time.Time, error) {
 		return now.AddDate(0, 0, -int(days)), nil
 	}
 	for _, layout := range []string{time.DateOnly, time.DateTime, "2006-01-02T15:04:05", time.RFC3339} {
-		if moment, err := time.Parse(layout, text); err == nil {
+		if moment, err := time.Parse(layout, strings.ToUpper(text)); err == nil {
 			return moment, nil
 		}
 	}

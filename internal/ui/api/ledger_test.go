@@ -12,6 +12,7 @@ import (
 )
 
 func TestTheLedgerIsListedExportedAndVerified(t *testing.T) {
+	t.Parallel()
 	f := start(t, working)
 	f.get("/v1/ledger").is(200).says(`"runs": []`)
 	f.get("/v1/ledger/checkpoint").refuses(404, "")
@@ -64,17 +65,19 @@ func TestTheLedgerIsListedExportedAndVerified(t *testing.T) {
 }
 
 func TestAnAmbiguousPrefix(t *testing.T) {
+	t.Parallel()
 	f := start(t)
 	for _, last := range []string{"0", "1"} {
 		report := verify.Unattempted(verify.Request{}, "a test")
 		report.ID = strings.Repeat("a", 31) + last
 		f.must(f.Desk.Record(t.Context(), report))
 	}
-	f.get("/v1/ledger/aa").refuses(422, "id")
+	f.get("/v1/ledger/aa").refuses(409, "id")
 	f.get("/v1/ledger/"+strings.Repeat("a", 31)+"0/export?format=intoto").refuses(409, "format")
 }
 
 func TestOnPostgreSQL(t *testing.T) {
+	t.Parallel()
 	database := pgtest.Start(t)
 	f := start(t, working, func(c *Config) { c.Desk.Database = database.URL(t) })
 	f.post("/v1/check", with(right(), "code", negate+"# \x00")).is(200).has("FAILED", "status")

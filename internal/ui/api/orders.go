@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -45,7 +46,7 @@ func (s *server) submissionFields() map[string]*huma.Schema {
 		"budget": {
 			Description: fmt.Sprintf("The most time for each function, as seconds or as a duration such as 500ms. This server's limit is %s.", s.maxBudget()),
 			AnyOf: []*huma.Schema{
-				{Type: huma.TypeNumber, ExclusiveMinimum: new(0.0), Maximum: new(s.maxBudget().Seconds())},
+				{Type: huma.TypeNumber, Minimum: new(time.Nanosecond.Seconds()), Maximum: new(s.maxBudget().Seconds())},
 				{Type: huma.TypeString, Nullable: true, Pattern: `^([0-9.]*|\+?([0-9.]+(ns|us|µs|μs|ms|s|m|h))+)$`},
 			},
 		},
@@ -95,15 +96,19 @@ func word(description string, choices ...any) *huma.Schema {
 	return &huma.Schema{Type: huma.TypeString, Nullable: true, Description: description, Enum: append(choices, "", nil)}
 }
 
-// wordInAnyCase spells each letter twice, since a schema's patterns have no flags.
 func wordInAnyCase(description string, choices ...string) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeString, Nullable: true, Description: description, Pattern: inAnyCase(strings.Join(choices, "|")), Examples: []any{choices[0]}}
+}
+
+// inAnyCase also matches no text. It spells each letter twice, since a schema's patterns have no flags.
+func inAnyCase(lowerCase string) string {
 	var pattern strings.Builder
-	for _, letter := range strings.Join(choices, "|") {
-		if letter == '|' {
-			pattern.WriteRune(letter)
-		} else {
+	for _, letter := range lowerCase {
+		if unicode.IsLetter(letter) {
 			fmt.Fprintf(&pattern, "[%c%c]", letter, unicode.ToUpper(letter))
+		} else {
+			pattern.WriteRune(letter)
 		}
 	}
-	return &huma.Schema{Type: huma.TypeString, Nullable: true, Description: description, Pattern: "^(" + pattern.String() + ")?$", Examples: []any{choices[0]}}
+	return "^(" + pattern.String() + ")?$"
 }

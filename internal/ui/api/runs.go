@@ -34,7 +34,7 @@ type startAnswer struct {
 type runFilter struct {
 	State  string `query:"state" enum:"queued,running,waiting,done,error,cancelled"`
 	Kind   string `query:"kind" enum:"check,fix,solve"`
-	Before string `query:"before" pattern:"^[0-9a-f]{32}$" patternDescription:"a run's id" doc:"Only runs older than this one: the last page's next."`
+	Before string `query:"before" pattern:"^([0-9a-f]{32})?$" patternDescription:"a run's id" doc:"Only runs older than this one: the last page's next."`
 	Limit  int    `query:"limit" minimum:"1" maximum:"500" default:"20"`
 }
 
@@ -45,10 +45,9 @@ type runPage struct {
 
 func (s *server) addRuns() {
 	s.addStart()
-	list := add(s, route{
+	add(s, route{
 		id: "listRuns", method: http.MethodGet, path: "/v1/runs", summary: "List runs, newest first and without their reports",
 	}, s.listRuns)
-	linkTo(list.Responses["200"], "/runs/0/id", "getRun")
 	add(s, route{
 		id: "getRun", method: http.MethodGet, path: runPath("{id}"), summary: "Read a run, with its report once it is done",
 		problems: map[int]string{http.StatusNotFound: noSuchRun},

@@ -39,6 +39,7 @@ func (f *fixture) follow(id string, headers ...string) *http.Response {
 }
 
 func TestATaskIsFollowedThroughApproval(t *testing.T) {
+	t.Parallel()
 	released := make(heldModel)
 	close(released)
 	f := start(t, working, released.install)
@@ -64,6 +65,7 @@ func TestATaskIsFollowedThroughApproval(t *testing.T) {
 }
 
 func TestRunsArePaged(t *testing.T) {
+	t.Parallel()
 	f := start(t)
 	older, newer := f.post("/v1/runs", right()).id(), f.post("/v1/runs", with(right(), "kind", "fix")).id()
 	f.get("/v1/runs?limit=1").has(newer, "runs", 0, "id").has(newer, "next")
@@ -79,6 +81,7 @@ func TestRunsArePaged(t *testing.T) {
 }
 
 func TestStreamsAreKeptAliveAndBounded(t *testing.T) {
+	t.Parallel()
 	f := start(t, func(c *Config) { c.MaxStreams, c.KeepAlive = 1, 10*time.Millisecond })
 	id := f.post("/v1/runs", right()).id()
 	first := f.follow(id)
@@ -93,6 +96,7 @@ func TestStreamsAreKeptAliveAndBounded(t *testing.T) {
 }
 
 func TestStoppingAnswersWhoeverWaits(t *testing.T) {
+	t.Parallel()
 	f := start(t, func(c *Config) { c.Grace = time.Hour })
 	waiting := f.postInBackground(t.Context(), "/v1/check", right())
 	id := f.runIn(jobs.StateQueued)
@@ -106,6 +110,7 @@ func TestStoppingAnswersWhoeverWaits(t *testing.T) {
 }
 
 func TestStoppingFinishesOrRequeues(t *testing.T) {
+	t.Parallel()
 	for grace, want := range map[time.Duration]jobs.State{time.Hour: jobs.StateDone, 0: jobs.StateQueued} {
 		held := make(heldModel)
 		f := start(t, working, held.install, func(c *Config) { c.Grace = grace })
@@ -126,6 +131,7 @@ func TestStoppingFinishesOrRequeues(t *testing.T) {
 }
 
 func TestMCPGoesThroughTheQueue(t *testing.T) {
+	t.Parallel()
 	f := start(t, working, func(c *Config) { c.Hosts = []string{"proofmark.example"} })
 	call := func(arguments fields, headers ...string) answer {
 		return f.post("/mcp", fields{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": fields{
