@@ -22,6 +22,8 @@ const (
 	progressEvery = 500 * time.Millisecond
 	// recordingTries is how often a database that is up may refuse a report.
 	recordingTries = 3
+	// maxRecording leaves connections for the heartbeat while the ledger is locked.
+	maxRecording = 2
 )
 
 // errNotOurs means that the run has ended, or has been given to another job.
@@ -96,7 +98,7 @@ func (a *attempt) tellOfEnd(r *record, took time.Duration, err error) {
 
 // change runs work on the run, if that is still this job's. It outlasts an outage, and returns the run in either case.
 func (a *attempt) change(ctx context.Context, work func(*transaction, *record) error) (r *record, err error) {
-	err = a.q.persist(ctx, func() error {
+	err = a.q.persist(func() error {
 		return a.q.write(ctx, func(tx *transaction) (err error) {
 			if r, err = tx.lock(a.run); err != nil {
 				return err
@@ -217,7 +219,7 @@ func (a *attempt) follow(ctx context.Context, seen int64) {
 }
 
 func (a *attempt) look(ctx context.Context) (r *record, err error) {
-	err = a.q.persist(ctx, func() error {
+	err = a.q.persist(func() error {
 		return a.q.read(ctx, func(s session) (err error) {
 			r, err = s.load(a.run, "")
 			return err
@@ -235,6 +237,8 @@ func (a *attempt) deliver(report *verdict.Report) (r *record, err error) {
 	if err := encoder.Encode(report); err != nil {
 		return a.fail(err)
 	}
+	a.recording <- struct{}{}
+	defer func() { <-a.recording }()
 	for range recordingTries {
 		r, err = a.settle(func(tx *transaction, r *record) error {
 			r.Status, r.Accepted = report.Status, report.Accepted

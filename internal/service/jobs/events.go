@@ -66,7 +66,7 @@ func (q *Queue) Events(ctx context.Context, id string, after int64) iter.Seq2[Ev
 
 // page reads the run first, so that if it has ended its last event is there.
 func (q *Queue) page(ctx context.Context, id string, after int64) (r *record, page []Event, err error) {
-	err = q.persist(ctx, func() error {
+	err = q.persist(func() error {
 		return q.read(ctx, func(s session) (err error) {
 			if r, err = s.load(id, ""); err == nil {
 				page, err = collect(s, scanEvent, "SELECT seq, kind, data FROM queue_events WHERE run = $1 AND seq > $2 ORDER BY seq LIMIT $3", id, after, eventsPerRead)

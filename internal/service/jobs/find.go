@@ -54,7 +54,7 @@ func (q *Queue) Wait(ctx context.Context, id string) (*Run, error) {
 	defer w.close()
 	for {
 		var run *Run
-		err := q.persist(ctx, func() (err error) {
+		err := q.persist(func() (err error) {
 			run, err = q.Get(ctx, id)
 			return err
 		})

@@ -25,8 +25,8 @@ func (q *Queue) absence() time.Duration { return (idleTicks + leaseTicks) * q.ti
 
 // beat shows that the worker lives, until ctx ends.
 func (w *shift) beat(ctx context.Context) {
-	failing := false
 	for tick, again := 0, true; again; tick, again = tick+1, pause(ctx, w.q.tick) {
+		failing := w.cutOff.Load()
 		if tick%idleTicks != 0 && w.held.Load() == 0 && !failing {
 			continue
 		}
@@ -38,7 +38,7 @@ func (w *shift) beat(ctx context.Context) {
 		} else if err == nil && failing {
 			w.log.Info("the database is back")
 		}
-		failing = err != nil
+		w.cutOff.Store(err != nil)
 	}
 	last, cancel := context.WithTimeout(w.storing, time.Second)
 	defer cancel()
@@ -70,7 +70,7 @@ func (w *shift) reap(ctx context.Context) {
 				err = row.Scan(&l.run, &l.worker, &l.job, &l.seen)
 				return l, err
 			}, leasesQuery)
-			if err != nil {
+			if err != nil || w.cutOff.Load() {
 				leases, looks = nil, nil // the others may have been cut off too
 			}
 			return err
@@ -136,7 +136,7 @@ func (a *attempt) standTrial(ctx context.Context) (leave func(), err error) {
 
 // acquit takes back the crash that was counted when this worker was taken for dead.
 func (a *attempt) acquit() error {
-	return a.q.persist(a.storing, func() error {
+	return a.q.persist(func() error {
 		return a.q.write(a.storing, func(tx *transaction) error {
 			return tx.exec("UPDATE queue_runs SET crashes = crashes - 1 WHERE id = $1 AND crashes > 0", a.run)
 		})

@@ -214,6 +214,29 @@ func TestManyClients(t *testing.T) {
 	})
 }
 
+func TestClientsThatHangUpHarmNobody(t *testing.T) {
+	onBoth(t, func(s *site) {
+		q := s.open(Config{})
+		var clients sync.WaitGroup
+		for i := range 8 {
+			clients.Go(func() {
+				for j := range 10 {
+					ctx, cancel := context.WithTimeout(s.ctx, time.Duration(i+8*j)*50*time.Microsecond)
+					if _, _, err := q.Submit(ctx, check(""), ""); err != nil && !errors.Is(err, context.DeadlineExceeded) {
+						s.Error(err)
+					}
+					cancel()
+				}
+			})
+		}
+		clients.Wait()
+		s.submit(q, check(""))
+		if runs, jobs := s.count(q, "queue_runs"), s.count(q, "river_job"); runs != jobs {
+			s.Errorf("%d runs have %d jobs", runs, jobs)
+		}
+	})
+}
+
 func TestCancelFromAnotherProcess(t *testing.T) {
 	onBoth(t, func(s *site) {
 		here, elsewhere, g := s.open(Config{}), s.open(Config{}), newGate()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/rivertype"
 )
 
 // A run that starts again has had its wait.
@@ -63,6 +64,15 @@ func (riverDriver) SupportsListenNotify() bool { return false }
 
 func (d riverDriver) GetListener(*riverdriver.GetListenenerParams) riverdriver.Listener {
 	return riverListener{d.jobs}
+}
+
+func (d riverDriver) GetExecutor() riverdriver.Executor { return riverExecutor{d.Driver.GetExecutor()} }
+
+// riverExecutor spares a transaction for each job: River need not mark as completed what dropJob removes.
+type riverExecutor struct{ riverdriver.Executor }
+
+func (riverExecutor) JobSetStateIfRunningMany(context.Context, *riverdriver.JobSetStateIfRunningManyParams) ([]*rivertype.JobRow, error) {
+	return nil, nil
 }
 
 type riverListener struct{ jobs *watcher }

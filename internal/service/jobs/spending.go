@@ -23,7 +23,7 @@ func (a *attempt) spentEarlier(ctx context.Context, r *record) (spent spending, 
 		return spent, nil
 	}
 	var events []Event
-	err = a.q.persist(ctx, func() error {
+	err = a.q.persist(func() error {
 		return a.q.read(ctx, func(s session) (err error) {
 			events, err = collect(s, scanEvent, "SELECT seq, kind, data FROM queue_events WHERE run = $1 AND kind IN ($2, $3)",
 				r.ID, string(verdict.EventAsking), string(verdict.EventAttempt))

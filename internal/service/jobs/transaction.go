@@ -16,6 +16,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
+
+	"proofmark/internal/ledger"
 )
 
 const (
@@ -82,30 +84,47 @@ type transaction struct {
 	news []news
 }
 
-func (t *transaction) lockQueue() error {
-	if t.q.dialect.lockQueue == "" {
+// execIfAny runs a statement that only one dialect has.
+func (t *transaction) execIfAny(statement string) error {
+	if statement == "" {
 		return nil
 	}
-	return t.exec(t.q.dialect.lockQueue)
+	return t.exec(statement)
 }
+
+func (t *transaction) lockQueue() error { return t.execIfAny(t.q.dialect.lockQueue) }
 
 // read may call work more than once.
 func (q *Queue) read(ctx context.Context, work func(session) error) error {
-	return q.try(ctx, func(ctx context.Context) error { return work(session{ctx, q.db}) })
+	return q.connected(ctx, func(ctx context.Context, conn *sql.Conn) error { return work(session{ctx, conn}) })
+}
+
+// connected lets only the wait for SQLite's one connection be cancelled. It always answers soon, and an
+// interruption would cost every other caller a new connection.
+func (q *Queue) connected(ctx context.Context, work func(context.Context, *sql.Conn) error) error {
+	return q.try(ctx, func(ctx context.Context) error {
+		conn, err := q.db.Conn(ctx)
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		if !q.book.IsShared() {
+			ctx = context.WithoutCancel(ctx)
+		}
+		return work(ctx, conn)
+	})
 }
 
 // write may call work more than once, even after a commit if its answer was lost. So work must know its own deeds.
 func (q *Queue) write(ctx context.Context, work func(*transaction) error) error {
-	return q.try(ctx, func(ctx context.Context) error {
-		tx, err := q.db.BeginTx(ctx, nil)
+	return q.connected(ctx, func(ctx context.Context, conn *sql.Conn) error {
+		tx, err := conn.BeginTx(ctx, nil)
 		if err != nil {
 			return err
 		}
 		defer func() { _ = tx.Rollback() }() // it does nothing after a commit
 		t := &transaction{session: session{ctx, tx}, q: q, tx: tx}
-		if q.dialect.begin == "" {
-			t.ctx = context.WithoutCancel(ctx) // SQLite always answers, and to watch ctx costs a goroutine a statement
-		} else if err := t.exec(q.dialect.begin); err != nil {
+		if err := t.execIfAny(q.dialect.begin); err != nil {
 			return err
 		}
 		if err := work(t); err != nil {
@@ -152,8 +171,8 @@ func (q *Queue) try(ctx context.Context, work func(context.Context) error) error
 	}
 }
 
-// persist repeats work for as long as the database is away and ctx lasts.
-func (q *Queue) persist(ctx context.Context, work func() error) error {
+// persist repeats work for as long as the database is away. It is for work to end with its context.
+func (q *Queue) persist(work func() error) error {
 	for {
 		if err := work(); !errors.Is(err, ErrUnavailable) || q.open.Err() != nil {
 			return err
@@ -182,7 +201,7 @@ func isOutage(err error) bool {
 	if _, is := errors.AsType[*net.OpError](err); is || pgconn.SafeToRetry(err) || pgconn.Timeout(err) {
 		return true
 	}
-	gone := []error{driver.ErrBadConn, sql.ErrConnDone, sql.ErrTxDone, io.EOF, io.ErrUnexpectedEOF, pgconn.ErrConnClosed}
+	gone := []error{ledger.ErrUnavailable, driver.ErrBadConn, sql.ErrConnDone, sql.ErrTxDone, io.EOF, io.ErrUnexpectedEOF, pgconn.ErrConnClosed}
 	return slices.ContainsFunc(gone, func(kind error) bool { return errors.Is(err, kind) }) ||
 		slices.Contains([]int{codes.SQLITE_BUSY, codes.SQLITE_FULL, codes.SQLITE_IOERR}, sqliteCode(err))
 }

@@ -46,11 +46,13 @@ type shift struct {
 	filling context.Context // ends with the grace
 	storing context.Context // ends a little later
 
-	attempts sync.WaitGroup
-	held     atomic.Int64  // how many there are
-	dropped  sync.Map      // the jobs whose start or end the database refused, for the reaper
-	dock     chan struct{} // holds the one suspect that is running
-	bench    chan struct{} // holds the runs that gave up their slots to wait for approval
+	attempts  sync.WaitGroup
+	held      atomic.Int64  // how many there are
+	dropped   sync.Map      // the jobs whose start or end the database refused, for the reaper
+	cutOff    atomic.Bool   // its last heartbeat failed
+	recording chan struct{} // holds the runs that ask for the ledger's lock
+	dock      chan struct{} // holds the one suspect that is running
+	bench     chan struct{} // holds the runs that gave up their slots to wait for approval
 }
 
 // Work fills orders until ctx ends. It then takes no more, and requeues those that do not finish within the grace.
@@ -65,7 +67,8 @@ func (q *Queue) Work(ctx context.Context, worker Worker) error {
 	if err != nil {
 		return err
 	}
-	w := &shift{Worker: worker, q: q, id: newID()[:12], key: key, dock: make(chan struct{}, 1), bench: make(chan struct{}, benchPerSlot*worker.Slots)}
+	w := &shift{Worker: worker, q: q, id: newID()[:12], key: key}
+	w.recording, w.dock, w.bench = make(chan struct{}, maxRecording), make(chan struct{}, 1), make(chan struct{}, benchPerSlot*worker.Slots)
 	w.log = q.log.With("worker", w.id)
 	var stopFilling, stopStoring context.CancelFunc
 	w.storing, stopStoring = context.WithCancel(context.WithoutCancel(ctx))
@@ -104,7 +107,7 @@ func (w *shift) fetch(ctx context.Context) error {
 		return err
 	}
 	// River stops fetching when ctx ends. The attempts have contexts of their own.
-	if err := w.q.persist(ctx, func() error {
+	if err := w.q.persist(func() error {
 		return w.q.try(ctx, func(context.Context) error { return client.Start(ctx) })
 	}); err != nil {
 		if ctx.Err() != nil {
