@@ -76,10 +76,17 @@ func (t *transaction) append(end *head, report *verdict.Report, key *Key) (err e
 		return err
 	}
 	e.checkpoint = checkpoint.Note
-	return t.insert(&e, report.Sources)
+	if err := t.insert(&e, report.Sources); err != nil {
+		return err
+	}
+	// JSON changes text that is not UTF-8, and the indexes must follow from what is stored.
+	stored, err := e.record()
+	if err != nil {
+		return err
+	}
+	return t.index(e.position, stored.labels(stored.Report), stored.counterexamples(stored.Report))
 }
 
-// insert stores an entry with all that follows from it.
 func (t *transaction) insert(e *entry, sources []verdict.Source) error {
 	if err := t.exec("INSERT INTO entries ("+entryColumns+") VALUES ($1, $2, $3, $4, $5, $6, $7)", e.fields()...); err != nil {
 		return err
@@ -89,12 +96,7 @@ func (t *transaction) insert(e *entry, sources []verdict.Source) error {
 			return err
 		}
 	}
-	// JSON changes text that is not UTF-8, and the indexes must follow from what is stored.
-	stored, err := e.record()
-	if err != nil {
-		return err
-	}
-	return t.index(e.position, stored)
+	return nil
 }
 
 func (t *transaction) storeSource(position int64, source verdict.Source) error {

@@ -14,7 +14,7 @@ type Copied struct {
 	Entries int64  `json:"entries"` // that the target has now
 }
 
-// CopyTo gives a target the entries that it lacks, byte for byte, so every signature and checkpoint holds there too.
+// CopyTo gives a ledger in PostgreSQL the entries that it lacks, byte for byte, so every signature and checkpoint holds there.
 // It changes nothing unless one log is the start of the other, and both verify. The target's writers wait meanwhile.
 func (l *Ledger) CopyTo(ctx context.Context, target *Ledger, trusted []PublicKey) (*Copied, error) {
 	// Verifying may take minutes, and a mistyped URL should not.
@@ -61,10 +61,8 @@ func (c *copier) copy(ctx context.Context, to *transaction) error {
 	if err := c.requireOneLog(to); err != nil {
 		return err
 	}
-	for position := c.before + 1; position <= c.from.last.Size; position++ {
-		if err := c.copyEntry(position, to); err != nil {
-			return err
-		}
+	if err := c.copyRest(to); err != nil {
+		return err
 	}
 	result := &auditor{transaction: to, trusted: c.from.trusted}
 	err = result.walk(ctx)
@@ -106,6 +104,19 @@ func (t *transaction) checkpointAt(position int64) (Checkpoint, error) {
 	return checkpoint, nil
 }
 
+func (c *copier) copyRest(to *transaction) error {
+	// A plan that suits the tables while they are small would be kept as they grow, and take quadratic time.
+	if err := to.exec("SET LOCAL enable_seqscan = off; DISCARD PLANS"); err != nil {
+		return err
+	}
+	for position := c.before + 1; position <= c.from.last.Size; position++ {
+		if err := c.copyEntry(position, to); err != nil {
+			return err
+		}
+	}
+	return to.exec("SET LOCAL enable_seqscan = DEFAULT; DISCARD PLANS")
+}
+
 func (c *copier) copyEntry(position int64, to *transaction) error {
 	var e *entry
 	if e, c.unread = c.from.entryAt(position); c.unread != nil {
@@ -115,5 +126,19 @@ func (c *copier) copyEntry(position int64, to *transaction) error {
 	if stored, c.unread = c.from.filledRecord(e); c.unread != nil {
 		return c.unread
 	}
-	return to.insert(e, stored.Sources)
+	// Only its last finder files a counterexample. Within a transaction, each update of a row slows the next.
+	counterexamples := stored.counterexamples(stored.Report)
+	for key := range counterexamples {
+		var last int64
+		if last, _, c.unread = c.from.filed(key); c.unread != nil {
+			return c.unread
+		}
+		if last != position {
+			delete(counterexamples, key)
+		}
+	}
+	if err := to.insert(e, stored.Sources); err != nil {
+		return err
+	}
+	return to.index(position, stored.labels(stored.Report), counterexamples)
 }

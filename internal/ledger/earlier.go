@@ -80,7 +80,7 @@ func (t *transaction) newestCounterexamples(file string) ([]datedWitness, error)
 		if next.Statement <= previous { // an index out of order must not hang every check
 			return nil, damaged()
 		}
-		err = t.query(`SELECT position, arguments FROM counterexamples WHERE file = $1 AND statement = $2
+		err = t.query(`SELECT position, arguments FROM counterexamples WHERE file = $1 AND statement = $2 AND position > 0
 			ORDER BY position DESC, sha256 DESC LIMIT $3`, t.key(file), t.key(next.Statement), maxEarlierPerStatement).each(func() (bool, error) {
 			newest = append(newest, next)
 			return true, nil

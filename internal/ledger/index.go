@@ -80,13 +80,24 @@ func counterexamplesOf(report *verdict.Report) map[counterexampleKey][]byte {
 	return filed
 }
 
-func (t *transaction) index(position int64, stored *record) error {
-	for _, label := range stored.labels(stored.Report) {
-		if err := t.exec("INSERT INTO labels (label, position) VALUES ($1, $2)", t.key(label), position); err != nil {
+const labelsAtOnce = 16
+
+func (t *transaction) positionAndKeys(position int64, labels []string) []any {
+	args := []any{position}
+	for _, label := range labels {
+		args = append(args, t.key(label))
+	}
+	return args
+}
+
+func (t *transaction) index(position int64, allLabels []string, counterexamples map[counterexampleKey][]byte) error {
+	for labels := range slices.Chunk(allLabels, labelsAtOnce) {
+		args := t.positionAndKeys(position, labels)
+		if err := t.exec("INSERT INTO labels (position, label) VALUES "+repeated("($1, $%d)", 2, len(args)), args...); err != nil {
 			return err
 		}
 	}
-	for key, arguments := range stored.counterexamples(stored.Report) {
+	for key, arguments := range counterexamples {
 		err := t.exec(`INSERT INTO counterexamples (file, statement, sha256, position, arguments) VALUES ($1, $2, $3, $4, $5)
 			ON CONFLICT (file, statement, sha256) DO UPDATE SET position = excluded.position`,
 			t.key(key.file), t.key(key.statement), key.sha256, position, blob(arguments))

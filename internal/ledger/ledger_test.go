@@ -58,7 +58,12 @@ func TestAnyNameCanBeLookedUp(t *testing.T) {
 			report.Recipe.Found = []verdict.Witness{witness(name, "1"), witness(name+"2", "2")}
 			must(t, l.Append(t.Context(), report, userKey))
 		}
-		wantWhole(t, audit(t, l, nil), len(names))
+		crowded := sampleRun(0)
+		for n := range 2 * labelsAtOnce {
+			crowded.Subjects = append(crowded.Subjects, verdict.Subject{Name: fmt.Sprint("f", n)})
+		}
+		must(t, l.Append(t.Context(), crowded, userKey))
+		wantWhole(t, audit(t, l, nil), len(names)+1)
 		for n, name := range append(names, "caf\xe9") {
 			runs, _, err := l.List(t.Context(), Filter{Subject: name, File: name})
 			must(t, err)

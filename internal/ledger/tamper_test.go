@@ -130,6 +130,14 @@ func TestVerifyNamesTheFirstBadEntry(t *testing.T) {
 	}
 }
 
+func TestVerifyNamesAMissingLabel(t *testing.T) {
+	onBoth(t, func(t *testing.T, l *Ledger) {
+		addSamples(t, l, 3)
+		edit(t, l, "DELETE FROM labels WHERE label = 'status FAILED'")
+		wantFault(t, audit(t, l, nil), 2, `no longer listed under "status FAILED"`)
+	})
+}
+
 func TestVerifyFindsAnIndexThatDisagreesWithItsTable(t *testing.T) {
 	l, _ := sampleLedger(t, 4)
 	// The index is built over fewer rows, and then given back its old definition.

@@ -3,6 +3,8 @@ package ledger
 import (
 	"context"
 	"database/sql"
+	"fmt"
+	"strings"
 	"time"
 )
 
@@ -63,6 +65,16 @@ func (t *transaction) exec(query string, args ...any) error {
 		_, err = statement.ExecContext(t.ctx, args...)
 	}
 	return err
+}
+
+// repeated joins a pattern such as "$%d" for each argument from first to last. A server is a round trip away,
+// so one statement does the work of many.
+func repeated(pattern string, first, last int) string {
+	var parts []string
+	for n := first; n <= last; n++ {
+		parts = append(parts, fmt.Sprintf(pattern, n))
+	}
+	return strings.Join(parts, ", ")
 }
 
 // query is a SELECT that has not run yet.

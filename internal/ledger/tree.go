@@ -17,14 +17,28 @@ type tree struct {
 // treeOf reads the tree of the first entries. Only a checkpoint can show that it is right.
 func (t *transaction) treeOf(size int64) (*tree, error) {
 	loaded := &tree{size: size}
+	var positions []any
+	for rest := size; rest > 0; rest &= rest - 1 {
+		positions = append(positions, rest)
+	}
+	if len(positions) == 0 {
+		return loaded, nil
+	}
+	var position int64
+	var hashes []byte
+	stored := map[int64][]byte{}
+	err := t.query("SELECT position, hashes FROM entries WHERE position IN ("+repeated("$%d", 1, len(positions))+")", positions...).each(func() (bool, error) {
+		stored[position] = hashes
+		return true, nil
+	}, &position, &hashes)
+	if err != nil {
+		return nil, err
+	}
 	for rest := size; rest > 0; rest &= rest - 1 {
 		// The entry that completed a subtree stores its hash last.
 		height := bits.TrailingZeros64(uint64(rest))
-		var hashes []byte
-		found, err := t.query("SELECT hashes FROM entries WHERE position = $1", rest).first(&hashes)
+		hashes, found := stored[rest]
 		switch {
-		case err != nil:
-			return nil, err
 		case !found:
 			return nil, &Fault{Entry: rest, Problem: "is missing"}
 		case len(hashes) != (height+1)*tlog.HashSize:

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -128,29 +129,36 @@ func (a *auditor) checkSources(e *entry, report *record) error {
 }
 
 func (a *auditor) checkLabels(e *entry, report *record) error {
-	for _, label := range report.labels(report.Report) {
-		found, err := a.query("SELECT 1 FROM labels WHERE label = $1 AND position = $2", a.key(label), e.position).first(new(int))
-		if err != nil {
+	for labels := range slices.Chunk(report.labels(report.Report), labelsAtOnce) {
+		if err := a.requireLabels(e, labels); err != nil {
 			return err
 		}
-		if !found {
-			return e.fault("is no longer listed under %q", label)
-		}
-		a.labels++
+		a.labels += int64(len(labels))
 	}
 	return nil
 }
 
+func (a *auditor) requireLabels(e *entry, labels []string) error {
+	var found int
+	args := a.positionAndKeys(e.position, labels)
+	_, err := a.query("SELECT count(*) FROM labels WHERE position = $1 AND label IN ("+repeated("$%d", 2, len(args))+")", args...).first(&found)
+	switch {
+	case err != nil || found == len(labels):
+		return err
+	case len(labels) == 1:
+		return e.fault("is no longer listed under %q", labels[0])
+	default:
+		return cmp.Or(a.requireLabels(e, labels[:1]), a.requireLabels(e, labels[1:]), error(e.fault("has labels that were altered")))
+	}
+}
+
 func (a *auditor) checkCounterexamples(e *entry, report *record) error {
 	for key, want := range report.counterexamples(report.Report) {
-		var last int64
-		var got []byte
-		found, err := a.query("SELECT position, arguments FROM counterexamples WHERE file = $1 AND statement = $2 AND sha256 = $3",
-			a.key(key.file), a.key(key.statement), key.sha256).first(&last, &got)
+		last, got, err := a.filed(key)
 		if err != nil {
 			return err
 		}
-		if !found || last < e.position || !bytes.Equal(got, want) {
+		if last < e.position || !bytes.Equal(got, want) {
 			return e.fault("has a counterexample for %s that was altered or removed", key.statement)
 		}
 		if last == e.position {
@@ -158,6 +166,13 @@ func (a *auditor) checkCounterexamples(e *entry, report *record) error {
 		}
 	}
 	return nil
+}
+
+// filed returns a counterexample with the last entry that found it, which is 0 if there is none.
+func (t *transaction) filed(key counterexampleKey) (last int64, arguments []byte, err error) {
+	_, err = t.query("SELECT position, arguments FROM counterexamples WHERE file = $1 AND statement = $2 AND sha256 = $3",
+		t.key(key.file), t.key(key.statement), key.sha256).first(&last, &arguments)
+	return last, arguments, err
 }
 
 func (a *auditor) checkNoStrays() error {

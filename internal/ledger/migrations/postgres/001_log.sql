@@ -31,4 +31,5 @@ CREATE TABLE counterexamples (
     PRIMARY KEY (file, statement, sha256)
 );
 
-CREATE INDEX counterexamples_by_age ON counterexamples (file, statement, position, sha256);
+-- Every row meets the condition. It keeps a planner that has no statistics from scanning this index for one digest.
+CREATE INDEX counterexamples_by_age ON counterexamples (file, statement, position, sha256) WHERE position > 0;
