@@ -12,7 +12,7 @@ import (
 	"proofmark/internal/testneed"
 )
 
-// A module that is left out would be missed only when some rare input needs it, so the sources are read a second way here.
+// A module that is left out would be missed only when some rare input needs it.
 func TestGreetingHasWhatItsRoleImportsAndNoOtherRole(t *testing.T) {
 	interpreter, err := Find(t.Context(), os.Getenv("PROOFMARK_TEST_VENV"), t.TempDir())
 	if err != nil {

@@ -5,7 +5,6 @@ import sys
 if sys.version_info[:2] < (3, 11):  # noqa: UP036
     sys.exit("too old: " + ".".join(map(str, sys.version_info[:3])))
 
-import ast
 import marshal
 import os
 import site
@@ -65,15 +64,14 @@ def survey_image(sites: "list[str]") -> "dict[str, object]":
     return {"packages": folders, "modules": modules, "distributions": list(distributions.values())}
 
 
-def imports_of(node: ast.AST) -> "set[str]":
-    """Returns all that running a module could import, at once or in a function."""
-    if isinstance(node, ast.Import):
-        return {alias.name for alias in node.names}
-    if isinstance(node, ast.ImportFrom):
-        return {node.module or ""}
-    is_for_types = isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING" and not node.orelse
-    parts = [] if is_for_types else [part for part in ast.iter_child_nodes(node) if not isinstance(part, ast.expr)]
-    return {name for part in parts for name in imports_of(part)}
+def imports_of(text: str) -> "set[str]":
+    """Returns all that running a module could import. Ruff keeps each import on a line of its own."""
+    names, is_for_types = set(), False
+    for line in filter(None, text.split("\n")):
+        is_for_types = line == "if TYPE_CHECKING:" or (is_for_types and line[0] == " ")
+        if not is_for_types and line.lstrip().startswith(("import ", "from ")):
+            names.update(line.split()[1:2])
+    return names
 
 
 def main() -> None:
@@ -84,7 +82,6 @@ def main() -> None:
         sys.prefix = sys.base_prefix
         packages += [site.getusersitepackages(), *site.getsitepackages([sys.base_prefix, sys.base_exec_prefix])]
     sources = marshal.loads(sys.stdin.buffer.read())
-    trees = {name: ast.parse(text) for name, text in sources.items()}
     facts: dict[str, object] = {
         "executable": os.path.realpath(getattr(sys, "_base_executable", sys.executable)),
         "version": ".".join(map(str, sys.version_info[:3])),
@@ -94,9 +91,9 @@ def main() -> None:
         "packages": list(dict.fromkeys(packages)),
         "standard": sorted(sys.stdlib_module_names),
         "programs": {
-            name: marshal.dumps(compile(tree, f"<{name}>", "exec", optimize=2)) for name, tree in trees.items()
+            name: marshal.dumps(compile(text, f"<{name}>", "exec", optimize=2)) for name, text in sources.items()
         },
-        "imports": {name: sorted(imports_of(tree) & trees.keys()) for name, tree in trees.items()},
+        "imports": {name: sorted(imports_of(text) & sources.keys()) for name, text in sources.items()},
     }
     if len(sys.argv) > 1:  # the PYTHONPATH of an image, whose files proofmark cannot read itself
         facts.update(survey_image(sys.argv[1].split(":") + packages))
