@@ -37,7 +37,7 @@ func TestVerifyFindsEveryAlteredFieldAndEveryMissingOrStrayRowInPostgreSQL(t *te
 		must(t, err)
 		_, collision := tx.Exec(statement, args...)
 		if must(t, tx.Rollback()); collision == nil {
-			faultAfter(t, l, statement, args...)
+			_ = faultAfter(t, l, statement, args...) // it fails the test if there is none
 		} else {
 			wantError(t, collision, "duplicate key")
 		}

@@ -82,10 +82,7 @@ func eachEdit(t *testing.T, db *sql.DB, tables [][]any, try func(statement strin
 		if len(rows) == 0 {
 			t.Errorf("the sample leaves %s empty", table[0])
 		}
-		marks := "$1"
-		for i := 1; i < len(columns); i++ {
-			marks += fmt.Sprint(", $", i+1)
-		}
+		marks := repeated("$%d", 1, len(columns))
 		thisRow := fmt.Sprintf("WHERE (%s) = (%s)", strings.Join(columns, ", "), marks)
 		for _, row := range rows {
 			try(fmt.Sprintf("DELETE FROM %s %s", table[0], thisRow), row...)
