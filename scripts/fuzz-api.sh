@@ -28,7 +28,7 @@ cd "$scratch"
 : >address
 # shellcheck disable=SC2086 # the flags are words
 env -i PATH="$PATH" HOME="$HOME" XDG_CONFIG_HOME="$scratch/config" PROOFMARK_DATABASE="$scratch/ledger.db" \
-	"$proofmark" serve --addr 127.0.0.1:0 --grace 0 ${SERVE_FLAGS:-} >address 2>log &
+	"$proofmark" serve --addr 127.0.0.1:0 --grace 0 --max-queue 16 ${SERVE_FLAGS:-} >address 2>log &
 server=$!
 until grep -q token= address; do
 	kill -0 "$server" 2>/dev/null || { cat log >&2; exit 2; }

@@ -106,6 +106,9 @@ func (s *server) describe(r route, usual map[int]string) *huma.Operation {
 	if r.body != nil {
 		operation.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{jsonType: r.body}}
 	}
+	for _, parameter := range operation.Parameters {
+		parameter.AllowEmptyValue = parameter.In == "query" // a form's empty field is as none
+	}
 	maps.Copy(problems, usual)
 	maps.Copy(problems, r.problems)
 	delete(operation.Responses, "default")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"path"
 	"runtime/debug"
 	"slices"
@@ -104,7 +105,26 @@ func (s *server) admit(e *exchange, r *http.Request, route string) *problem {
 	if route == "" {
 		return s.noRoute(r)
 	}
+	if strings.HasPrefix(route, "/v1/") {
+		if refusal := checkQuery(r.URL.RawQuery); refusal != nil {
+			return refusal
+		}
+	}
 	return e.readBody(r)
+}
+
+// checkQuery refuses what would otherwise drop a filter without a word.
+func checkQuery(raw string) *problem {
+	query, err := url.ParseQuery(raw)
+	if err != nil {
+		return invalid("query", "it cannot be read; percent-encode each value")
+	}
+	for name, values := range query {
+		if len(values) > 1 {
+			return invalid(name, "it is given twice; send it once")
+		}
+	}
+	return nil
 }
 
 // routeOf returns the pattern that would serve a request, without its method, or "".

@@ -31,8 +31,8 @@ func (m heldModel) install(c *Config) {
 
 func task(spec string) fields { return fields{"kind": "solve", "task": "Negate a flag", "spec": spec} }
 
-func (f *fixture) follow(id string, headers ...string) *http.Response {
-	response, err := http.DefaultClient.Do(f.request(f.Context(), http.MethodGet, runPath(id)+"/events", nil, headers...))
+func (f *fixture) follow(id string) *http.Response {
+	response, err := http.DefaultClient.Do(f.request(f.Context(), http.MethodGet, runPath(id)+"/events", nil))
 	f.must(err)
 	f.Cleanup(func() { response.Body.Close() })
 	return response
@@ -71,6 +71,9 @@ func TestRunsArePaged(t *testing.T) {
 	f.get("/v1/runs?limit=1").has(newer, "runs", 0, "id").has(newer, "next")
 	f.get("/v1/runs?limit=1&before="+newer).has(older, "runs", 0, "id").has(nil, "next")
 	f.get("/v1/runs?kind=check&state=queued").has(older, "runs", 0, "id")
+	f.get("/v1/runs?kind=&limit=&before=").has(older, "runs", 1, "id")
+	f.get("/v1/runs?kind=fix&kind=check").refuses(422, "kind")
+	f.get("/v1/runs?kind=%zz").refuses(422, "query")
 	f.get("/v1/runs?status=queued").refuses(422, "status")
 	for _, id := range []string{"%00", "nope", strings.Repeat("0", 32)} {
 		f.get(runPath(id)).refuses(404, "id")
