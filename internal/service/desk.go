@@ -74,7 +74,7 @@ func (d *Desk) Ready(ctx context.Context) (*sandbox.Sandbox, error) {
 	return box, nil
 }
 
-// Close ends whatever the desk keeps warm.
+// Close has nothing to end: what is kept between orders is memory, never a process.
 func (d *Desk) Close() {}
 
 // Validate refuses at once what Fill would, with a *FieldError.
