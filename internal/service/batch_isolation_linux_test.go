@@ -135,11 +135,11 @@ func TestLinesCannotReadTheProcessOrEachOther(t *testing.T) {
 		wantAllAccepted(t, answers, 3)
 	})
 
-	input := ""
+	var input strings.Builder
 	for _, module := range []string{"helper", ".helper", ".." + dotted + ".helper", "....." + dotted + ".helper", dotted + ".helper"} {
-		input += bothWays("from "+module+" import look\n", "")
+		input.WriteString(bothWays("from "+module+" import look\n", ""))
 	}
-	answers, tally := runBatch(t, readyDesk(t, s, "auto"), 2, input)
+	answers, tally := runBatch(t, readyDesk(t, s, "auto"), 2, input.String())
 	for _, a := range answers {
 		if a.Status.Reaches(verdict.NotRun) || len(a.Sources) != 2 || strings.Contains(a.text, "SECRET") || !strings.Contains(a.Claims[0].Reason, "import") {
 			t.Errorf("got %s", a.text)

@@ -137,11 +137,11 @@ func TestBadLinesCostOnlyThemselves(t *testing.T) {
 		{with(`"language":"go"`), "language", "python"},
 		{strings.TrimSpace(lineOf(identity, "def negate(:")), "spec", "does not parse"},
 	}
-	input := ""
+	var input strings.Builder
 	for _, c := range cases {
-		input += c.line + "\n"
+		input.WriteString(c.line + "\n")
 	}
-	answers, tally := runBatch(t, readyDesk(t, newService(t), "auto"), 2, input+with(`"id":{"n": 12345678901234567890},"seed":7.0,"budget":5,"require":null`))
+	answers, tally := runBatch(t, readyDesk(t, newService(t), "auto"), 2, input.String()+with(`"id":{"n": 12345678901234567890},"seed":7.0,"budget":5,"require":null`))
 	if want := (Tally{Failed: 1, Errors: len(cases)}); tally != want || tally.ExitCode() != verdict.ExitUsage {
 		t.Fatalf("got %+v, want %+v", tally, want)
 	}

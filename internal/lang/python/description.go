@@ -34,7 +34,7 @@ func (d *description) greeting(role string) []byte {
 		names = append(names, "spec_worker") // which it may become
 	}
 	programs, size := value.Of(value.Dict), 0
-	for i := 0; i < len(names); i++ { //nolint:intrange // the list grows
+	for i := 0; i < len(names); i++ { // the list grows
 		for _, name := range d.facts.Get("imports").Get(names[i]).Texts() {
 			if !slices.Contains(names, name) {
 				names = append(names, name)
@@ -53,7 +53,7 @@ func (d *description) greeting(role string) []byte {
 // cache keeps a description, in memory and on disk. It only saves time, so its errors are ignored.
 type cache struct{ name, stamp string }
 
-var workerDigest = sync.OnceValue(func() []byte {
+var workerDigest = sync.OnceValue(func() string {
 	digest, buffer := sha256.New(), make([]byte, 32<<10)
 	entries, _ := workerFiles.ReadDir("worker")
 	for _, entry := range entries {
@@ -61,7 +61,7 @@ var workerDigest = sync.OnceValue(func() []byte {
 		size, _ := io.CopyBuffer(digest, file, buffer)
 		_, _ = fmt.Fprintln(digest, entry.Name(), size)
 	}
-	return digest.Sum(nil)
+	return string(digest.Sum(nil))
 })
 
 func cacheFor(path string) cache {

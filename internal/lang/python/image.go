@@ -41,7 +41,7 @@ func FindFor(ctx context.Context, box *sandbox.Sandbox, explicit, root string) (
 
 func describeImage(ctx context.Context, box *sandbox.Sandbox) (*Interpreter, error) {
 	image := box.Image()
-	cache := cache{"image " + image.ID, string(workerDigest())}
+	cache := cache{"image " + image.ID, workerDigest()}
 	known := cache.read()
 	if known == nil {
 		output, err := probeImage(ctx, box, workerSources())
