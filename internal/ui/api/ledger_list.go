@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -66,27 +65,14 @@ func (f *entryFilter) parse(now time.Time) (ledger.Filter, error) {
 	if f.Accepted != "" {
 		filter.Accepted = new(f.Accepted == "true")
 	}
-	var err error
 	if f.Since != "" {
-		filter.Since, err = parseSince(f.Since, now)
-	}
-	return filter, err
-}
-
-// parseSince is as the CLI's --since, but in UTC, since a client does not know the server's zone.
-func parseSince(text string, now time.Time) (time.Time, error) {
-	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
-		return now.Add(-age), nil
-	}
-	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
-		return now.AddDate(0, 0, -int(days)), nil
-	}
-	for _, layout := range []string{time.DateOnly, time.DateTime, "2006-01-02T15:04:05", time.RFC3339} {
-		if moment, err := time.Parse(layout, strings.ToUpper(text)); err == nil {
-			return moment, nil
+		var err error
+		// A client does not know the server's zone.
+		if filter.Since, err = ledger.ParseSince(f.Since, now.UTC()); err != nil {
+			return filter, invalid("since", "%v", err)
 		}
 	}
-	return time.Time{}, invalid("since", "%.40q is not a time; write an age such as 90m or 2d, or a date such as 2026-01-31", text)
+	return filter, nil
 }
 
 func statuses() (names []any) {

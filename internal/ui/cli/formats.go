@@ -1,25 +1,21 @@
 package cli
 
 import (
-	"io"
 	"strings"
 
-	"proofmark/internal/core/verdict"
-	"proofmark/internal/report"
-	"proofmark/internal/service"
 	"proofmark/internal/ui/export"
 )
 
-type format export.Format
+type format = export.Format
 
 const (
-	formatText     = format(export.Text)
-	formatJSON     = format(export.JSON)
-	formatMarkdown = format(export.Markdown)
-	formatJUnit    = format(export.JUnit)
-	formatSARIF    = format(export.SARIF)
-	formatInToto   = format(export.InToto)
-	formatPatch    = format(export.Patch)
+	formatText     = export.Text
+	formatJSON     = export.JSON
+	formatMarkdown = export.Markdown
+	formatJUnit    = export.JUnit
+	formatSARIF    = export.SARIF
+	formatInToto   = export.InToto
+	formatPatch    = export.Patch
 )
 
 var formatNames = export.Names()
@@ -35,11 +31,6 @@ var endings = []struct {
 	{".patch", formatPatch}, {".diff", formatPatch},
 }
 
-func parseFormat(name string) (format, error) {
-	chosen, err := export.Parse(name)
-	return format(chosen), err
-}
-
 // formatOf returns the format that a file's name suggests, or "".
 func formatOf(path string) format {
 	for _, known := range endings {
@@ -48,8 +39,4 @@ func formatOf(path string) format {
 		}
 	}
 	return ""
-}
-
-func (f format) write(w io.Writer, result *verdict.Report, signer *service.Service, options report.Options) error {
-	return export.Format(f).Write(w, result, signer, options)
 }

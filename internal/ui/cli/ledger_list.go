@@ -60,8 +60,8 @@ func (run *invocation) list(cmd *cobra.Command, f listFlags) (err error) {
 		f.filter.Accepted = &f.accepted
 	}
 	if cmd.Flags().Changed("since") {
-		if f.filter.Since, err = parseSince(f.since, time.Now()); err != nil {
-			return err
+		if f.filter.Since, err = ledger.ParseSince(f.since, time.Now()); err != nil {
+			return fmt.Errorf("--since: %w", err)
 		}
 	}
 	s, _, err := run.openProject()
@@ -131,19 +131,4 @@ func parseLimit(text string) (int, error) {
 		return 0, fmt.Errorf("%q is not a limit; write a whole number, or 0 for all", text)
 	}
 	return limit, nil
-}
-
-func parseSince(text string, now time.Time) (time.Time, error) {
-	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
-		return now.Add(-age), nil
-	}
-	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
-		return now.AddDate(0, 0, -int(days)), nil
-	}
-	for _, layout := range []string{time.DateOnly, time.DateTime, "2006-01-02T15:04:05", time.RFC3339} {
-		if moment, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
-			return moment, nil
-		}
-	}
-	return time.Time{}, fmt.Errorf("--since: %q is not a time; write an age such as 90m or 2d, or a date such as 2026-01-31", text)
 }

@@ -14,6 +14,7 @@ import (
 	"proofmark/internal/ledger"
 	"proofmark/internal/report"
 	"proofmark/internal/service"
+	"proofmark/internal/ui/export"
 )
 
 // outputFlags say in which form a report goes where, and what the exit code tells of it.
@@ -44,7 +45,7 @@ func (f failOn) letsPass(result *verdict.Report) bool {
 }
 
 func (f *outputFlags) register(cmd *cobra.Command) {
-	cmd.Flags().Var(parsed(&f.format, "NAME", parseFormat), "format", strings.Join(formatNames, ", "))
+	cmd.Flags().Var(parsed(&f.format, "NAME", export.Parse), "format", strings.Join(formatNames, ", "))
 	cmd.Flags().Var(parsed(&f.output, "FILE", parsePath), "output", "write the format to FILE (default format: by its extension)")
 	completeWith(cmd, "format", formatNames...)
 	// The other commands repeat or show a verdict that was already given.
@@ -112,18 +113,10 @@ func (o *outlet) save(result *verdict.Report) error {
 
 // write gives a recorded run's JSON as it was signed, which may have other fields than a report has now.
 func (o *outlet) write(f format, w io.Writer, result *verdict.Report, options report.Options) error {
-	switch {
-	case o.recorded != nil && f == formatInToto:
-		return o.service.ExportBundle(w, o.recorded)
-	case o.recorded != nil && f == formatJSON:
-		stored, err := o.recorded.JSON()
-		if err != nil {
-			return err
-		}
-		return report.JSON(w, stored)
-	default:
-		return f.write(w, result, o.service, options)
+	if o.recorded != nil {
+		return f.WriteRecorded(w, o.recorded, o.service, options)
 	}
+	return f.Write(w, result, o.service, options)
 }
 
 func (o *outlet) print(result *verdict.Report) error {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -90,8 +89,8 @@ func (s *server) filter(a evidenceArguments) (filter ledger.Filter, err error) {
 		return filter, faultOf("limit", "it must be from 1 to %d; page on with before", maxListLimit)
 	}
 	if a.Since != "" {
-		if filter.Since, err = parseSince(a.Since, time.Now()); err != nil {
-			return filter, err
+		if filter.Since, err = ledger.ParseSince(a.Since, time.Now()); err != nil {
+			return filter, faultOf("since", "%v", err)
 		}
 	}
 	if a.File != "" {
@@ -106,19 +105,4 @@ func statusNames() (names []string) {
 		names = append(names, string(status))
 	}
 	return names
-}
-
-func parseSince(text string, now time.Time) (time.Time, error) {
-	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
-		return now.Add(-age), nil
-	}
-	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
-		return now.AddDate(0, 0, -int(days)), nil
-	}
-	for _, layout := range []string{time.DateOnly, time.DateTime, "2006-01-02T15:04:05", time.RFC3339} {
-		if moment, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
-			return moment, nil
-		}
-	}
-	return time.Time{}, faultOf("since", "%.40q is not a time; write an age such as 90m or 2d, or a date such as 2026-01-31", text)
 }
