@@ -89,8 +89,6 @@ func (s *site) brisk() *Queue {
 	return q
 }
 
-type filler = func(context.Context, service.Order, service.Listener) (*verdict.Report, error)
-
 // start returns what stops the worker and waits for it.
 func (s *site) start(q *Queue, worker Worker) (stop func()) {
 	if worker.Desk == nil {

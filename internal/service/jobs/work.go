@@ -15,7 +15,7 @@ import (
 	"proofmark/internal/service"
 )
 
-// DefaultGrace, with the time to requeue, fits in the 30 seconds that Kubernetes gives a process to stop.
+// DefaultGrace and the time to requeue fit in the 30 seconds that Kubernetes gives a process to stop.
 const DefaultGrace = 20 * time.Second
 
 // MaxSlots is the most that one worker may have.
