@@ -234,7 +234,6 @@ func TestAFixThatStartsAgainKeepsItsLimitOnCost(t *testing.T) {
 	}, model.Settings{})
 	s.must(err)
 	desk := &service.Desk{Service: s.service, Options: service.Options{Sandbox: "auto"}, Agent: agent.Job{Models: models}}
-	defer desk.Close()
 	q, order := s.open(Config{}), check(wrong)
 	order.Kind, order.MaxCost = service.KindFix, new(1.5)
 	id := s.submit(q, order)
