@@ -16,7 +16,7 @@ import (
 
 // Limits on the project's code in one request. A file that is to be rewritten must fit in a reply too.
 const (
-	maxTargetBytes  = 128 << 10
+	MaxTargetBytes  = 128 << 10
 	maxContextBytes = 48 << 10
 	maxContextFiles = 8
 	maxScannedBytes = 32 << 20
@@ -33,7 +33,7 @@ type shown struct {
 // gather returns the targets that exist, what they import, and the files that the task seems to be about.
 func (r *run) gather(ctx context.Context, targets, imported, mentioned []string) (files []shown, err error) {
 	for _, file := range targets {
-		if content := r.draft.Original(file); content != nil && len(*content) > maxTargetBytes {
+		if content := r.draft.Original(file); content != nil && len(*content) > MaxTargetBytes {
 			return nil, fmt.Errorf("%s is larger than the limit of 128 KiB for a file that a model edits; split it", file)
 		} else if content != nil && !utf8.ValidString(*content) {
 			return nil, fmt.Errorf("%s is not in UTF-8, so a model's edit would garble it; convert it first", file)

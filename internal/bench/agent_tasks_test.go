@@ -9,16 +9,10 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"proofmark/internal/core/verdict"
-	"proofmark/internal/sandbox"
 	"proofmark/internal/service"
 	"proofmark/internal/testneed"
 	"proofmark/internal/verify"
 )
-
-func TestMain(m *testing.M) {
-	sandbox.Init()
-	os.Exit(m.Run())
-}
 
 func TestAgentTasksTellRightFromWrong(t *testing.T) {
 	tasks, err := AgentTasks("")

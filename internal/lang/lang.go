@@ -92,6 +92,13 @@ func (u *UnreadableSpec) Error() string {
 	return fmt.Sprintf("the spec %s does not parse (line %d: %s); mend it and run again", u.Name, u.At.Line, u.Reason)
 }
 
+// UnparsableSource is the error of a file that overwhelmed the parser.
+type UnparsableSource struct{ Name, Cause string }
+
+func (u *UnparsableSource) Error() string {
+	return fmt.Sprintf("%s is more than Python's parser can take (%s); split or simplify it", u.Name, u.Cause)
+}
+
 // Doctest is the examples of one docstring, which run in order.
 type Doctest struct {
 	Owner    string // the qualified name of the function or class, or "" for the module

@@ -133,8 +133,11 @@ func (l *Ledger) resolve(ctx context.Context, prefix string) (position int64, er
 	case len(ids) == 0:
 		return 0, NoSuchRunError{fmt.Errorf("no run's id starts with %s; `proofmark ledger list` shows the ids", prefix)}
 	case len(ids) > 1:
-		return 0, fmt.Errorf("more than one run's id starts with %s, such as %s and %s; type more of it", prefix, ids[0], ids[1])
+		return 0, fmt.Errorf("%w with %s, such as %s and %s; type more of it", ErrAmbiguous, prefix, ids[0], ids[1])
 	default:
 		return position, nil
 	}
 }
+
+// ErrAmbiguous is wrapped when a prefix fits several runs.
+var ErrAmbiguous = errors.New("more than one run's id starts")

@@ -58,6 +58,9 @@ func roleAndPath(role verdict.Role, path string) string { return string(role) + 
 // counterexamplesOf files each one under both the candidate and the spec, or of a change under the file of its subject.
 func counterexamplesOf(report *verdict.Report) map[counterexampleKey][]byte {
 	filed := map[counterexampleKey][]byte{}
+	if report.Recipe.Sealed { // its files only share their names with the project's
+		return filed
+	}
 	if report.Change != nil && !report.IsOfStranger() {
 		for _, witness := range report.Recipe.Found {
 			for _, claim := range report.Claims {

@@ -35,9 +35,6 @@ type Probe struct {
 	Cure string // what would mend it; empty when it works
 }
 
-// Init does nothing: a re-executed binary becomes the helper by itself, before main.
-func Init() {}
-
 // Names lists the back ends in the order in which Open tries them.
 func Names() []string { return []string{"namespaces", "landlock", "podman", "docker"} }
 

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -51,11 +50,6 @@ func readLines(in io.Reader, take func(batchLine) bool) error {
 	}
 }
 
-type member struct {
-	name  string
-	value json.RawMessage
-}
-
 // parse returns the caller's id even for a bad line, if it is an object.
 func (l batchLine) parse(defaults Submission) (s Submission, id json.RawMessage, err error) {
 	members, err := l.members()
@@ -69,24 +63,24 @@ func (l batchLine) parse(defaults Submission) (s Submission, id json.RawMessage,
 	texts := map[string]*string{"code": &s.Code, "spec": &s.Spec, "language": &s.Language, "require": &s.Require}
 	for _, m := range members {
 		switch {
-		case seen[m.name]:
-			fault = cmp.Or(fault, fieldError(m.name, "it is given twice; keep one"))
-		case texts[m.name] == nil && !slices.Contains([]string{"id", "budget", "seed"}, m.name):
-			unknown = append(unknown, m.name)
+		case m.Fault != nil && (m.Name != "id" || seen["id"]):
+			fault = cmp.Or(fault, m.Fault)
+		case texts[m.Name] == nil && !slices.Contains([]string{"id", "budget", "seed"}, m.Name):
+			unknown = append(unknown, m.Name)
 			continue
-		case m.name == "id":
-			id = m.value
-		case string(m.value) == "null": // as tables write an empty cell
+		case m.Name == "id":
+			id = m.Value
+		case string(m.Value) == "null": // as tables write an empty cell
 			continue
-		case m.name == "budget":
-			_ = s.Budget.UnmarshalJSON(m.value) // Validate judges it
+		case m.Name == "budget":
+			_ = s.Budget.UnmarshalJSON(m.Value) // Validate judges it
 			s.Budget = cmp.Or(s.Budget, defaults.Budget)
-		case m.name == "seed":
+		case m.Name == "seed":
 			fault = cmp.Or(fault, m.readSeed(&s.Seed))
 		default:
-			fault = cmp.Or(fault, m.readText(texts[m.name]))
+			fault = cmp.Or(fault, m.readText(texts[m.Name]))
 		}
-		seen[m.name] = true
+		seen[m.Name] = true
 	}
 	s.Require = cmp.Or(s.Require, defaults.Require)
 	if fault = cmp.Or(unknownFields(unknown), fault); fault == nil && !seen["code"] {
@@ -98,8 +92,7 @@ func (l batchLine) parse(defaults Submission) (s Submission, id json.RawMessage,
 	return s, id, nil
 }
 
-// members keeps the names as they are spelled and repeated, which Unmarshal does not.
-func (l batchLine) members() ([]member, error) {
+func (l batchLine) members() ([]Member, error) {
 	switch {
 	case l.tooLong:
 		return nil, fmt.Errorf("the line is longer than the limit of %d MiB; send less", MaxOrderBytes>>20)
@@ -109,60 +102,25 @@ func (l batchLine) members() ([]member, error) {
 	if err := json.Unmarshal(l.text, new(json.RawMessage)); err != nil {
 		return nil, fmt.Errorf("the line is not JSON (%w); %s", err, lineCure)
 	}
-	decoder := json.NewDecoder(bytes.NewReader(l.text))
-	if opening, _ := decoder.Token(); opening != json.Delim('{') {
+	members, isObject := Members(l.text)
+	if !isObject {
 		return nil, errors.New("the line is not a JSON object; " + lineCure)
-	}
-	var members []member
-	for decoder.More() {
-		name, _ := decoder.Token()
-		m := member{name: fmt.Sprint(name)}
-		if err := decoder.Decode(&m.value); err != nil {
-			return nil, err
-		}
-		members = append(members, m)
 	}
 	return members, nil
 }
 
-func (m member) readText(text *string) *FieldError {
-	if json.Unmarshal(m.value, text) != nil {
-		return fieldError(m.name, "%.40s is not a string; send one", m.value)
-	}
-	if hasLoneSurrogate(m.value) {
-		return fieldError(m.name, `it has half of a surrogate pair (\ud800 to \udfff), which no file can hold; send valid Unicode`)
+func (m Member) readText(text *string) *FieldError {
+	if json.Unmarshal(m.Value, text) != nil {
+		return fieldError(m.Name, "%.40s is not a string; send one", m.Value)
 	}
 	return nil
 }
 
-// hasLoneSurrogate finds what Unmarshal would silently replace in a valid JSON string, so that other code would be judged than was sent.
-func hasLoneSurrogate(literal []byte) bool {
-	escapeAt := func(i int) rune {
-		if !bytes.HasPrefix(literal[i:], []byte(`\u`)) {
-			return 0
-		}
-		code, _ := strconv.ParseUint(string(literal[i+2:i+6]), 16, 16)
-		return rune(code)
-	}
-	for i := 0; i < len(literal); i++ {
-		if literal[i] != '\\' {
-			continue
-		}
-		if first := escapeAt(i); utf16.IsSurrogate(first) {
-			if i += len(`\ud800`); utf16.DecodeRune(first, escapeAt(i)) == utf8.RuneError {
-				return true
-			}
-		}
-		i++
-	}
-	return false
-}
-
-func (m member) readSeed(seed **uint64) *FieldError {
+func (m Member) readSeed(seed **uint64) *FieldError {
 	// A table with an empty cell writes the column's integers as 7.0.
-	number, err := strconv.ParseUint(strings.TrimSuffix(string(m.value), ".0"), 10, 64)
+	number, err := strconv.ParseUint(strings.TrimSuffix(string(m.Value), ".0"), 10, 64)
 	if err != nil {
-		return fieldError(m.name, "%.40s is not a seed; send a whole number from 0 to 2^64-1", m.value)
+		return fieldError(m.Name, "%.40s is not a seed; send a whole number from 0 to 2^64-1", m.Value)
 	}
 	*seed = &number
 	return nil

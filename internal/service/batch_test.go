@@ -40,7 +40,6 @@ type batchAnswer struct {
 func readyDesk(t *testing.T, s *Service, backend string) *Desk {
 	t.Helper()
 	desk := &Desk{Service: s, Options: Options{Sandbox: backend, Python: os.Getenv("PROOFMARK_TEST_VENV"), NoLedger: true}}
-	t.Cleanup(desk.Close)
 	if _, err := desk.Ready(t.Context()); err != nil {
 		testneed.Missing(t, "%v", err)
 	}
@@ -84,6 +83,8 @@ func TestBatchGivesTheVerdictAndFingerprintOfCheck(t *testing.T) {
 		{"def negate(on:\n", negation, verdict.Failed},
 		{"", negation, verdict.Failed},
 		{"import spec\nnegate = spec.negate\n", negation, verdict.Unresolved},
+		{"def negate(on):\n    open('/etc/passwd')\n    return not on\n", negation, verdict.Unresolved},
+		{"def negate(on):\n    open('absent.txt')\n", negation, verdict.Failed},
 	}
 	desk, input := readyDesk(t, newService(t), "auto"), ""
 	for _, pair := range pairs {
@@ -105,6 +106,18 @@ func TestBatchGivesTheVerdictAndFingerprintOfCheck(t *testing.T) {
 			!reflect.DeepEqual(got.Claims[0].Counterexample, want.Claims[0].Counterexample) {
 			t.Errorf("%q: check gives %s and %s, and batch %s", pair.code, want.Status, want.Fingerprint, got.text)
 		}
+	}
+}
+
+func TestAStrangersCounterexamplesAreNotTheProjects(t *testing.T) {
+	desk := readyDesk(t, newService(t), "auto")
+	desk.NoLedger = false
+	if answers, _ := runBatch(t, desk, 1, lineOf(identity, negation)); !answers[0].Ledger.Recorded {
+		t.Fatal(answers[0].text)
+	}
+	t.Chdir(desk.Root)
+	if earlier, err := desk.earlier(t.Context(), Check{Candidate: "candidate.py", Spec: "spec.py"}); len(earlier) > 0 || err != nil {
+		t.Errorf("a check would start from %v, %v", earlier, err)
 	}
 }
 

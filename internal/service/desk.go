@@ -21,8 +21,11 @@ import (
 	"proofmark/internal/verify"
 )
 
-// maxBudgets is how many budgets one order may take in all, since its spec chooses the number of functions.
-const maxBudgets = 30
+// One check may take the longer of these in all, since its spec chooses the number of functions.
+const (
+	maxBudgets   = 5
+	maxCheckTime = 5 * time.Minute
+)
 
 // Desk fills strangers' orders for as long as a process lives. No order sees the project, the ledger or another order.
 // It is safe for concurrent use.
@@ -74,14 +77,16 @@ func (d *Desk) Ready(ctx context.Context) (*sandbox.Sandbox, error) {
 	return box, nil
 }
 
-// Close has nothing to end: what is kept between orders is memory, never a process.
-func (d *Desk) Close() {}
-
 // Validate refuses at once what Fill would, with a *FieldError.
 func (d *Desk) Validate(order Order) error { return order.Validate(d.MaxBudget) }
 
 // Fill returns a report that is not yet recorded. A *FieldError is the order's fault; any other error is this machine's, or the context's.
-func (d *Desk) Fill(ctx context.Context, order Order, listener Listener) (*verdict.Report, error) {
+func (d *Desk) Fill(ctx context.Context, order Order, listener Listener) (report *verdict.Report, err error) {
+	defer func() { // it would take every other order with it
+		if fault := recover(); fault != nil {
+			report, err = nil, fmt.Errorf("proofmark failed on this run (%.200v); report it as a bug", fault)
+		}
+	}()
 	settings, fault := order.settings(d.MaxBudget)
 	if fault != nil {
 		return nil, fault
@@ -90,8 +95,6 @@ func (d *Desk) Fill(ctx context.Context, order Order, listener Listener) (*verdi
 		Candidate: python.SubmittedCode, Spec: python.SubmittedSpec, Root: d.Root, Secrets: d.secrets(),
 		Settings: settings, Progress: listener.Progress, Sealed: true,
 	}
-	var report *verdict.Report
-	var err error
 	if request.Sandbox, err = d.Ready(ctx); err != nil {
 		report, err = verify.Unattempted(request, err.Error()), nil
 	} else if request.Python = d.interpreter; order.Kind == KindCheck {
@@ -102,10 +105,13 @@ func (d *Desk) Fill(ctx context.Context, order Order, listener Listener) (*verdi
 	if unreadable, is := errors.AsType[*lang.UnreadableSpec](err); is {
 		return nil, fieldError("spec", "it does not parse (line %d: %s); mend it", unreadable.At.Line, unreadable.Reason)
 	}
+	if unparsable, is := errors.AsType[*lang.UnparsableSource](err); is && ctx.Err() == nil {
+		return nil, fieldError(map[bool]string{true: "spec", false: "code"}[unparsable.Name == python.SubmittedSpec], "%v", unparsable)
+	}
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
-	report.Tools["proofmark"] = d.Version
+	report.Tools["proofmark"], report.Recipe.Sealed = d.Version, true
 	return report, nil
 }
 
@@ -115,7 +121,7 @@ func (d *Desk) Record(ctx context.Context, report *verdict.Report) error {
 }
 
 func (d *Desk) check(ctx context.Context, request verify.Request, order Order) (*verdict.Report, error) {
-	whole := max(time.Duration(maxBudgets*request.Settings.BudgetSeconds*float64(time.Second)), maxBudgets*verify.DefaultBudget)
+	whole := max(time.Duration(maxBudgets*request.Settings.BudgetSeconds*float64(time.Second)), maxCheckTime)
 	limited, cancel := context.WithTimeout(ctx, whole)
 	defer cancel()
 	request.Submitted = &verify.Submitted{Code: order.Code, Spec: order.Spec}
@@ -130,7 +136,7 @@ func (d *Desk) check(ctx context.Context, request verify.Request, order Order) (
 
 // generate makes a project of the order's two files.
 func (d *Desk) generate(ctx context.Context, request verify.Request, order Order, listener Listener) (*verdict.Report, error) {
-	job, err := d.jobFor(order, listener)
+	job, err := d.JobFor(order, listener)
 	if err != nil {
 		return nil, err
 	}
@@ -158,7 +164,8 @@ func (d *Desk) generate(ctx context.Context, request verify.Request, order Order
 	return result.Report, nil
 }
 
-func (d *Desk) jobFor(order Order, listener Listener) (agent.Job, error) {
+// JobFor has the operator's models and limits, as far as an order lowers them.
+func (d *Desk) JobFor(order Order, listener Listener) (agent.Job, error) {
 	job := d.Agent
 	if order.Kind == KindSolve && job.Models == nil {
 		return job, fieldError("task", "this server has no model to write code with; its operator must set one")

@@ -128,10 +128,14 @@ func (o *Order) settings(maxBudget time.Duration) (verdict.Settings, *FieldError
 }
 
 func (o *Order) oversized() *FieldError {
+	maxCode := MaxSourceBytes
+	if o.Kind == KindSolve {
+		maxCode = agent.MaxTargetBytes
+	}
 	for _, part := range []struct {
 		field, text string
 		limit       int
-	}{{"code", o.Code, MaxSourceBytes}, {"spec", o.Spec, MaxSourceBytes}, {"task", o.Task, agent.MaxTaskBytes}} {
+	}{{"code", o.Code, maxCode}, {"spec", o.Spec, MaxSourceBytes}, {"task", o.Task, agent.MaxTaskBytes}} {
 		if len(part.text) > part.limit {
 			return &FieldError{part.field, fmt.Sprintf("it is larger than the limit of %d KiB; send less", part.limit>>10), true}
 		}

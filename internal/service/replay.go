@@ -46,6 +46,7 @@ func (s *Service) Replay(ctx context.Context, run *ledger.Run, options Options) 
 	if err != nil {
 		return nil, err
 	}
+	again.Recipe.Sealed = first.Recipe.Sealed
 	again.Replay = &verdict.Replay{
 		Of: first.ID, Reproduced: again.Fingerprint == first.Fingerprint,
 		Signer: string(run.Signer), Authenticated: run.Authenticated,
@@ -56,7 +57,9 @@ func (s *Service) Replay(ctx context.Context, run *ledger.Run, options Options) 
 	if first.IsOfStranger() { // whoever recorded that replay did not vouch for what it ran
 		again.Replay.Signer, again.Replay.Authenticated, again.Replay.Secondhand = first.Replay.Signer, false, true
 	}
-	again.Notes = append(again.Notes, s.editsSince(first)...)
+	if !first.Recipe.Sealed {
+		again.Notes = append(again.Notes, s.editsSince(first)...)
+	}
 	return again, s.record(ctx, again, options)
 }
 
@@ -67,7 +70,7 @@ func (s *Service) repeat(ctx context.Context, first *verdict.Report, earlier []v
 	if len(first.Recipe.Checks) > 0 {
 		return s.repeatPatch(ctx, first, earlier, options)
 	}
-	request := verify.Request{Stored: first, Settings: first.Settings, Earlier: earlier}
+	request := verify.Request{Stored: first, Settings: first.Settings, Earlier: earlier, Sealed: first.Recipe.Sealed}
 	if c := first.Change; c != nil {
 		if !filepath.IsLocal(c.Folder) {
 			return nil, fmt.Errorf("run %.8s names a working directory outside the project, so it cannot be replayed", first.ID)

@@ -11,15 +11,9 @@ import (
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/ledger"
-	"proofmark/internal/sandbox"
 	"proofmark/internal/testneed"
 	"proofmark/internal/verify"
 )
-
-func TestMain(m *testing.M) {
-	sandbox.Init()
-	os.Exit(m.Run())
-}
 
 var anywhere = Options{Sandbox: "auto"}
 

@@ -15,11 +15,6 @@ import (
 	"proofmark/internal/verify"
 )
 
-func TestMain(m *testing.M) {
-	sandbox.Init()
-	os.Exit(m.Run())
-}
-
 // ampleBudget leaves it to the search's own counts, and not to the machine's load, when a check ends.
 const ampleBudget = 60
 

@@ -45,6 +45,8 @@ type Recipe struct {
 	Tests bool `json:"tests,omitempty"`
 	// Basis is set if a later check of the project may take this run in place of a new one.
 	Basis *Basis `json:"basis,omitempty"`
+	// Sealed says that the sources were a stranger's, and saw nothing of the project.
+	Sealed bool `json:"sealed,omitempty"`
 	// Checks stand in place of Layouts in the run of a patch.
 	Checks []Check `json:"checks,omitempty"`
 }

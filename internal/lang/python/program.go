@@ -201,8 +201,8 @@ func (p *program) Obstacle(raised *lang.Exception) *lang.Problem {
 
 // existsOutside reports whether a file that a worker could not find would be there without the sandbox.
 func (p *program) existsOutside(path string) bool {
-	if p.workspace.Sealed {
-		return false
+	if p.workspace.Sealed { // it is not to learn which do, so any outside its own folder may
+		return !filepath.IsLocal(path) || slices.Contains([]string{SubmittedCode, SubmittedSpec}, filepath.Clean(path))
 	}
 	if p.tree != nil && !filepath.IsAbs(path) {
 		_, err := os.Lstat(filepath.Join(p.tree.folder, path)) // it may expect to run in the project's root

@@ -129,7 +129,7 @@ func (w *Workspace) askParser(f *file, request lang.Request) (value.Value, error
 	w.parser.RunOn(lang.NewClock(parserTime))
 	records, err := w.parser.Ask(request.Value())
 	if err != nil && !errors.Is(err, w.ctx.Err()) {
-		return value.Value{}, fmt.Errorf("%s is more than Python's parser can take (%v); split or simplify it", f.name, err) //nolint:errorlint // no crash of the candidate
+		return value.Value{}, &lang.UnparsableSource{Name: f.name, Cause: err.Error()}
 	}
 	return value.Of(value.List, records...), err
 }

@@ -22,11 +22,6 @@ import (
 	"proofmark/internal/verify"
 )
 
-func TestMain(m *testing.M) {
-	sandbox.Init()
-	os.Exit(m.Run())
-}
-
 var openSandbox = sync.OnceValues(func() (*sandbox.Sandbox, error) { return sandbox.Open(context.Background(), "") })
 
 func git(t testing.TB, root string, arguments ...string) string {

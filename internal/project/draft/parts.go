@@ -39,7 +39,7 @@ func Split(report *verdict.Report) (checks []*verdict.Report, rest *verdict.Repo
 		}
 		checks = append(checks, &verdict.Report{
 			ID: report.ID, Settings: check.Settings, Sources: slices.Clone(rest.Sources[:check.Sources]),
-			Recipe: verdict.Recipe{Layouts: check.Layouts},
+			Recipe: verdict.Recipe{Layouts: check.Layouts, Sealed: report.Recipe.Sealed},
 		})
 		rest.Sources, rest.Claims = rest.Sources[check.Sources:], rest.Claims[check.Claims:]
 	}

@@ -19,11 +19,6 @@ import (
 	"proofmark/internal/testneed"
 )
 
-func TestMain(m *testing.M) {
-	sandbox.Init()
-	os.Exit(m.Run())
-}
-
 var openSandbox = sync.OnceValues(func() (*sandbox.Sandbox, error) { return sandbox.Open(context.Background(), "") })
 
 // files are the texts of a tree, by path.

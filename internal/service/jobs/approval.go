@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"errors"
 
 	"proofmark/internal/core/verdict"
 )
@@ -9,8 +10,11 @@ import (
 // benchPerSlot bounds the runs that wait for a person without holding a slot.
 const benchPerSlot = 8
 
-// Approve answers a run that is waiting.
-func (q *Queue) Approve(ctx context.Context, id string, approved bool) error {
+// ErrOtherSpec means that an answer is about a spec which the run no longer waits with, as after it was started again.
+var ErrOtherSpec = errors.New("the run waits with another spec")
+
+// Approve answers a run that is waiting with the spec of that digest.
+func (q *Queue) Approve(ctx context.Context, id, sha256 string, approved bool) error {
 	var asked int64 // the event that this answers, once that is known
 	return q.write(ctx, func(tx *transaction) error {
 		r, err := tx.lock(id)
@@ -21,6 +25,8 @@ func (q *Queue) Approve(ctx context.Context, id string, approved bool) error {
 			return nil // the commit's answer was lost
 		case r.State != StateWaiting || asked != 0 && r.lastSeq != asked:
 			return ErrNotWaiting
+		case r.Spec.SHA256 != sha256:
+			return ErrOtherSpec
 		}
 		asked = r.lastSeq
 		return tx.answer(r, approved, false)
@@ -43,10 +49,11 @@ func (a *attempt) askApproval(ctx context.Context, spec verdict.FrozenSpec) bool
 		r.Spec, r.approved = &spec, false
 		return tx.move(r, StateWaiting)
 	})
-	if err == nil {
-		a.standAside()
+	patience := a.q.config.ApprovalTime
+	if !a.standAside() {
+		patience = 0 // it would keep every other run waiting too
 	}
-	limited, cancel := context.WithTimeout(ctx, a.q.config.ApprovalTime)
+	limited, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for err == nil && a.owns(r) && r.State == StateWaiting {
 		if a.q.await(limited, w) == nil {
@@ -60,18 +67,40 @@ func (a *attempt) askApproval(ctx context.Context, spec verdict.FrozenSpec) bool
 			return tx.answer(r, false, true)
 		})
 	}
-	return err == nil && a.owns(r) && r.approved
+	return a.getBusy(ctx) == nil && err == nil && a.owns(r) && r.approved
 }
 
-// standAside lets other runs have the slot, since a person may take minutes. The run then ends without one.
-func (a *attempt) standAside() {
-	if a.benched {
-		return
+// standAside lets other runs have the slot, since a person may take minutes. It reports whether there was room.
+func (a *attempt) standAside() bool {
+	if !a.benched {
+		select {
+		case a.bench <- struct{}{}:
+			a.benched = true
+		default:
+			return false
+		}
+	}
+	a.rest()
+	a.freeSlot()
+	return true
+}
+
+func (a *attempt) getBusy(ctx context.Context) error {
+	if a.isBusy {
+		return nil
 	}
 	select {
-	case a.bench <- struct{}{}:
-		a.benched = true
-		a.freeSlot()
-	default:
+	case a.busy <- struct{}{}:
+		a.isBusy = true
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (a *attempt) rest() {
+	if a.isBusy {
+		a.isBusy = false
+		<-a.busy
 	}
 }

@@ -36,7 +36,8 @@ type attempt struct {
 	job      int64
 	log      *slog.Logger
 	freeSlot func()
-	benched  bool               // it has given up its slot
+	benched  bool // it has given up its slot
+	isBusy   bool
 	abandon  context.CancelFunc // stops the work
 
 	progress atomic.Pointer[verify.Progress] // the latest, until it is told
@@ -58,7 +59,11 @@ func (a *attempt) work() {
 	a.abandon = stop
 	var follower sync.WaitGroup
 	follower.Go(func() { a.follow(ctx, r.lastSeq) })
-	report, err := a.produce(ctx, r, body)
+	var report *verdict.Report
+	if err = a.getBusy(ctx); err == nil {
+		report, err = a.produce(ctx, r, body)
+	}
+	a.rest()
 	interrupted := ctx.Err() != nil
 	stop()
 	follower.Wait()

@@ -188,7 +188,7 @@ func TestCommitsWhoseAnswersAreLost(t *testing.T) {
 		}})
 		id := s.submit(server, check(""))
 		s.until(func() bool { return s.record(server, id).State == StateWaiting })
-		s.must(server.Approve(s.ctx, id, true))
+		s.must(server.Approve(s.ctx, id, "", true))
 		stop()
 		s.wantStory(server, id, "queued running stage waiting approval running done")
 		s.wantEntries(1)

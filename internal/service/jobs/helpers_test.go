@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
-	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -14,15 +13,9 @@ import (
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/ledger"
 	"proofmark/internal/ledger/pgtest"
-	"proofmark/internal/sandbox"
 	"proofmark/internal/service"
 	"proofmark/internal/verify"
 )
-
-func TestMain(m *testing.M) {
-	sandbox.Init()
-	os.Exit(m.Run())
-}
 
 // site is one database. Each queue that is opened on it stands for a process.
 type site struct {

@@ -144,7 +144,7 @@ func TestBadInput(t *testing.T) {
 			for _, err := range q.Events(s.ctx, id, 0) {
 				followed = err
 			}
-			for _, err := range []error{got, waited, cancelled, followed, q.Approve(s.ctx, id, true)} {
+			for _, err := range []error{got, waited, cancelled, followed, q.Approve(s.ctx, id, "", true)} {
 				if !errors.Is(err, ErrNoSuchRun) {
 					s.Errorf("%q gave %v", id, err)
 				}
@@ -305,7 +305,7 @@ func TestApproval(t *testing.T) {
 				s.Errorf("after %v: %s", answer, run.Report)
 			}
 			s.wantStory(here, id, "queued running waiting approval running done")
-			if err := elsewhere.Approve(s.ctx, id, true); !errors.Is(err, ErrNotWaiting) {
+			if err := elsewhere.Approve(s.ctx, id, "", true); !errors.Is(err, ErrNotWaiting) {
 				s.Errorf("a second answer gave %v", err)
 			}
 		}
@@ -316,12 +316,46 @@ func TestApproval(t *testing.T) {
 			if run, err := elsewhere.Get(s.ctx, id); err != nil || run.State != StateWaiting || run.Spec.Text != "the spec" {
 				s.Fatal(run, err)
 			}
-			s.must(elsewhere.Approve(s.ctx, id, answer))
+			if err := elsewhere.Approve(s.ctx, id, "another", true); !errors.Is(err, ErrOtherSpec) {
+				s.Errorf("an answer about another spec gave %v", err)
+			}
+			s.must(elsewhere.Approve(s.ctx, id, "", answer))
 			wantAnswer(id, answer)
 		}
 		stop()
 		s.start(elsewhere, Worker{fill: asking})
 		wantAnswer(s.submit(elsewhere, check("ask")), false)
+	})
+}
+
+func TestApprovalsNeitherBlockNorEscapeTheSlots(t *testing.T) {
+	var working, most atomic.Int64
+	asking := func(ctx context.Context, order service.Order, listener service.Listener) (*verdict.Report, error) {
+		listener.Approve(ctx, verdict.FrozenSpec{})
+		most.Store(max(most.Load(), working.Add(1)))
+		defer working.Add(-1)
+		time.Sleep(30 * time.Millisecond)
+		return refuse(ctx, order, listener)
+	}
+	onBoth(t, func(s *site) {
+		q := s.open(Config{})
+		s.start(q, Worker{Slots: 1, fill: asking})
+		var waiting []string
+		for range benchPerSlot {
+			id := s.submit(q, check(""))
+			s.until(func() bool { run, err := q.Get(s.ctx, id); return err == nil && run.State == StateWaiting })
+			waiting = append(waiting, id)
+		}
+		s.wantEnd(q, s.submit(q, check("")), StateDone) // there is no room for it to wait
+		for _, id := range waiting {
+			s.must(q.Approve(s.ctx, id, "", true))
+		}
+		for _, id := range waiting {
+			s.wantEnd(q, id, StateDone)
+		}
+		if most.Load() > 2 { // one for each database
+			s.Errorf("%d runs were at work at once", most.Load())
+		}
 	})
 }
 

@@ -13,6 +13,12 @@ import (
 	"proofmark/internal/service"
 )
 
+// A small order is limited only by the count, so that large ones cannot shut it out.
+const (
+	smallOrder   = 64 << 10
+	maxHeldBytes = 256 << 20
+)
+
 // Submit returns once the run would survive a crash. With a key that it has seen, it returns the run
 // that was made then. An order that no desk could fill gets a *service.FieldError.
 func (q *Queue) Submit(ctx context.Context, order service.Order, idempotencyKey string) (run *Run, isNew bool, err error) {
@@ -80,6 +86,15 @@ func (t *transaction) admit(s submission) (*record, error) {
 	}
 	if waiting >= t.q.config.MaxWaiting {
 		return nil, ErrFull
+	}
+	if len(s.body) > smallOrder {
+		var held int64
+		if err := t.row("SELECT coalesce(sum(length(body)), 0) FROM queue_orders").Scan(&held); err != nil {
+			return nil, err
+		}
+		if held+int64(len(s.body)) > maxHeldBytes {
+			return nil, ErrFull
+		}
 	}
 	r := &record{Run: Run{ID: s.id, Kind: s.kind, State: StateQueued, Created: now()}}
 	if err := t.addJob(r, priorityNew); err != nil {

@@ -53,6 +53,7 @@ type shift struct {
 	recording chan struct{} // holds the runs that ask for the ledger's lock
 	dock      chan struct{} // holds the one suspect that is running
 	bench     chan struct{} // holds the runs that gave up their slots to wait for approval
+	busy      chan struct{} // holds the runs that are at work, so that those back from the bench keep to the slots
 }
 
 // Work fills orders until ctx ends. It then takes no more, and requeues those that do not finish within the grace.
@@ -69,6 +70,7 @@ func (q *Queue) Work(ctx context.Context, worker Worker) error {
 	}
 	w := &shift{Worker: worker, q: q, id: newID()[:12], key: key}
 	w.recording, w.dock, w.bench = make(chan struct{}, maxRecording), make(chan struct{}, 1), make(chan struct{}, benchPerSlot*worker.Slots)
+	w.busy = make(chan struct{}, worker.Slots)
 	w.log = q.log.With("worker", w.id)
 	var stopFilling, stopStoring context.CancelFunc
 	w.storing, stopStoring = context.WithCancel(context.WithoutCancel(ctx))

@@ -12,7 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -55,31 +54,23 @@ func (e *exchange) decode(schema *huma.Schema, target any) (given []string, err 
 	if err := json.Unmarshal(body, new(json.RawMessage)); err != nil {
 		return nil, newProblem(http.StatusBadRequest, "body", "it is not JSON (%.100v); send one JSON object", err)
 	}
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	if opening, _ := decoder.Token(); opening != json.Delim('{') {
+	members, isObject := service.Members(body)
+	if !isObject {
 		return nil, invalid("body", "it is not an object; send one with the fields %s", fieldNames(schema))
 	}
-	seen := map[string]bool{}
-	for decoder.More() {
-		key, _ := decoder.Token()
-		name, _ := key.(string)
-		var value json.RawMessage
-		if err := decoder.Decode(&value); err != nil {
-			return nil, err
-		}
+	for _, member := range members {
+		name, value := member.Name, member.Value
 		switch {
 		case name == "":
 			return nil, invalid("body", "a field has no name; use only %s", fieldNames(schema))
 		case schema.Properties[name] == nil:
 			return nil, invalid(name, "there is no such field; use only %s", fieldNames(schema))
-		case seen[name]:
-			return nil, invalid(name, "it is given twice; send it once")
-		case hasLoneSurrogate(value):
-			return nil, invalid(name, "it has half of a surrogate pair, which is not text; remove it")
+		case member.Fault != nil:
+			return nil, invalid(name, "%s", member.Fault.Problem)
 		case json.Unmarshal(slices.Concat([]byte(`{"`+name+`":`), plainNumber(value), []byte("}")), target) != nil:
 			return nil, invalid(name, "it has the wrong type or is out of range; send %s", expected(schema.Properties[name]))
 		}
-		if seen[name] = true; string(value) != "null" {
+		if string(value) != "null" {
 			given = append(given, name)
 		}
 	}
@@ -120,27 +111,4 @@ func plainNumber(value []byte) []byte {
 		return value
 	}
 	return strconv.AppendFloat(nil, number, 'f', -1, 64)
-}
-
-// hasLoneSurrogate looks through valid JSON for an escape that encoding/json would quietly replace.
-func hasLoneSurrogate(value []byte) bool {
-	unitAt := func(i int) rune {
-		if !bytes.HasPrefix(value[i:], []byte(`\u`)) {
-			return 0
-		}
-		unit, _ := strconv.ParseUint(string(value[i+2:i+6]), 16, 16)
-		return rune(unit)
-	}
-	for i := 0; i < len(value); i++ {
-		if value[i] != '\\' {
-			continue
-		}
-		if unit := unitAt(i); utf16.IsSurrogate(unit) {
-			if i += 6; utf16.DecodeRune(unit, unitAt(i)) == utf8.RuneError {
-				return true
-			}
-		}
-		i++
-	}
-	return false
 }

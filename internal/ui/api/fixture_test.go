@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -19,18 +18,12 @@ import (
 	"github.com/xeipuuv/gojsonschema"
 
 	"proofmark/internal/ledger"
-	"proofmark/internal/sandbox"
 	"proofmark/internal/service"
 	"proofmark/internal/service/jobs"
 	"proofmark/internal/testneed"
 )
 
 const token = "a-token-for-the-tests"
-
-func TestMain(m *testing.M) {
-	sandbox.Init()
-	os.Exit(m.Run())
-}
 
 type fields = map[string]any
 
@@ -86,7 +79,6 @@ func start(t *testing.T, changes ...func(*Config)) *fixture {
 	for _, change := range changes {
 		change(&f.Config)
 	}
-	t.Cleanup(f.Desk.Close)
 	if f.Slots > 0 {
 		if _, err := f.Desk.Ready(t.Context()); err != nil {
 			testneed.Missing(t, "%v", err)

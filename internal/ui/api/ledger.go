@@ -164,7 +164,7 @@ func ledgerProblem(ctx context.Context, field string, err error) error {
 		return err
 	case errors.As(err, new(ledger.NoSuchRunError)):
 		return noSuchEntry(field)
-	case strings.HasPrefix(err.Error(), "more than one run's id"):
+	case errors.Is(err, ledger.ErrAmbiguous):
 		return newProblem(http.StatusConflict, field, "%v", err)
 	case isFault:
 		return newProblem(http.StatusConflict, "", "the ledger does not verify: %.300v; %s", fault, fault.Cure)

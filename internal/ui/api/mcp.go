@@ -13,7 +13,7 @@ import (
 
 // addMCP is not in the OpenAPI document, since MCP describes itself.
 func (s *server) addMCP() {
-	s.mux.Handle("/mcp", mcp.Handler(mcp.Config{Desk: s.Desk, Settings: s.Settings, Version: s.Desk.Version, Fill: s.fill}))
+	s.mux.Handle("/mcp", mcp.Handler(mcp.Config{Desk: s.Desk, Settings: s.Settings, Version: s.Desk.Version, Keys: s.Keys, Fill: s.fill}))
 }
 
 // fill puts a tool's order through the queue.
@@ -46,8 +46,8 @@ func (s *server) relay(ctx context.Context, id string, listener service.Listener
 		switch event.Kind {
 		case jobs.EventState:
 			var run jobs.Run
-			if json.Unmarshal(event.Data, &run) == nil && run.State == jobs.StateQueued {
-				listener.Events.Send(verdict.Event{Kind: verdict.EventStage, Text: "queued as run " + id})
+			if json.Unmarshal(event.Data, &run) == nil && !run.State.Ended() {
+				listener.Events.Send(verdict.Event{Kind: verdict.EventStage, Text: string(run.State) + " as run " + id})
 			}
 		case jobs.EventProgress:
 			var progress verify.Progress

@@ -100,6 +100,8 @@ func problemOf(ctx context.Context, err error) (answer *problem, private error) 
 		return newProblem(http.StatusNotFound, "id", "no run has this id; give it in full, or look in GET /v1/ledger for one that ended long ago"), nil
 	case errors.Is(err, jobs.ErrNotWaiting):
 		return newProblem(http.StatusConflict, "id", "this run is not waiting for approval; read it to see its state"), nil
+	case errors.Is(err, jobs.ErrOtherSpec):
+		return newProblem(http.StatusConflict, "sha256", "the run waits with another spec; read it again, and answer about that one"), nil
 	case errors.Is(err, jobs.ErrUnavailable), errors.Is(err, context.DeadlineExceeded):
 		return unavailable("the database cannot be reached; try again shortly"), err
 	default:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"proofmark/internal/core/verdict"
 	"proofmark/internal/service"
 	"proofmark/internal/service/jobs"
 )
@@ -97,9 +98,13 @@ func (s *server) addStart() {
 
 func (s *server) addApproval() {
 	type answer struct {
-		Approved bool `json:"approved"`
+		Approved bool   `json:"approved"`
+		SHA256   string `json:"sha256"`
 	}
-	body := &huma.MediaType{Schema: object(map[string]*huma.Schema{"approved": {Type: huma.TypeBoolean}}, "approved"), Example: answer{true}}
+	body := &huma.MediaType{Example: answer{true, verdict.Digest("")}, Schema: object(map[string]*huma.Schema{
+		"approved": {Type: huma.TypeBoolean},
+		"sha256":   {Type: huma.TypeString, Description: "Of the spec that was read. A run that is started again may wait with another."},
+	}, "approved", "sha256")}
 	add(s, route{
 		id: "answerApproval", method: http.MethodPost, path: runPath("{id}/approval"), summary: "Approve or decline the spec that a run waits with", body: body,
 		problems: map[int]string{http.StatusNotFound: noSuchRun, http.StatusConflict: "The run is not waiting."},
@@ -108,7 +113,7 @@ func (s *server) addApproval() {
 		if _, err := exchangeOf(ctx).decode(body.Schema, &given); err != nil {
 			return nil, err
 		}
-		if err := s.Queue.Approve(ctx, id, given.Approved); err != nil {
+		if err := s.Queue.Approve(ctx, id, given.SHA256, given.Approved); err != nil {
 			return nil, err
 		}
 		return s.Queue.Get(ctx, id)

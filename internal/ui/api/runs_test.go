@@ -11,6 +11,8 @@ import (
 
 	"proofmark/internal/agent/model"
 	"proofmark/internal/service/jobs"
+
+	"proofmark/internal/core/verdict"
 )
 
 // heldModel answers once its channel is closed.
@@ -50,11 +52,13 @@ func TestATaskIsFollowedThroughApproval(t *testing.T) {
 	f.runIn(jobs.StateWaiting)
 	f.get(started.Header.Get("Location")).has("waiting", "state").says(`"spec"`)
 	f.post(runPath(id)+"/approval", "{}").refuses(422, "approved")
-	f.post(runPath(id)+"/approval", fields{"approved": true}).is(200)
+	f.post(runPath(id)+"/approval", fields{"approved": true, "sha256": verdict.Digest("another")}).refuses(409, "sha256")
+	approval := fields{"approved": true, "sha256": verdict.Digest(weak)}
+	f.post(runPath(id)+"/approval", approval).is(200)
 	live := f.read(stream).says("event: approval", "event: attempt", `"state":"done"`).body
 	f.get(runPath(id)).has(true, "accepted").has(id, "report", "id")
 	f.get("/v1/ledger/" + id + "/export?format=patch").is(200).says("+def negate")
-	f.post(runPath(id)+"/approval", fields{"approved": true}).refuses(409, "id")
+	f.post(runPath(id)+"/approval", approval).refuses(409, "id")
 
 	resumed := f.get(runPath(id)+"/events", "Last-Event-ID", "2").is(200).body
 	if !strings.HasPrefix(resumed, "id: 3\n") || !strings.HasSuffix(strings.ReplaceAll(live, ": keep-alive\n\n", ""), resumed) {
@@ -79,7 +83,7 @@ func TestRunsArePaged(t *testing.T) {
 		f.get(runPath(id)).refuses(404, "id")
 		f.get(runPath(id)+"/events").refuses(404, "id")
 		f.post(runPath(id)+"/cancel", nil).refuses(404, "id")
-		f.post(runPath(id)+"/approval", fields{"approved": false}).refuses(404, "id")
+		f.post(runPath(id)+"/approval", fields{"approved": false, "sha256": ""}).refuses(404, "id")
 	}
 }
 

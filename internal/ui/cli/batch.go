@@ -98,7 +98,6 @@ func (run *invocation) batch(cmd *cobra.Command, path string, f *batchFlags) err
 	if err != nil {
 		return err
 	}
-	defer desk.Close()
 	defaults, err := f.defaults(cmd, settings)
 	if err != nil {
 		return err

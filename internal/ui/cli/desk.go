@@ -27,7 +27,7 @@ func (f *deskFlags) register(cmd *cobra.Command) {
 	f.environmentFlags.register(cmd)
 }
 
-// openDesk starts nothing. The caller must close the desk.
+// openDesk starts nothing.
 func (run *invocation) openDesk(cmd *cobra.Command, f *deskFlags) (*service.Desk, project.Settings, error) {
 	s, settings, err := run.openProject()
 	if err != nil {

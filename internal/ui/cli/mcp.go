@@ -54,7 +54,6 @@ func (run *invocation) mcp(cmd *cobra.Command, f *mcpFlags) error {
 	if err != nil {
 		return err
 	}
-	defer desk.Close()
 	// Otherwise a client that dies would kill this process at its next write, before it has cleaned up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	if isTerminal(os.Stdin) {

@@ -18,14 +18,12 @@ import (
 
 	"proofmark/internal/prove/z3"
 	"proofmark/internal/prove/z3/z3test"
-	"proofmark/internal/sandbox"
 	"proofmark/internal/ui/cli"
 )
 
 const repository = "../../.."
 
 func TestMain(m *testing.M) {
-	sandbox.Init()
 	testscript.Main(m, map[string]func(){"proofmark": func() { os.Exit(cli.Main()) }})
 }
 

@@ -103,7 +103,6 @@ func (run *invocation) serve(cmd *cobra.Command, f *serveFlags) error {
 	if err != nil {
 		return err
 	}
-	defer desk.Close()
 	listener, err := net.Listen("tcp", f.address)
 	if failure, is := errors.AsType[*net.OpError](err); is {
 		err = failure.Err

@@ -39,7 +39,6 @@ func (run *invocation) work(cmd *cobra.Command, flags *deskFlags, worker jobs.Wo
 	if worker.Desk, _, err = run.openDesk(cmd, flags); err != nil {
 		return err
 	}
-	defer worker.Desk.Close()
 	// A worker that can run nothing would answer NOT_RUN to runs that another could have judged.
 	if _, err := worker.Desk.Ready(cmd.Context()); err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -32,12 +33,13 @@ type crew struct {
 	ctx              context.Context
 	folder, database string
 	queue            *jobs.Queue
+	role             []string // the command that works
 }
 
 func newCrew(t *testing.T, database string) *crew {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute+time.Duration(*soakJobs)*time.Second)
 	t.Cleanup(cancel)
-	c := &crew{T: t, ctx: ctx, folder: t.TempDir(), database: database}
+	c := &crew{T: t, ctx: ctx, folder: t.TempDir(), database: database, role: []string{"worker"}}
 	var err error
 	c.queue, err = jobs.Open(ctx, jobs.Config{Service: &service.Service{Root: c.folder, Database: database}})
 	c.must(err)
@@ -60,7 +62,7 @@ func (c *crew) command(args ...string) *exec.Cmd {
 }
 
 func (c *crew) hire(args ...string) *exec.Cmd {
-	worker, log := c.command(append([]string{"worker"}, args...)...), &bytes.Buffer{}
+	worker, log := c.command(slices.Concat(c.role, args)...), &bytes.Buffer{}
 	worker.Stderr = log
 	c.must(worker.Start())
 	c.Cleanup(func() {
@@ -109,7 +111,9 @@ func (c *crew) judge(number int) (*jobs.Run, error) {
 func TestKilledWorkersLoseNoRun(t *testing.T) {
 	t.Run("sqlite", func(t *testing.T) {
 		t.Parallel()
-		newCrew(t, "").soak(1, nil)
+		c := newCrew(t, "")
+		c.role = []string{"serve", "--addr", "127.0.0.1:0"}
+		c.soak(1, nil)
 	})
 	t.Run("postgres", func(t *testing.T) {
 		t.Parallel()

@@ -68,6 +68,12 @@ func decode(arguments json.RawMessage, parameters []parameter, into any) error {
 	if len(arguments) > 0 && json.Unmarshal(arguments, &given) != nil {
 		return errors.New("the arguments are not a JSON object; send one with a field for each parameter")
 	}
+	members, _ := service.Members(arguments)
+	for _, member := range members {
+		if member.Fault != nil {
+			return member.Fault
+		}
+	}
 	maps.DeleteFunc(given, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
 	var names []string
 	for _, p := range parameters {

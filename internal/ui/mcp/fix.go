@@ -77,8 +77,12 @@ func (s *server) fixFile(ctx context.Context, a fixArguments, progress *progress
 		return nil, err
 	}
 	return s.turns.take(ctx, progress, func() (*verdict.Report, error) {
-		solve := service.Solve{Job: s.job(a), Allow: a.Allow}
-		solve.Targets, solve.Events = []agent.Target{target}, progress.hear
+		job, err := s.Desk.JobFor(a.order("", ""), service.Listener{Events: progress.hear})
+		if err != nil {
+			return nil, err
+		}
+		job.Targets = []agent.Target{target}
+		solve := service.Solve{Job: job, Allow: a.Allow}
 		settings, err := s.currentSettings()
 		if err != nil {
 			return nil, err
@@ -127,22 +131,4 @@ func (s *server) source(field, name string) (string, error) {
 		return "", faultOf(field, "there is no file %s; give its path from the project's root", inside)
 	}
 	return inside, nil
-}
-
-// job has the operator's limits, which a call can only lower.
-func (s *server) job(a fixArguments) agent.Job {
-	job := s.Desk.Agent
-	if a.NoModel {
-		job.Models, job.NoModel = nil, "no_model was set"
-	}
-	if a.Attempts > 0 {
-		job.Limits.Attempts = min(a.Attempts, cmp.Or(job.Limits.Attempts, service.MaxOrderAttempts))
-	}
-	if a.MaxCost != nil && (job.Limits.Cost == nil || *a.MaxCost < *job.Limits.Cost) {
-		job.Limits.Cost = a.MaxCost
-	}
-	if a.ApproveSpec {
-		job.Approve = func(context.Context, verdict.FrozenSpec) bool { return true }
-	}
-	return job
 }

@@ -18,7 +18,6 @@ import (
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/prove/z3"
 	"proofmark/internal/prove/z3/z3test"
-	"proofmark/internal/sandbox"
 	"proofmark/internal/ui/cli"
 )
 
@@ -31,7 +30,6 @@ const (
 type object = map[string]any
 
 func TestMain(m *testing.M) {
-	sandbox.Init()
 	testscript.Main(m, map[string]func(){"proofmark": func() { os.Exit(cli.Main()) }})
 }
 

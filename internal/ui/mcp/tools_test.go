@@ -144,6 +144,7 @@ func TestBadArguments(t *testing.T) {
 		c.must(json.Unmarshal([]byte(bad.arguments), &arguments))
 		c.refuses(bad.tool, arguments, bad.start)
 	}
+	c.refuses("check", object{"code": json.RawMessage(`"'\ud800'"`), "spec": "x"}, "code: it has a stray byte")
 }
 
 // The server outlives edits to the settings, and must judge each time as a new command would.

@@ -22,11 +22,6 @@ import (
 	"proofmark/internal/testneed"
 )
 
-func TestMain(m *testing.M) {
-	sandbox.Init()
-	os.Exit(m.Run())
-}
-
 var (
 	openSandbox = sync.OnceValues(func() (*sandbox.Sandbox, error) { return sandbox.Open(context.Background(), "") })
 	findPython  = sync.OnceValues(func() (*python.Interpreter, error) { return python.Find(context.Background(), "python3", ".") })
