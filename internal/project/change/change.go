@@ -194,7 +194,7 @@ func (j *judge) beginTests() (*gate.Gate, value.Value, error) {
 		Root: j.Root, Old: j.Trees.Old, New: j.Trees.New, Changed: j.Trees.Changed, Roots: j.Trees.Roots,
 		Interpreter: j.interpreter, Sandbox: j.Sandbox, Secrets: j.Secrets, Env: j.Trees.Env,
 		Timeout: cmp.Or(j.settings.TestsTimeout, project.DefaultTestsTimeout), Allows: j.allowances.allowsTest,
-		JUnit: j.JUnit, Coverage: j.Coverage,
+		JUnit: j.JUnit, Coverage: j.Coverage, BaseIsWrong: j.proposal != nil,
 	}
 	if j.JUnit == "" && !slices.ContainsFunc(j.Trees.Changed, j.mayMatterToTests) {
 		return nil, value.Value{}, nil

@@ -32,6 +32,9 @@ type Request struct {
 	Within   time.Duration
 	Reaching []string
 
+	// BaseIsWrong says that BASE is known to break a spec. Its tests may then hang, and are not waited for as long.
+	BaseIsWrong bool
+
 	// Allows is asked about what would otherwise refuse the change: with a test's id, then with its file.
 	Allows func(testIDOrPath string) bool
 
@@ -63,8 +66,9 @@ type Gate struct {
 	recorded []byte
 	reach    *pytest.Reach // nil if all tests run
 	spent    time.Duration
-	isSlow   bool         // BASE's run took much of its time
-	imported *importedRun // instead of base
+	patience time.Duration // for BASE's runs, if that is less than for others
+	isSlow   bool          // BASE's run took much of its time
+	imported *importedRun  // instead of base
 }
 
 func newGate(request Request) *Gate {
@@ -87,7 +91,7 @@ func Begin(ctx context.Context, request Request) (*Gate, error) {
 	g.old, g.new = surveySuite(request.Old), surveySuite(request.New)
 	g.doctests = slices.DeleteFunc(slices.Clone(request.Doctests), func(file string) bool { return !g.mayHaveDoctests(file) })
 	g.reach = g.findReach()
-	if g.base, err = g.runBase(ctx); err != nil {
+	if g.base, err = g.runBaseWarily(ctx); err != nil {
 		return nil, err
 	}
 	return g, nil

@@ -17,6 +17,30 @@ const runShare = 0.4
 // slowdown is how much longer than BASE's a run may take for want of a core, without anything hanging.
 const slowdown = 4
 
+// A BASE that is wrong first gets this long.
+const (
+	doctestPatience = 4 * time.Second
+	suitePatience   = 30 * time.Second
+)
+
+// runBaseWarily gives a wrong BASE more time only if the same tests show, on the new code, that they need it.
+func (g *Gate) runBaseWarily(ctx context.Context) (*pytest.Run, error) {
+	if g.request.BaseIsWrong {
+		g.patience = map[bool]time.Duration{true: suitePatience, false: doctestPatience}[g.old.hasTests]
+	}
+	base, err := g.runBase(ctx)
+	if err != nil || !base.TimedOut || g.patience == 0 || g.patience >= g.runner.Timeout {
+		return base, err
+	}
+	began := time.Now()
+	mended, err := g.run(ctx, g.plan(g.request.New, g.old))
+	if needed := slowdown * time.Since(began); err == nil && !mended.TimedOut && needed > g.patience {
+		g.patience = needed.Round(time.Second)
+		return g.runBase(ctx)
+	}
+	return base, err
+}
+
 // findReach returns nil if any test may be affected, as by a change to fixtures, data or settings.
 func (g *Gate) findReach() *pytest.Reach {
 	isSupport := func(file string) bool { return g.changesSettings(file) || IsTestFile(file) && !isTestModule(file) }
@@ -38,6 +62,9 @@ func (g *Gate) runInTime(ctx context.Context, plan pytest.Plan) (*pytest.Run, er
 	runner, began := *g.runner, time.Now()
 	if within := g.request.Within; within > 0 {
 		runner.Timeout = min(runner.Timeout, time.Duration(runShare*float64(within)), within-g.spent).Round(100 * time.Millisecond)
+	}
+	if plan.IsBase && g.patience > 0 {
+		runner.Timeout = min(runner.Timeout, g.patience)
 	}
 	if runner.Timeout <= 0 {
 		return &pytest.Run{Trouble: "no time was left for them", TimedOut: true}, nil

@@ -47,7 +47,7 @@ func (g *Gate) runBase(ctx context.Context) (*pytest.Run, error) {
 		return run, err
 	}
 	g.recorded = run.Recorded
-	if g.request.Within > 0 && run.TimedOut {
+	if (g.request.Within > 0 || g.patience > 0) && run.TimedOut {
 		return run, nil
 	}
 	if run.Trouble == "" {
