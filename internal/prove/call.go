@@ -123,9 +123,16 @@ func (c *call) samples(all []value.Value, premise *term.Term) (samples []*term.S
 	return samples
 }
 
-// read returns the arguments in a query's model.
+// maxModelReads bounds the questions about one model, whose lists may each be long and hold long lists.
+const maxModelReads = 4500
+
+// read returns the arguments in a query's model. Past the limits the rest are zeros, which is harmless in a mere suspect.
 func (c *call) read(q *query) (arguments value.Value, err error) {
+	reads := 0
 	get := func(f *term.Func, indices []int) value.Integer {
+		if reads++; reads > maxModelReads || q.effort.TimeLeft() <= 0 {
+			return value.Integer{}
+		}
 		name := q.script.Declare(f, nil)
 		if len(indices) > 0 {
 			name = "(" + name + " " + strings.Trim(fmt.Sprint(indices), "[]") + ")"
