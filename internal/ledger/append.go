@@ -12,28 +12,35 @@ import (
 
 // Append records a run, and returns once it would survive a crash.
 func (l *Ledger) Append(ctx context.Context, report *verdict.Report, key *Key) error {
-	return l.write(ctx, func(tx *transaction) error { return tx.record(report, key) })
+	return l.AppendAll(ctx, []*verdict.Report{report}, key)
+}
+
+// AppendAll records all of some runs, or none.
+func (l *Ledger) AppendAll(ctx context.Context, reports []*verdict.Report, key *Key) error {
+	return l.write(ctx, func(tx *transaction) error { return tx.record(key, reports...) })
 }
 
 // AppendIn records a run if the caller commits tx, which must come from Connect's pool, with the default options.
 // Other writers wait from here until tx ends, so this should be its last step. After an error other
 // than ErrAlreadyRecorded, the caller must roll back.
 func (l *Ledger) AppendIn(ctx context.Context, tx *sql.Tx, report *verdict.Report, key *Key) error {
-	return l.explain("write", l.store.join(ctx, tx, migrated(func(tx *transaction) error { return tx.record(report, key) })))
+	return l.explain("write", l.store.join(ctx, tx, migrated(func(tx *transaction) error { return tx.record(key, report) })))
 }
 
-func (t *transaction) record(report *verdict.Report, key *Key) error {
-	switch found, err := t.query("SELECT 1 FROM entries WHERE id = $1", report.ID).first(new(int)); {
-	case err != nil:
-		return err
-	case found:
-		return ErrAlreadyRecorded
+func (t *transaction) record(key *Key, reports ...*verdict.Report) error {
+	for _, report := range reports {
+		switch found, err := t.query("SELECT 1 FROM entries WHERE id = $1", report.ID).first(new(int)); {
+		case err != nil:
+			return err
+		case found:
+			return ErrAlreadyRecorded
+		}
 	}
 	end, err := t.head()
-	if err != nil {
-		return err
+	for i := 0; i < len(reports) && err == nil; i++ {
+		err = t.append(end, reports[i], key)
 	}
-	return t.append(end, report, key)
+	return err
 }
 
 // head is what the next entry builds on.
@@ -41,6 +48,7 @@ type head struct {
 	*tree
 	origin      string
 	latestStart int64
+	totals      Totals
 }
 
 // head checks the last entry and the hashes that it stands on. It does not ask whose key signed it:
@@ -56,7 +64,11 @@ func (t *transaction) head() (*head, error) {
 		return nil, err
 	}
 	checkpoint, err := last.check(log)
-	return &head{log, checkpoint.Origin, last.latestStart}, err
+	if err != nil {
+		return nil, err
+	}
+	totals, err := t.totalsAt(last.position)
+	return &head{log, checkpoint.Origin, last.latestStart, totals}, err
 }
 
 func (t *transaction) append(end *head, report *verdict.Report, key *Key) (err error) {
@@ -84,7 +96,7 @@ func (t *transaction) append(end *head, report *verdict.Report, key *Key) (err e
 	if err != nil {
 		return err
 	}
-	return t.index(e.position, stored.labels(stored.Report), stored.counterexamples(stored.Report))
+	return t.index(&end.totals, stored, stored.counterexamples(stored.Report))
 }
 
 func (t *transaction) insert(e *entry, sources []verdict.Source) error {

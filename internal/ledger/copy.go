@@ -61,7 +61,7 @@ func (c *copier) copy(ctx context.Context, to *transaction) error {
 	if err := c.requireOneLog(to); err != nil {
 		return err
 	}
-	if err := c.copyRest(to); err != nil {
+	if err := c.copyRest(to, &end.totals); err != nil {
 		return err
 	}
 	result := &auditor{transaction: to, trusted: c.from.trusted}
@@ -104,20 +104,20 @@ func (t *transaction) checkpointAt(position int64) (Checkpoint, error) {
 	return checkpoint, nil
 }
 
-func (c *copier) copyRest(to *transaction) error {
+func (c *copier) copyRest(to *transaction, totals *Totals) error {
 	// A plan that suits the tables while they are small would be kept as they grow, and take quadratic time.
 	if err := to.exec("SET LOCAL enable_seqscan = off; DISCARD PLANS"); err != nil {
 		return err
 	}
 	for position := c.before + 1; position <= c.from.last.Size; position++ {
-		if err := c.copyEntry(position, to); err != nil {
+		if err := c.copyEntry(position, to, totals); err != nil {
 			return err
 		}
 	}
 	return to.exec("SET LOCAL enable_seqscan = DEFAULT; DISCARD PLANS")
 }
 
-func (c *copier) copyEntry(position int64, to *transaction) error {
+func (c *copier) copyEntry(position int64, to *transaction, totals *Totals) error {
 	var e *entry
 	if e, c.unread = c.from.entryAt(position); c.unread != nil {
 		return c.unread
@@ -140,5 +140,5 @@ func (c *copier) copyEntry(position int64, to *transaction) error {
 	if err := to.insert(e, stored.Sources); err != nil {
 		return err
 	}
-	return to.index(position, stored.labels(stored.Report), counterexamples)
+	return to.index(totals, stored, counterexamples)
 }

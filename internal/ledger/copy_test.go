@@ -20,7 +20,7 @@ func wantCopied(t *testing.T, from, to *Ledger, copied, entries int64) {
 func rowsOf(t *testing.T, l *Ledger) (all [][]any) {
 	db := openDirectly(t, l)
 	defer db.Close()
-	for _, table := range []string{"entries ORDER BY 1", "sources ORDER BY 1", "labels ORDER BY 1, 2", "counterexamples ORDER BY 1, 2, 3"} {
+	for _, table := range []string{"entries ORDER BY 1", "sources ORDER BY 1", "labels ORDER BY 1, 2", "counterexamples ORDER BY 1, 2, 3", "totals ORDER BY 1"} {
 		_, rows := selectAll(t, db, "SELECT * FROM "+table)
 		for _, row := range rows {
 			for i, value := range row {

@@ -74,6 +74,8 @@ func (l *Ledger) explain(verb string, err error) error {
 		cure = fault.Cure
 	} else if errors.Is(err, ErrAlreadyRecorded) {
 		cure = "`proofmark ledger show` prints it"
+	} else if errors.Is(err, errOlder) {
+		cure = "record a run, which upgrades it"
 	}
 	return fmt.Errorf("cannot %s the ledger %s: %w; %s", verb, l.Name(), cause, cure)
 }

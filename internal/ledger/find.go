@@ -71,15 +71,19 @@ func (t *transaction) entryAt(position int64) (*entry, error) {
 	return e, err
 }
 
-func (t *transaction) authenticate(e *entry, trusted []PublicKey) (*verdict.Report, error) {
+func (t *transaction) requireSigned(e *entry, trusted []PublicKey) error {
 	before, err := t.treeOf(e.position - 1)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if _, err := e.check(before); err != nil {
-		return nil, err
+		return err
 	}
-	if err := e.checkSigner(trusted); err != nil {
+	return e.checkSigner(trusted)
+}
+
+func (t *transaction) authenticate(e *entry, trusted []PublicKey) (*verdict.Report, error) {
+	if err := t.requireSigned(e, trusted); err != nil {
 		return nil, err
 	}
 	stored, err := t.filledRecord(e)

@@ -85,20 +85,45 @@ func counterexamplesOf(report *verdict.Report) map[counterexampleKey][]byte {
 
 const labelsAtOnce = 16
 
-func (t *transaction) positionAndKeys(position int64, labels []string) []any {
-	args := []any{position}
+func (t *transaction) keys(labels []string) (args []any) {
 	for _, label := range labels {
 		args = append(args, t.key(label))
 	}
 	return args
 }
 
-func (t *transaction) index(position int64, allLabels []string, counterexamples map[counterexampleKey][]byte) error {
-	for labels := range slices.Chunk(allLabels, labelsAtOnce) {
+func (t *transaction) positionAndKeys(position int64, labels []string) []any {
+	return append([]any{position}, t.keys(labels)...)
+}
+
+// labelsFor is what tables of this version list an entry under.
+func (t *transaction) labelsFor(stored *record) []string {
+	labels := stored.labels(stored.Report)
+	if t.hasOverview() {
+		labels = append(labels, wordLabels(labels)...)
+	}
+	return labels
+}
+
+func (t *transaction) storeLabels(position int64, all []string) error {
+	for labels := range slices.Chunk(all, labelsAtOnce) {
 		args := t.positionAndKeys(position, labels)
 		if err := t.exec("INSERT INTO labels (position, label) VALUES "+repeated("($1, $%d)", 2, len(args)), args...); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// index stores what follows from the next entry, and adds it to the totals of those before it.
+func (t *transaction) index(totals *Totals, stored *record, counterexamples map[counterexampleKey][]byte) error {
+	totals.add(stored.Report)
+	position := totals.Runs
+	if err := t.storeTotals(*totals); err != nil {
+		return err
+	}
+	if err := t.storeLabels(position, t.labelsFor(stored)); err != nil {
+		return err
 	}
 	for key, arguments := range counterexamples {
 		err := t.exec(`INSERT INTO counterexamples (file, statement, sha256, position, arguments) VALUES ($1, $2, $3, $4, $5)

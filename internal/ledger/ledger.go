@@ -46,7 +46,7 @@ type store interface {
 func Locate(root, database string) (*Ledger, error) {
 	switch {
 	case database == "":
-		return &Ledger{&file{path: filepath.Join(root, ".proofmark", "ledger.db"), ownFolder: true}}, nil
+		return &Ledger{&file{path: filepath.Join(OwnFolder(root), "ledger.db"), ownFolder: true}}, nil
 	case IsURL(database):
 		l, err := AtURL(database)
 		if err != nil {

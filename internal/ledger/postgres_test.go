@@ -68,7 +68,7 @@ func TestAServersRefusalIsExplained(t *testing.T) {
 
 	// These are the rights that docs/ledger.md gives.
 	addSamples(t, owner, 2)
-	edit(t, owner, "GRANT SELECT, INSERT ON entries, sources, labels, counterexamples TO "+user+"; GRANT UPDATE (position) ON counterexamples TO "+user)
+	edit(t, owner, "GRANT SELECT, INSERT ON entries, sources, labels, counterexamples, totals TO "+user+"; GRANT UPDATE (position) ON counterexamples TO "+user)
 	must(t, ledgerAt(t, url).Append(t.Context(), sampleRun(3), userKey))
 	wantWhole(t, audit(t, ledgerAt(t, url), nil), 3)
 }

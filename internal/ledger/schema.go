@@ -53,6 +53,11 @@ func (t *transaction) apply(steps []migration) error {
 		if _, err := t.tx.ExecContext(t.ctx, step.script+"\n"+t.stamp(t.version)); err != nil {
 			return err
 		}
+		if t.version == overviewVersion {
+			if err := t.fillOverview(); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

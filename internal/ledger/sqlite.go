@@ -129,8 +129,18 @@ func (f *file) prepareFolder() error {
 	if err == nil && isReadOnly(info) {
 		return fs.ErrPermission
 	}
-	folder := filepath.Dir(f.path)
-	if err := os.MkdirAll(folder, 0o777); err != nil || !f.ownFolder {
+	if !f.ownFolder {
+		return os.MkdirAll(filepath.Dir(f.path), 0o777)
+	}
+	return MakeOwnFolder(filepath.Dir(f.path))
+}
+
+// OwnFolder is where proofmark keeps things in a project.
+func OwnFolder(root string) string { return filepath.Join(root, ".proofmark") }
+
+// MakeOwnFolder makes a folder that tells git to ignore it.
+func MakeOwnFolder(folder string) error {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
 	ignore := filepath.Join(folder, ".gitignore")

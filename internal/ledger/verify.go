@@ -48,6 +48,7 @@ type auditor struct {
 	log         tree
 	last        Checkpoint
 	latestStart int64
+	totals      Totals
 	// Each row of these tables belongs to one entry. Counting them finds strays without remembering any.
 	sources, labels, counterexamples int64
 }
@@ -96,7 +97,7 @@ func (a *auditor) checkEntry(e *entry) error {
 	if a.latestStart = max(a.latestStart, report.Started.Unix()); a.latestStart != e.latestStart {
 		return e.fault("is filed under another time than its report's")
 	}
-	for _, check := range []func(*entry, *record) error{a.checkSources, a.checkLabels, a.checkCounterexamples} {
+	for _, check := range []func(*entry, *record) error{a.checkSources, a.checkLabels, a.checkCounterexamples, a.checkTotals} {
 		if err := check(e, report); err != nil {
 			return err
 		}
@@ -129,7 +130,7 @@ func (a *auditor) checkSources(e *entry, report *record) error {
 }
 
 func (a *auditor) checkLabels(e *entry, report *record) error {
-	for labels := range slices.Chunk(report.labels(report.Report), labelsAtOnce) {
+	for labels := range slices.Chunk(a.labelsFor(report), labelsAtOnce) {
 		if err := a.requireLabels(e, labels); err != nil {
 			return err
 		}
@@ -168,6 +169,18 @@ func (a *auditor) checkCounterexamples(e *entry, report *record) error {
 	return nil
 }
 
+func (a *auditor) checkTotals(e *entry, report *record) error {
+	if !a.hasOverview() {
+		return nil
+	}
+	a.totals.add(report.Report)
+	stored, err := a.totalsAt(e.position)
+	if err == nil && stored != a.totals {
+		return e.fault("has running totals that were altered")
+	}
+	return err
+}
+
 // filed returns a counterexample with the last entry that found it, which is 0 if there is none.
 func (t *transaction) filed(key counterexampleKey) (last int64, arguments []byte, err error) {
 	_, err = t.query("SELECT position, arguments FROM counterexamples WHERE file = $1 AND statement = $2 AND sha256 = $3",
@@ -176,10 +189,15 @@ func (t *transaction) filed(key counterexampleKey) (last int64, arguments []byte
 }
 
 func (a *auditor) checkNoStrays() error {
-	for _, table := range []struct {
+	type count struct {
 		name string
 		want int64
-	}{{"entries", a.log.size}, {"labels", a.labels}, {"sources", a.sources}, {"counterexamples", a.counterexamples}} {
+	}
+	tables := []count{{"entries", a.log.size}, {"labels", a.labels}, {"sources", a.sources}, {"counterexamples", a.counterexamples}}
+	if a.hasOverview() {
+		tables = append(tables, count{"totals", a.log.size})
+	}
+	for _, table := range tables {
 		var rows, highest int64
 		if _, err := a.query("SELECT count(*), coalesce(max(position), 0) FROM "+table.name).unhurried().first(&rows, &highest); err != nil {
 			return err

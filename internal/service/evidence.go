@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"time"
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/ledger"
@@ -18,6 +19,24 @@ func (s *Service) List(ctx context.Context, filter ledger.Filter) (runs []ledger
 	}
 	filter.File = s.ProjectPath(filter.File)
 	return book.List(ctx, filter)
+}
+
+// Search returns a page of recorded runs, each with its fault unless it is as the user's key or one of the others signed it.
+func (s *Service) Search(ctx context.Context, search ledger.Search, others []ledger.PublicKey) (ledger.Page, error) {
+	book, trusted, err := s.ledgerAndKeys(others)
+	if err != nil {
+		return ledger.Page{}, err
+	}
+	return book.Search(ctx, search, trusted)
+}
+
+// Trend sums up the recorded runs over time.
+func (s *Service) Trend(ctx context.Context, since time.Time) (ledger.Trend, error) {
+	book, err := s.ledger()
+	if err != nil {
+		return ledger.Trend{}, err
+	}
+	return book.Trend(ctx, since)
 }
 
 // Find returns a recorded run, if it is as the user's key or one of the others signed it.
