@@ -65,7 +65,7 @@ func (l batchLine) parse(defaults Submission) (s Submission, id json.RawMessage,
 		switch {
 		case m.Fault != nil && (m.Name != "id" || seen["id"]):
 			fault = cmp.Or(fault, m.Fault)
-		case texts[m.Name] == nil && !slices.Contains([]string{"id", "budget", "seed"}, m.Name):
+		case texts[m.Name] == nil && !slices.Contains([]string{"id", "budget", "seed", "strength"}, m.Name):
 			unknown = append(unknown, m.Name)
 			continue
 		case m.Name == "id":
@@ -77,6 +77,8 @@ func (l batchLine) parse(defaults Submission) (s Submission, id json.RawMessage,
 			s.Budget = cmp.Or(s.Budget, defaults.Budget)
 		case m.Name == "seed":
 			fault = cmp.Or(fault, m.readSeed(&s.Seed))
+		case m.Name == "strength":
+			fault = cmp.Or(fault, m.readFlag(&s.Strength))
 		default:
 			fault = cmp.Or(fault, m.readText(texts[m.Name]))
 		}
@@ -116,6 +118,13 @@ func (m Member) readText(text *string) *FieldError {
 	return nil
 }
 
+func (m Member) readFlag(flag *bool) *FieldError {
+	if json.Unmarshal(m.Value, flag) != nil {
+		return fieldError(m.Name, "%.40s will not do; send true or false", m.Value)
+	}
+	return nil
+}
+
 func (m Member) readSeed(seed **uint64) *FieldError {
 	// A table with an empty cell writes the column's integers as 7.0.
 	number, err := strconv.ParseUint(strings.TrimSuffix(string(m.Value), ".0"), 10, 64)
@@ -127,7 +136,7 @@ func (m Member) readSeed(seed **uint64) *FieldError {
 }
 
 func unknownFields(names []string) *FieldError {
-	const named, known = 10, "a line takes code, spec, language, require, budget, seed and id"
+	const named, known = 10, "a line takes code, spec, language, require, budget, seed, strength and id"
 	if len(names) == 0 {
 		return nil
 	}

@@ -15,6 +15,7 @@ import (
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
 	"proofmark/internal/lang/python"
+	"proofmark/internal/ledger"
 	"proofmark/internal/project/change"
 	"proofmark/internal/sandbox"
 	"proofmark/internal/scratch"
@@ -35,6 +36,8 @@ type Desk struct {
 	// Agent has the models, the research and the operator's limits, which an order can only lower.
 	Agent     agent.Job
 	MaxBudget time.Duration // zero is the default
+	// Trusted are the keys, besides the desk's own, whose runs it replays.
+	Trusted []ledger.PublicKey
 
 	mutex       sync.Mutex
 	box         *sandbox.Sandbox
@@ -95,10 +98,14 @@ func (d *Desk) Fill(ctx context.Context, order Order, listener Listener) (report
 		Candidate: python.SubmittedCode, Spec: python.SubmittedSpec, Root: d.Root, Secrets: d.secrets(),
 		Settings: settings, Progress: listener.Progress, Sealed: true,
 	}
+	if order.Kind == KindReplay {
+		return d.replay(ctx, request, order.Of)
+	}
 	if request.Sandbox, err = d.Ready(ctx); err != nil {
 		report, err = verify.Unattempted(request, err.Error()), nil
 	} else if request.Python = d.interpreter; order.Kind == KindCheck {
-		report, err = d.check(ctx, request, order)
+		request.Submitted = &verify.Submitted{Code: order.Code, Spec: order.Spec}
+		report, err = checkWithin(ctx, request, time.Now(), "send fewer functions")
 	} else {
 		report, err = d.generate(ctx, request, order, listener)
 	}
@@ -120,14 +127,14 @@ func (d *Desk) Record(ctx context.Context, report *verdict.Report) error {
 	return d.record(ctx, report, d.Options)
 }
 
-func (d *Desk) check(ctx context.Context, request verify.Request, order Order) (*verdict.Report, error) {
+// checkWithin gives up, undecided, once the order that began then has had its time.
+func checkWithin(ctx context.Context, request verify.Request, began time.Time, cure string) (*verdict.Report, error) {
 	whole := max(time.Duration(maxBudgets*request.Settings.BudgetSeconds*float64(time.Second)), maxCheckTime)
-	limited, cancel := context.WithTimeout(ctx, whole)
+	limited, cancel := context.WithDeadline(ctx, began.Add(whole))
 	defer cancel()
-	request.Submitted = &verify.Submitted{Code: order.Code, Spec: order.Spec}
 	report, err := verify.Check(limited, request)
 	if limited.Err() != nil && ctx.Err() == nil {
-		report, err = verify.Unattempted(request, fmt.Sprintf("the check did not end within the limit of %s for one request; send fewer functions", whole)), nil
+		report, err = verify.Unattempted(request, fmt.Sprintf("the check did not end within the limit of %s for one request; %s", whole, cure)), nil
 		report.Claims[0].Status, report.Sandbox = verdict.Unresolved, request.Sandbox.Name()
 		report.Conclude()
 	}

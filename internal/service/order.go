@@ -10,6 +10,7 @@ import (
 	"proofmark/internal/agent"
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang/python"
+	"proofmark/internal/ledger"
 	"proofmark/internal/project"
 	"proofmark/internal/verify"
 )
@@ -23,7 +24,7 @@ const (
 	MaxOrderAttempts = 10
 )
 
-// Submission is code and its spec. HTTP, MCP and a batch all take this object.
+// Submission is code and its spec. HTTP and a batch take this object, and MCP all of it but Strength.
 type Submission struct {
 	Code     string   `json:"code"`
 	Spec     string   `json:"spec"`
@@ -31,6 +32,7 @@ type Submission struct {
 	Require  string   `json:"require,omitempty"`
 	Budget   Duration `json:"budget,omitempty"`
 	Seed     *uint64  `json:"seed,omitempty"`
+	Strength bool     `json:"strength,omitempty"`
 }
 
 // Duration is written as for --budget. In JSON it may also be a number of seconds.
@@ -54,7 +56,12 @@ const (
 	KindCheck Kind = "check"
 	KindFix   Kind = "fix"
 	KindSolve Kind = "solve"
+	// KindReplay repeats a recorded run, from its stored sources and with its settings.
+	KindReplay Kind = "replay"
 )
+
+// WritesCode reports whether an order of this kind may ask a model.
+func (k Kind) WritesCode() bool { return k == KindFix || k == KindSolve }
 
 // Approval says what becomes of a spec that needs it.
 type Approval string
@@ -76,6 +83,8 @@ type Order struct {
 	MaxCost  *float64 `json:"max_cost,omitempty"`
 	NoModel  bool     `json:"no_model,omitempty"`
 	Approval Approval `json:"approval,omitempty"`
+	// Of is the id of the run to replay, or a prefix of it.
+	Of string `json:"of,omitempty"`
 }
 
 // FieldError is a fault of an order. Problem follows the field's name.
@@ -103,7 +112,7 @@ func (o *Order) settings(maxBudget time.Duration) (verdict.Settings, *FieldError
 	maxBudget = cmp.Or(maxBudget, DefaultMaxBudget)
 	settings := verdict.Settings{
 		Require: verdict.Verified, Seed: *cmp.Or(o.Seed, new(verify.DefaultSeed)),
-		BudgetSeconds: min(verify.DefaultBudget, maxBudget).Seconds(), RelTol: verify.DefaultRelTol,
+		BudgetSeconds: min(verify.DefaultBudget, maxBudget).Seconds(), RelTol: verify.DefaultRelTol, Strength: o.Strength,
 	}
 	if fault := cmp.Or(o.oversized(), o.misfit()); fault != nil {
 		return settings, fault
@@ -146,8 +155,14 @@ func (o *Order) oversized() *FieldError {
 func (o *Order) misfit() *FieldError {
 	hasTask := strings.TrimSpace(o.Task) != ""
 	switch {
-	case o.Kind != KindCheck && o.Kind != KindFix && o.Kind != KindSolve:
-		return fieldError("kind", "%.40q is not a kind of run; use check, fix or solve", o.Kind)
+	case o.Kind == KindReplay:
+		return o.misfitForReplay()
+	case o.Kind != KindCheck && !o.Kind.WritesCode():
+		return fieldError("kind", "%.40q is not a kind of run; use check, fix, solve or replay", o.Kind)
+	case o.Of != "":
+		return fieldError("of", "only a run of the kind replay takes one")
+	case o.Strength && o.Kind != KindCheck:
+		return fieldError("strength", "only a check measures it; leave this out, and check the code afterwards")
 	case o.Language != "" && !strings.EqualFold(o.Language, "python"):
 		return fieldError("language", "%.40q is not a language that can be checked; use python", o.Language)
 	case o.Kind == KindSolve && !hasTask:
@@ -167,4 +182,24 @@ func (o *Order) misfit() *FieldError {
 	default:
 		return nil
 	}
+}
+
+// misfitForReplay refuses what a replay would ignore, since its sender would take the verdict for one about that.
+func (o *Order) misfitForReplay() *FieldError {
+	for _, other := range []struct {
+		field   string
+		isGiven bool
+	}{
+		{"code", o.Code != ""}, {"spec", o.Spec != ""}, {"language", o.Language != ""}, {"require", o.Require != ""}, {"budget", o.Budget != ""},
+		{"seed", o.Seed != nil}, {"strength", o.Strength}, {"task", o.Task != ""}, {"attempts", o.Attempts != 0}, {"max_cost", o.MaxCost != nil},
+		{"no_model", o.NoModel}, {"approval", o.Approval != ""},
+	} {
+		if other.isGiven {
+			return fieldError(other.field, "a replay has the sources and the settings of the run that it repeats; leave this out")
+		}
+	}
+	if !ledger.IsIDPrefix(o.Of) {
+		return fieldError("of", "%.40q is not a run's id; give that of a run in the ledger", o.Of)
+	}
+	return nil
 }

@@ -37,16 +37,29 @@ func (s *Service) Load(ctx context.Context, idOrFile string, keys []ledger.Publi
 
 // Replay judges a run's stored sources again, and records that as a run of its own.
 func (s *Service) Replay(ctx context.Context, run *ledger.Run, options Options) (*verdict.Report, error) {
+	again, err := compare(run, func(earlier []verdict.Witness) (*verdict.Report, error) {
+		return s.repeat(ctx, run.Report, earlier, options)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if again.Recipe.Sealed = run.Report.Recipe.Sealed; !again.Recipe.Sealed {
+		again.Notes = append(again.Notes, s.editsSince(run.Report)...)
+	}
+	return again, s.record(ctx, again, options)
+}
+
+// compare has a run repeated, and says in the new report how the two differ.
+func compare(run *ledger.Run, repeat func(earlier []verdict.Witness) (*verdict.Report, error)) (*verdict.Report, error) {
 	first := run.Report
-	again, err := s.repeat(ctx, first, first.Recipe.Earlier, options)
+	again, err := repeat(first.Recipe.Earlier)
 	if err == nil && again.Fingerprint != first.Fingerprint && len(first.Recipe.Found) > 0 {
 		// A search that the clock cut short may not reach a counterexample that still holds.
-		again, err = s.repeat(ctx, first, ledger.Bounded(slices.Concat(first.Recipe.Found, first.Recipe.Earlier)), options)
+		again, err = repeat(ledger.Bounded(slices.Concat(first.Recipe.Found, first.Recipe.Earlier)))
 	}
 	if err != nil {
 		return nil, err
 	}
-	again.Recipe.Sealed = first.Recipe.Sealed
 	again.Replay = &verdict.Replay{
 		Of: first.ID, Reproduced: again.Fingerprint == first.Fingerprint,
 		Signer: string(run.Signer), Authenticated: run.Authenticated,
@@ -57,26 +70,35 @@ func (s *Service) Replay(ctx context.Context, run *ledger.Run, options Options) 
 	if first.IsOfStranger() { // whoever recorded that replay did not vouch for what it ran
 		again.Replay.Signer, again.Replay.Authenticated, again.Replay.Secondhand = first.Replay.Signer, false, true
 	}
-	if !first.Recipe.Sealed {
-		again.Notes = append(again.Notes, s.editsSince(first)...)
-	}
-	return again, s.record(ctx, again, options)
+	return again, nil
 }
 
 func (s *Service) repeat(ctx context.Context, first *verdict.Report, earlier []verdict.Witness, options Options) (*verdict.Report, error) {
 	if first.Project != nil {
 		return s.repeatProject(ctx, first, options)
 	}
-	if len(first.Recipe.Checks) > 0 {
-		return s.repeatPatch(ctx, first, earlier, options)
-	}
-	request := verify.Request{Stored: first, Settings: first.Settings, Earlier: earlier, Sealed: first.Recipe.Sealed}
-	if c := first.Change; c != nil {
+	if c := first.Change; c != nil && len(first.Recipe.Checks) == 0 {
 		if !filepath.IsLocal(c.Folder) {
 			return nil, fmt.Errorf("run %.8s names a working directory outside the project, so it cannot be replayed", first.ID)
 		}
-		return s.judgeChange(ctx, change.Request{Request: request, Folder: c.Folder, Refactor: c.Refactor, Haste: c.Haste}, options)
+		return s.judgeChange(ctx, change.Request{Request: storedRequest(first, earlier), Folder: c.Folder, Refactor: c.Refactor, Haste: c.Haste}, options)
 	}
+	return repeatStored(first, earlier, func(request verify.Request) (*verdict.Report, error) { return s.judge(ctx, request, options) })
+}
+
+// checker judges one file. Where, and in sight of what, is up to it.
+type checker func(verify.Request) (*verdict.Report, error)
+
+func storedRequest(first *verdict.Report, earlier []verdict.Witness) verify.Request {
+	return verify.Request{Stored: first, Settings: first.Settings, Earlier: earlier, Sealed: first.Recipe.Sealed}
+}
+
+// repeatStored repeats a run that needs nothing but its stored sources: that of a file or of a patch.
+func repeatStored(first *verdict.Report, earlier []verdict.Witness, check checker) (*verdict.Report, error) {
+	if len(first.Recipe.Checks) > 0 {
+		return repeatPatch(first, earlier, check)
+	}
+	request := storedRequest(first, earlier)
 	candidate := first.Named(verdict.RoleCandidate)
 	if candidate == nil {
 		return nil, fmt.Errorf("run %.8s read no source, so there is nothing to replay; run its check again", first.ID)
@@ -87,7 +109,7 @@ func (s *Service) repeat(ctx context.Context, first *verdict.Report, earlier []v
 	if first.Recipe.Tests {
 		request.TestsPath = "test_replay.py" // nothing is saved there
 	}
-	return s.judge(ctx, request, options)
+	return check(request)
 }
 
 // editsSince warns that a replay says nothing of a file as it is now.

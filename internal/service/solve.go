@@ -63,14 +63,14 @@ func (s *Service) Solve(ctx context.Context, solve Solve) (*verdict.Report, erro
 
 // repeatPatch holds the stored files to their specs again, and asks no model. The gates read files that no run keeps,
 // so they stand as they were recorded.
-func (s *Service) repeatPatch(ctx context.Context, first *verdict.Report, earlier []verdict.Witness, options Options) (*verdict.Report, error) {
+func repeatPatch(first *verdict.Report, earlier []verdict.Witness, judge checker) (*verdict.Report, error) {
 	checks, rest, err := draft.Split(first)
 	if err != nil {
 		return nil, err
 	}
 	again := verify.NewReport(first.Settings)
 	for i, stored := range checks {
-		check, err := s.repeat(ctx, stored, earlier, options)
+		check, err := repeatStored(stored, earlier, judge)
 		if err != nil {
 			return nil, err
 		}

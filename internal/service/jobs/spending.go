@@ -19,7 +19,7 @@ type spending struct {
 
 // spentEarlier reads it from the run's events.
 func (a *attempt) spentEarlier(ctx context.Context, r *record) (spent spending, err error) {
-	if r.Kind == service.KindCheck {
+	if !r.Kind.WritesCode() {
 		return spent, nil
 	}
 	var events []Event

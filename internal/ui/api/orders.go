@@ -39,6 +39,7 @@ func (s *server) submissionFields() map[string]*huma.Schema {
 		"spec":     spec,
 		"language": wordInAnyCase("The default is python.", "python"),
 		"require":  wordInAnyCase("The evidence that acceptance needs: proven, verified (the default) or supported.", "proven", "verified", "supported"),
+		"strength": {Type: huma.TypeBoolean, Nullable: true, Description: "For a check: plant bugs in accepted code, and count those that the spec catches."},
 		"seed": {
 			Type: huma.TypeInteger, Nullable: true, Minimum: new(0.0), Description: "The same seed tries the same inputs.",
 			Extensions: map[string]any{"maximum": uint64(math.MaxUint64)}, // which no float64 holds
@@ -58,7 +59,8 @@ func (s *server) orderBody() *huma.MediaType {
 	fields := s.submissionFields()
 	fields["code"].Nullable, fields["spec"].Nullable, fields["spec"].MinLength = true, true, nil
 	maps.Copy(fields, map[string]*huma.Schema{
-		"kind":     word("The default is check.", "check", "fix", "solve"),
+		"kind":     word("The default is check.", "check", "fix", "solve", "replay"),
+		"of":       {Type: huma.TypeString, Nullable: true, Description: "For replay: a recorded run's id, or a prefix that no other has."},
 		"task":     text("For solve: what to write, in words.", agent.MaxTaskBytes),
 		"attempts": {Type: huma.TypeInteger, Nullable: true, Minimum: new(0.0), Maximum: new(float64(service.MaxOrderAttempts)), Description: "It can only lower the server's limit. 0 is that limit."},
 		"max_cost": {Type: huma.TypeNumber, Nullable: true, Minimum: new(0.0), Description: "US dollars. It can only lower the server's limit."},
@@ -67,19 +69,31 @@ func (s *server) orderBody() *huma.MediaType {
 	})
 	fields["task"].Nullable = true
 	schema := object(fields)
+	blank, off := &huma.Schema{Enum: []any{"", nil}}, &huma.Schema{Enum: []any{false, nil}}
+	code, spec, noTask := &huma.Schema{Type: huma.TypeString}, &huma.Schema{Type: huma.TypeString, MinLength: new(1)}, &huma.Schema{Pattern: `^\s*$`}
+	unset := &huma.Schema{Enum: []any{nil}}
 	schema.AnyOf = []*huma.Schema{
-		{Title: "A check or a fix", Required: []string{"code", "spec"}, Properties: map[string]*huma.Schema{
-			"kind": word("", "check", "fix"), "code": {Type: huma.TypeString}, "spec": {Type: huma.TypeString, MinLength: new(1)}, "task": {Pattern: `^\s*$`},
+		{Title: "A check", Required: []string{"code", "spec"}, Properties: map[string]*huma.Schema{
+			"kind": word("", "check"), "code": code, "spec": spec, "task": noTask, "of": blank,
+		}},
+		{Title: "A fix", Required: []string{"kind", "code", "spec"}, Properties: map[string]*huma.Schema{
+			"kind": {Enum: []any{"fix"}}, "code": code, "spec": spec, "task": noTask, "of": blank, "strength": off,
 		}},
 		{Title: "A task", Required: []string{"kind", "task"}, Properties: map[string]*huma.Schema{
-			"kind": {Enum: []any{"solve"}}, "task": {Type: huma.TypeString, MinLength: new(1)}, "no_model": {Enum: []any{false, nil}},
+			"kind": {Enum: []any{"solve"}}, "task": {Type: huma.TypeString, MinLength: new(1)}, "no_model": off, "of": blank, "strength": off,
+		}},
+		{Title: "A replay", Required: []string{"kind", "of"}, Properties: map[string]*huma.Schema{
+			"kind": {Enum: []any{"replay"}}, "of": {Type: huma.TypeString, Pattern: "^[0-9a-fA-F]{1,32}$"},
+			"code": blank, "spec": blank, "task": blank, "language": blank, "require": blank, "budget": blank, "approval": blank,
+			"strength": off, "no_model": off, "seed": unset, "max_cost": unset, "attempts": {Enum: []any{0, nil}},
 		}},
 	}
 	wrong := service.Submission{Code: exampleWrong, Spec: exampleSpec}
 	return &huma.MediaType{Schema: schema, Examples: map[string]*huma.Example{
-		"check": {Summary: "A check", Value: service.Order{Kind: service.KindCheck, Submission: wrong}},
-		"fix":   {Summary: "A repair with no model", Value: service.Order{Kind: service.KindFix, Submission: wrong, NoModel: true}},
-		"solve": {Summary: "A task whose spec is to be approved", Value: map[string]any{"kind": "solve", "task": "The median of a list of integers", "approval": "ask"}},
+		"check":  {Summary: "A check", Value: service.Order{Kind: service.KindCheck, Submission: wrong}},
+		"fix":    {Summary: "A repair with no model", Value: service.Order{Kind: service.KindFix, Submission: wrong, NoModel: true}},
+		"solve":  {Summary: "A task whose spec is to be approved", Value: map[string]any{"kind": "solve", "task": "The median of a list of integers", "approval": "ask"}},
+		"replay": {Summary: "A recorded run, once more", Value: map[string]any{"kind": "replay", "of": "7f3a9c1e"}},
 	}}
 }
 

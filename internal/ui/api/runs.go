@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"strings"
 
@@ -34,7 +35,7 @@ type startAnswer struct {
 
 type runFilter struct {
 	State  string `query:"state" enum:"queued,running,waiting,done,error,cancelled"`
-	Kind   string `query:"kind" enum:"check,fix,solve"`
+	Kind   string `query:"kind" enum:"check,fix,solve,replay"`
 	Before string `query:"before" pattern:"^([0-9a-f]{32})?$" patternDescription:"a run's id" doc:"Only runs older than this one: the last page's next."`
 	Limit  int    `query:"limit" minimum:"1" maximum:"500" default:"20"`
 }
@@ -61,11 +62,14 @@ func (s *server) addRuns() {
 }
 
 func (s *server) addStart() {
+	s.Desk.Trusted = s.Keys // it replays the runs that this server shows
 	body := s.orderBody()
 	operation := add(s, route{
-		id: "startRun", method: http.MethodPost, path: "/v1/runs", summary: "Start a check, a fix or a task", body: body, status: http.StatusAccepted,
+		id: "startRun", method: http.MethodPost, path: "/v1/runs", summary: "Start a check, a fix, a task or a replay", body: body, status: http.StatusAccepted,
 		description: "The run is stored before the answer. If its spec then does not parse, it ends in the state `error` and names the field.",
 		problems: map[int]string{
+			http.StatusNotFound:            "There is no such run to replay.",
+			http.StatusConflict:            "The run to replay is ambiguous, is not as a trusted key signed it, or takes `proofmark replay`.",
 			http.StatusUnprocessableEntity: "A field is unknown or has a bad value, or the key was used for another request.",
 			http.StatusTooManyRequests:     "The queue is full.",
 		},
@@ -77,6 +81,9 @@ func (s *server) addStart() {
 		}
 		if err == nil && (order.Kind == service.KindCheck || order.Kind == service.KindFix) && order.Task == "" {
 			err = require(given, "code", "spec")
+		}
+		if err == nil && order.Kind == service.KindReplay {
+			err = s.resolveReplay(ctx, &order)
 		}
 		if err != nil {
 			return nil, err
@@ -94,6 +101,23 @@ func (s *server) addStart() {
 	repeated := *operation.Responses["202"]
 	repeated.Description = "The key has already started this run."
 	operation.Responses["200"] = &repeated
+}
+
+// resolveReplay refuses at once what a worker would, and completes a prefix while it still names one run.
+func (s *server) resolveReplay(ctx context.Context, order *service.Order) error {
+	if err := s.Desk.Validate(*order); err != nil {
+		return err
+	}
+	ctx, cancel := promptly(ctx)
+	defer cancel()
+	run, err := s.Desk.ToReplay(ctx, order.Of)
+	if fault, is := errors.AsType[*service.FieldError](err); is {
+		return newProblem(http.StatusConflict, fault.Field, "%s", fault.Problem)
+	} else if err != nil {
+		return ledgerProblem(ctx, "of", err)
+	}
+	order.Of = run.Report.ID
+	return nil
 }
 
 func (s *server) addApproval() {

@@ -54,8 +54,9 @@ func TestEverythingIsDescribed(t *testing.T) {
 func TestCheckTakesExactlyASubmission(t *testing.T) {
 	var fields, parameters []string
 	for field := range reflect.TypeFor[service.Submission]().Fields() {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		fields = append(fields, name)
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "strength" { // the tool's output schema has no survivors
+			fields = append(fields, name)
+		}
 	}
 	for name := range newWorkplace(t, nil).connect().tools["check"].InputSchema.(object)["properties"].(object) {
 		parameters = append(parameters, name)
