@@ -104,8 +104,8 @@ func Run(ctx context.Context, request change.Request, job Job) (*Result, error) 
 
 func (r *run) isFix() bool { return r.Task == "" }
 
-func (r *run) tell(format string, args ...any) {
-	r.Events.Send(verdict.Event{Kind: verdict.EventStage, Text: fmt.Sprintf(format, args...)})
+func (r *run) tell(stage verdict.Stage, format string, args ...any) {
+	r.Events.Send(verdict.Event{Kind: verdict.EventStage, Stage: stage, Text: fmt.Sprintf(format, args...)})
 }
 
 func (r *run) stop(why verdict.Stop, reason string) {

@@ -34,6 +34,7 @@ type coding struct {
 // candidate is a patch to the project as it was, and later its verdict.
 type candidate struct {
 	patch  patch.Patch
+	edit   string // a diff from the attempt that it repairs, if any
 	judged *draft.Judged
 }
 
@@ -75,7 +76,7 @@ func (c *coding) begin(ctx context.Context, l *codeLoop) error {
 	if slices.ContainsFunc(c.specs, func(spec *draft.Spec) bool { return c.draft.Original(spec.File) == nil }) {
 		return nil
 	}
-	c.tell("checking the code as it is")
+	c.tell(verdict.StageChecking, "checking the code as it is")
 	limited, cancel := c.budget.Context(ctx)
 	defer cancel()
 	first := &candidate{}
@@ -83,7 +84,10 @@ func (c *coding) begin(ctx context.Context, l *codeLoop) error {
 	if err != nil {
 		return err
 	}
-	c.tell("%s: %s", judgement.Status, judgement.Reason)
+	c.Events.Send(verdict.Event{
+		Kind: verdict.EventStage, Stage: verdict.StageChecked, Text: fmt.Sprintf("%s: %s", judgement.Status, judgement.Reason),
+		Status: judgement.Status, Objections: judgement.Objections,
+	})
 	if !c.isFix() {
 		c.wasMet = first.judged.MeetsSpecs
 		return nil
@@ -224,7 +228,19 @@ func (c *coding) Read(text string, turn loop.Turn[*candidate]) (*candidate, stri
 	if c.wasMet && len(proposed) == 0 {
 		return nil, "", errors.New("the reply changes nothing")
 	}
-	return &candidate{patch: proposed}, c.keyOf(proposed), nil
+	read := &candidate{patch: proposed}
+	if turn.Repair != nil && turn.Repair.Number > 0 {
+		read.edit = c.editOf(base, contents)
+	}
+	return read, c.keyOf(proposed), nil
+}
+
+func (c *coding) editOf(base patch.Patch, contents map[string]string) string {
+	var edit patch.Patch
+	for _, file := range slices.Sorted(maps.Keys(contents)) {
+		edit = append(edit, patch.File{Path: file, Old: c.contentOf(base, file), New: contents[file]})
+	}
+	return edit.Diff()
 }
 
 // resolve takes a bare name for the target that it ends, since models drop folders.
@@ -266,7 +282,10 @@ func (c *coding) Judge(ctx context.Context, proposed *candidate) (judgement loop
 	report := proposed.judged.Report
 	findings := findingsOf(report)
 	c.lessons.add(findings)
-	judgement = loop.Judgement{Status: report.Status, Reason: gistOf(report, findings), Patch: proposed.patch.Diff(), Merit: report.Grade}
+	judgement = loop.Judgement{
+		Status: report.Status, Reason: gistOf(report, findings), Objections: objectionsOf(findings),
+		Patch: proposed.patch.Diff(), Edit: proposed.edit, Merit: report.Grade,
+	}
 	if proposed.judged.MeetsSpecs {
 		judgement.Merit += 1 / float64(1+len(findings))
 	}

@@ -43,6 +43,13 @@ func findingsOf(r *verdict.Report) (findings []finding) {
 	return findings[:min(len(findings), maxFindings)]
 }
 
+func objectionsOf(findings []finding) (objections []verdict.Objection) {
+	for _, f := range findings {
+		objections = append(objections, verdict.Objection{Problem: f.Problem, Call: f.Call, Expected: f.Expected, Got: f.Got, Where: f.Traceback})
+	}
+	return objections
+}
+
 func isObstructedByCandidate(r *verdict.Report, claim verdict.Claim) bool {
 	return claim.Obstacle != nil && candidateLine(r, *claim.Obstacle) != ""
 }

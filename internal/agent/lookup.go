@@ -17,7 +17,7 @@ func (r *run) lookUp(ctx context.Context) {
 		r.research = append(r.research, claim)
 		return
 	}
-	r.tell("searching the documentation")
+	r.tell(verdict.StageSearching, "searching the documentation")
 	limited, cancel := context.WithTimeout(ctx, r.budget.Left()/4)
 	defer cancel()
 	var err error
@@ -30,11 +30,13 @@ func (r *run) lookUp(ctx context.Context) {
 		claim.Reason = "the search found nothing"
 	}
 	if claim.Reason != "" {
-		r.tell("going on without research: %s", claim.Reason)
+		r.tell(verdict.StageNoResearch, "going on without research: %s", claim.Reason)
 		r.research = append(r.research, claim)
 	}
 	for _, source := range r.sources {
-		r.tell("source: %s", source.URL)
+		r.Events.Send(verdict.Event{
+			Kind: verdict.EventStage, Stage: verdict.StageFound, Text: "source: " + source.URL, Document: &verdict.Document{Title: source.Title, URL: source.URL},
+		})
 		claim.Status, claim.Scope, claim.Source = verdict.Supported, source.Title, source.URL
 		r.research = append(r.research, claim)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"proofmark/internal/agent/loop"
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/verify"
 )
@@ -39,17 +40,18 @@ func (c *coding) mend(ctx context.Context, l *codeLoop) error {
 	} else if err != nil {
 		return err
 	}
+	var judgement loop.Judgement
 	if c.suspects = mended.Suspects; found == nil {
 		record.Status, record.Reason = verdict.Failed, fmt.Sprintf("none of %d small edits meets the spec", mended.Tried)
 		if l.Stopped != "" || time.Since(began) >= within {
 			record.Reason += ", and the search was cut short"
 		}
 	} else {
-		record.Status, record.Patch = found.Status, found.Patch
+		record.Status, record.Patch, judgement = found.Status, found.Patch, found.Judgement
 		if l.Tries = append(l.Tries, found); found.Ends != "" {
 			l.Stopped, l.Reason = found.Ends, ""
 		}
 	}
-	l.Record(record, began)
+	l.Record(record, judgement, began)
 	return nil
 }

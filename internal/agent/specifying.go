@@ -56,7 +56,7 @@ func (r *run) draftSpecs(ctx context.Context) (*Result, error) {
 	if work.context, err = r.gather(ctx, files, nil, nil); err != nil {
 		return nil, err
 	}
-	r.tell("asking for a spec")
+	r.tell(verdict.StageDrafting, "asking for a spec")
 	l := &loop.Loop[*proposedSpecs]{Name: "spec", Work: work, Models: r.Models, Budget: r.budget, Events: r.Events}
 	l.Route = loop.RouteFor(r.complexity(work.context), len(r.Models.Tiers))
 	err = l.Run(ctx)
@@ -178,7 +178,11 @@ func (s *specifying) Judge(ctx context.Context, proposed *proposedSpecs) (loop.J
 		return loop.Judgement{Status: verdict.Supported, Reason: "no fault was found in it, and no lazy function meets it", Merit: 1, Ends: verdict.StopAccepted, Patch: written.Diff()}, nil
 	}
 	merit := float64(len(proposed.examined)) / float64(len(proposed.texts)) / float64(1+len(proposed.problems))
-	return loop.Judgement{Status: verdict.Unresolved, Reason: proposed.problems[0], Merit: merit, Patch: written.Diff()}, nil
+	judgement := loop.Judgement{Status: verdict.Unresolved, Reason: proposed.problems[0], Merit: merit, Patch: written.Diff()}
+	for _, problem := range proposed.problems[:min(len(proposed.problems), maxFindings)] {
+		judgement.Objections = append(judgement.Objections, verdict.Objection{Problem: problem})
+	}
+	return judgement, nil
 }
 
 func problemsOf(spec *draft.Spec) (problems []string) {

@@ -19,7 +19,7 @@ func (r *run) takeUsersSpecs(ctx context.Context) (*Result, error) {
 		if target.Spec == "" {
 			continue
 		}
-		r.tell("examining the spec %s", target.Spec)
+		r.tell(verdict.StageExamining, "examining the spec %s", target.Spec)
 		spec, err := r.draft.Examine(ctx, target, nil)
 		if err != nil {
 			return nil, err
@@ -46,7 +46,11 @@ func (r *run) freeze(ctx context.Context) error {
 		}
 		spec.Doubt = doubtOf(spec)
 		frozen.Approved = spec.Doubt == nil
-		r.Events.Send(verdict.Event{Kind: verdict.EventSpec, Spec: new(frozen)})
+		event := verdict.Event{Kind: verdict.EventSpec, Spec: new(frozen)}
+		if spec.Text == nil {
+			event.Source = spec.Sources()[0].Text
+		}
+		r.Events.Send(event)
 		if !frozen.Approved && r.Approve != nil {
 			r.budget.Pause(func() { frozen.Approved = r.Approve(ctx, frozen) })
 		}

@@ -56,6 +56,9 @@ type Judgement struct {
 	Status verdict.Status
 	Reason string
 	Patch  string
+	// Edit and Objections are only told of.
+	Edit       string
+	Objections []verdict.Objection
 	// Merit ranks the candidates; 1 is the distance from all wrong to all right.
 	Merit float64
 	// Ends is set if no further attempt is wanted.
@@ -118,11 +121,11 @@ func (l *Loop[C]) Tell(event verdict.Event) {
 	l.Events.Send(event)
 }
 
-// Record ends an attempt.
-func (l *Loop[C]) Record(attempt verdict.Attempt, began time.Time) {
+// Record ends an attempt. Its judgement is empty if nothing new was judged.
+func (l *Loop[C]) Record(attempt verdict.Attempt, judgement Judgement, began time.Time) {
 	attempt.Seconds = seconds(began)
 	l.Attempts = append(l.Attempts, attempt)
-	l.Tell(verdict.Event{Kind: verdict.EventAttempt, Attempt: &attempt})
+	l.Tell(verdict.Event{Kind: verdict.EventAttempt, Attempt: &attempt, Edit: judgement.Edit, Objections: judgement.Objections})
 }
 
 func (l *Loop[C]) stop(why verdict.Stop, reason string) { l.Stopped, l.Reason = why, reason }
@@ -152,8 +155,11 @@ func (l *Loop[C]) attempt(ctx context.Context) error {
 	record := verdict.Attempt{
 		Number: len(l.Attempts) + 1, Model: tier.ID, Tier: l.Route.Tier + 1, Why: l.Route.Why, Afresh: l.turn.Afresh, Status: verdict.NotRun,
 	}
-	l.Tell(verdict.Event{Kind: verdict.EventAsking, Attempt: new(record)})
-	defer func() { l.Record(record, began) }()
+	l.Tell(verdict.Event{Kind: verdict.EventAsking, Attempt: new(record), Routing: &verdict.Routing{
+		Complexity: l.Route.complexity, Tiers: len(l.Models.Tiers), Attempts: l.Budget.Attempts, MaxCost: l.Budget.Cost, MaxSeconds: l.Budget.Time.Seconds(),
+	}})
+	var judgement Judgement
+	defer func() { l.Record(record, judgement, began) }()
 	reply, err := l.Models.Provider.Complete(ctx, model.Request{
 		Model: tier.ID, Messages: messages, MaxTokens: room, Temperature: l.temperature,
 		OnText: func(chars int) {
@@ -166,7 +172,7 @@ func (l *Loop[C]) attempt(ctx context.Context) error {
 		record.Reason = l.suffer(ctx, err)
 		return nil
 	}
-	l.weigh(ctx, reply.Text, &record)
+	judgement = l.weigh(ctx, reply.Text, &record)
 	return nil
 }
 
@@ -187,12 +193,12 @@ func (l *Loop[C]) suffer(ctx context.Context, err error) string {
 	return err.Error()
 }
 
-func (l *Loop[C]) weigh(ctx context.Context, reply string, record *verdict.Attempt) {
+func (l *Loop[C]) weigh(ctx context.Context, reply string, record *verdict.Attempt) Judgement {
 	candidate, key, err := l.Work.Read(reply, l.turn)
 	l.temperature, l.turn.Mishap = steady, ""
 	if err != nil {
 		l.discard(record, err)
-		return
+		return Judgement{}
 	}
 	if at := slices.IndexFunc(l.Tries, func(try *Try[C]) bool { return try.Key == key }); at >= 0 {
 		earlier := l.Tries[at]
@@ -200,7 +206,7 @@ func (l *Loop[C]) weigh(ctx context.Context, reply string, record *verdict.Attem
 		l.Tries = append(l.Tries, &Try[C]{record.Number, earlier.Candidate, key, earlier.Judgement})
 		l.turn.Mishap = "it repeated code that had already been refused"
 		l.setBack(fmt.Sprintf("attempt %d repeated a refused candidate", record.Number), nil)
-		return
+		return Judgement{}
 	}
 	l.Tell(verdict.Event{Kind: verdict.EventJudging, Attempt: new(*record)})
 	judgement, err := l.Work.Judge(ctx, candidate)
@@ -208,19 +214,20 @@ func (l *Loop[C]) weigh(ctx context.Context, reply string, record *verdict.Attem
 		if record.Reason = "its check did not end"; isHalt {
 			l.stop(halt.Why, halt.Error())
 		}
-		return
+		return Judgement{}
 	}
 	if err != nil {
 		l.discard(record, err)
-		return
+		return Judgement{}
 	}
 	record.Status, record.Reason, record.Patch = judgement.Status, judgement.Reason, judgement.Patch
 	try := &Try[C]{record.Number, candidate, key, judgement}
 	if l.Tries = append(l.Tries, try); judgement.Ends != "" {
 		l.stop(judgement.Ends, "")
-		return
+	} else {
+		l.setBack(fmt.Sprintf("the verifier refused attempt %d", record.Number), try)
 	}
-	l.setBack(fmt.Sprintf("the verifier refused attempt %d", record.Number), try)
+	return judgement
 }
 
 func (l *Loop[C]) discard(record *verdict.Attempt, why error) {

@@ -12,15 +12,17 @@ type Route struct {
 	Tier int
 	Why  string
 
-	abandoned []int
+	complexity verdict.Complexity
+	abandoned  []int
 }
 
 // RouteFor gives each tier an equal span of the scores.
 func RouteFor(complexity verdict.Complexity, tiers int) Route {
-	if tiers == 1 {
-		return Route{Why: "it is the only tier"}
+	route := Route{Why: "it is the only tier", complexity: complexity}
+	if tiers > 1 {
+		route.Tier, route.Why = min(complexity.Score*tiers/100, tiers-1), fmt.Sprintf("the task's complexity is %d of 100", complexity.Score)
 	}
-	return Route{Tier: min(complexity.Score*tiers/100, tiers-1), Why: fmt.Sprintf("the task's complexity is %d of 100", complexity.Score)}
+	return route
 }
 
 // next returns the nearest tier in a direction that has not been abandoned.

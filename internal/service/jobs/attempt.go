@@ -168,7 +168,7 @@ func (a *attempt) listener(ctx context.Context) service.Listener {
 		// This waits for the database, so no model is asked unless the run is ours and the asking is on record.
 		Events: func(event verdict.Event) {
 			if event.Kind != verdict.EventWriting {
-				a.tellEvent(ctx, string(event.Kind), event)
+				a.tellEvent(ctx, string(event.Kind), toStore(event))
 			}
 		},
 	}

@@ -8,7 +8,7 @@ import (
 
 // The kinds of event, beside those of verdict.Event, which is the data of its own kinds.
 const (
-	EventState    = "state"    // the Run without its report; one of these comes first, and one last
+	EventState    = "state"    // the Run without its report; one of these comes first, with the order's Outline, and one last
 	EventProgress = "progress" // subject, inputs and fraction
 	EventApproval = "approval" // approved and timed_out
 )

@@ -29,7 +29,7 @@ func (q *Queue) Submit(ctx context.Context, order service.Order, idempotencyKey 
 	if err != nil {
 		return nil, false, err
 	}
-	s := submission{id: newID(), kind: order.Kind, body: body}
+	s := submission{id: newID(), kind: order.Kind, outline: outlineOf(order), body: body}
 	if idempotencyKey != "" {
 		s.keyHash, s.orderHash = new(verdict.Digest(idempotencyKey)), new(verdict.Digest(string(body)))
 	}
@@ -57,6 +57,7 @@ func (q *Queue) Submit(ctx context.Context, order service.Order, idempotencyKey 
 type submission struct {
 	id                 string
 	kind               service.Kind
+	outline            Outline
 	body               []byte
 	keyHash, orderHash *string
 }
@@ -100,7 +101,7 @@ func (t *transaction) admit(s submission) (*record, error) {
 	if err := t.addJob(r, priorityNew); err != nil {
 		return nil, err
 	}
-	if err := t.addEvent(r, EventState, r.Run); err != nil {
+	if err := t.addEvent(r, EventState, opening{r.Run, s.outline}); err != nil {
 		return nil, err
 	}
 	if err := t.exec("INSERT INTO queue_orders (run, body) VALUES ($1, $2)", r.ID, s.body); err != nil {

@@ -54,6 +54,9 @@ func (s *server) addCheck() {
 }
 
 func (s *server) submit(ctx context.Context, order service.Order, key string) (run *jobs.Run, isNew bool, err error) {
+	if redact := s.Desk.Agent.Redact; redact != nil {
+		order.Task = redact(order.Task) // the run's first event keeps it
+	}
 	if err := s.Desk.Validate(order); err != nil {
 		return nil, false, err
 	}
