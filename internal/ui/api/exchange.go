@@ -80,15 +80,18 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("Referrer-Policy", "no-referrer")
+	w.Header().Set("Cross-Origin-Resource-Policy", "same-origin")
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'")
 	if refusal := s.admit(e, r, route); refusal != nil {
 		if r.ContentLength != 0 {
 			w.Header().Set("Connection", "close") // or the answer would wait for the rest of the body
 		}
-		refusal.write(e)
-		return
+		refuse(e, r, refusal)
+	} else if isSigningIn(r, route) {
+		s.signIn(e, r)
+	} else {
+		s.mux.ServeHTTP(e, r)
 	}
-	s.mux.ServeHTTP(e, r)
 }
 
 // admit reads no body before the token is accepted.
@@ -99,7 +102,10 @@ func (s *server) admit(e *exchange, r *http.Request, route string) *problem {
 	if route == healthPath {
 		return nil
 	}
-	if refusal := s.guard.check(r, route == welcomeRoute); refusal != nil {
+	if refusal := s.guard.checkSite(r); refusal != nil || isSigningIn(r, route) {
+		return refusal
+	}
+	if refusal := s.guard.checkCredentials(r); refusal != nil {
 		return refusal
 	}
 	if route == "" {
@@ -157,7 +163,7 @@ func (s *server) account(e *exchange, r *http.Request, route string, took time.D
 	}
 	if e.cause != nil {
 		attributes, level = append(attributes, "error", e.cause.Error()), slog.LevelError
-	} else if status == http.StatusOK && (route == healthPath || route == metricsPath) {
+	} else if (status == http.StatusOK || status == http.StatusNotModified) && (route == healthPath || route == metricsPath || strings.HasPrefix(route, "/static/") || strings.HasPrefix(route, "/parts/") && method == http.MethodGet) {
 		level = slog.LevelDebug
 	}
 	s.Logger.Log(r.Context(), level, "request", attributes...)

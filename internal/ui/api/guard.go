@@ -11,6 +11,8 @@ import (
 	"strings"
 )
 
+const challenge = `Bearer realm="proofmark"`
+
 // guard keeps out whoever lacks the token, and pages of other sites in the browser of someone who has it.
 type guard struct {
 	digest [sha256.Size]byte // of the token, so that its length does not show either
@@ -27,21 +29,50 @@ func newGuard(token string, bound net.Addr, hosts []string) guard {
 	return g
 }
 
-func (g guard) check(r *http.Request, isLink bool) *problem {
+// checkSite refuses a request that was meant for another server, or sent by another site.
+func (g guard) checkSite(r *http.Request) *problem {
 	if name := hostName(r.Host); !g.knowsHost(name) {
 		return newProblem(http.StatusForbidden, "Host", "%.80q is not a name of this server; use its address, or start it with --allow-host NAME", name)
 	}
 	for _, origin := range r.Header.Values("Origin") {
 		if !g.knowsOrigin(origin, r.Host) {
-			return newProblem(http.StatusForbidden, "Origin", "a page of another site may not call this server; call it from a program")
+			return foreignPage()
 		}
 	}
+	return nil
+}
+
+func (g guard) checkCredentials(r *http.Request) *problem {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if strings.EqualFold(scheme, "Bearer") && g.knowsToken(strings.TrimSpace(token)) || isLink && g.knowsToken(r.URL.Query().Get("token")) {
+	switch {
+	case strings.EqualFold(scheme, "Bearer") && g.knowsToken(strings.TrimSpace(token)):
+		return nil
+	case !g.knowsSession(r):
+		return noToken()
+	case !isOwnPage(r):
+		return foreignPage()
+	default:
 		return nil
 	}
+}
+
+// isOwnPage tells that a browser did not lend its cookie to another page. SameSite is not enough, since it takes
+// every port of a host for one site. A link from elsewhere may still open a page, as that changes nothing.
+func isOwnPage(r *http.Request) bool {
+	if r.Method != http.MethodGet && r.Method != http.MethodHead {
+		return r.Header.Get("Origin") != "" // and checkSite has seen that it is this server's
+	}
+	return slices.Contains([]string{"", "none", "same-origin"}, r.Header.Get("Sec-Fetch-Site")) ||
+		r.Header.Get("Sec-Fetch-Dest") == "document" && wantsPage(r)
+}
+
+func foreignPage() *problem {
+	return newProblem(http.StatusForbidden, "Origin", "a page of another site may not call this server; call it from a program")
+}
+
+func noToken() *problem {
 	return newProblem(http.StatusUnauthorized, "Authorization", "the token is missing or wrong; send `Authorization: Bearer TOKEN`, with PROOFMARK_TOKEN or the one that serve printed").
-		with("WWW-Authenticate", `Bearer realm="proofmark"`)
+		with("WWW-Authenticate", challenge)
 }
 
 func (g guard) knowsToken(token string) bool {

@@ -19,7 +19,7 @@ import (
 func TestEveryRouteButHealthWantsTheToken(t *testing.T) {
 	t.Parallel()
 	f := start(t)
-	paths := []string{"/", "/mcp", "/docs", "/nowhere", "//healthz", "/healthz/", "/healthz/../metrics"}
+	paths := []string{"/", "/mcp", "/about", "/static/app.js", "/parts/status", signInPath, signOutPath, "/docs", "/nowhere", "//healthz", "/healthz/", "/healthz/../metrics"}
 	for path := range f.document["paths"].(fields) {
 		paths = append(paths, strings.ReplaceAll(path, "{id}", "7f"))
 	}
@@ -36,7 +36,6 @@ func TestEveryRouteButHealthWantsTheToken(t *testing.T) {
 			}
 		}
 	}
-	f.get("/?token="+token, "Authorization", "").is(200).says(documentPath, "curl")
 	f.get("/?token=wrong", "Authorization", "").refuses(401, "Authorization")
 	f.get("/v1/status", "Authorization", "bearer "+token).is(200)
 	f.get(healthPath, "Authorization", "", "Host", "probe.example", "Origin", "null").is(200)

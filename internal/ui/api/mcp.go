@@ -11,9 +11,11 @@ import (
 	"proofmark/internal/verify"
 )
 
+const mcpPath = "/mcp"
+
 // addMCP is not in the OpenAPI document, since MCP describes itself.
 func (s *server) addMCP() {
-	s.mux.Handle("/mcp", mcp.Handler(mcp.Config{Desk: s.Desk, Settings: s.Settings, Version: s.Desk.Version, Keys: s.Keys, Fill: s.fill}))
+	s.mux.Handle(mcpPath, mcp.Handler(mcp.Config{Desk: s.Desk, Settings: s.Settings, Version: s.Desk.Version, Keys: s.Keys, Fill: s.fill}))
 }
 
 // fill puts a tool's order through the queue.

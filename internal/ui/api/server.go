@@ -132,7 +132,8 @@ func newServer(stopping context.Context, bound net.Addr, config Config) (*server
 	s.addStatus()
 	s.addMetrics()
 	s.addMCP()
-	s.addWelcome()
+	s.addSession()
+	s.addPages()
 	return s, s.addDocument()
 }
 

@@ -16,8 +16,7 @@ import (
 )
 
 const (
-	healthPath   = "/healthz"
-	welcomeRoute = "/{$}"
+	healthPath = "/healthz"
 	// statsTimeout is short, since the status is wanted most when the database is away.
 	statsTimeout = 3 * time.Second
 )
@@ -58,6 +57,10 @@ func (s *server) addStatus() {
 }
 
 func (s *server) getStatus(ctx context.Context, _ *struct{}) (*struct{ Body systemStatus }, error) {
+	return &struct{ Body systemStatus }{s.readStatus(ctx)}, nil
+}
+
+func (s *server) readStatus(ctx context.Context) systemStatus {
 	status := systemStatus{
 		Version: s.Desk.Version, Parts: s.status.Parts(),
 		Limits: limits{service.MaxOrderBytes, service.MaxSourceBytes, s.maxBudget().Seconds(), s.MaxQueue, s.MaxStreams},
@@ -77,7 +80,7 @@ func (s *server) getStatus(ctx context.Context, _ *struct{}) (*struct{ Body syst
 	status.Ready = !slices.ContainsFunc(status.Parts, func(part service.Component) bool {
 		return part.IsBroken() && !slices.Contains([]string{"z3", "models", "research"}, part.Name)
 	})
-	return &struct{ Body systemStatus }{status}, nil
+	return status
 }
 
 func (s *server) databasePart() service.Component {

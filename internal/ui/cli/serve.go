@@ -40,9 +40,10 @@ func (run *invocation) serveCommand() *cobra.Command {
 	f := serveFlags{address: defaultAddress, grace: jobs.DefaultGrace}
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Serve checks, runs and the ledger over HTTP and MCP",
+		Short: "Serve the workbench, and checks, runs and the ledger over HTTP and MCP",
 		Long: `Serve takes code and specs over HTTP, and over MCP at /mcp. Runs go through a
 durable queue in the ledger's database, and /openapi.json describes every route.
+In a browser, the same address is the workbench.
 
 Each request but GET /healthz wants "Authorization: Bearer TOKEN". ` + tokenVariable + `
 sets the token; without it, serve makes one and prints a link that carries it.`,

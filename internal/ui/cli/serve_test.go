@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"io"
 	"net/http"
+	"net/http/cookiejar"
 	"os"
 	"os/exec"
 	"strings"
@@ -40,7 +41,8 @@ func TestServePrintsHowToReachItAndEndsOnSIGTERM(t *testing.T) {
 		if c.token == "" {
 			link = lastWord()
 		}
-		response, err := http.Get(link)
+		jar, _ := cookiejar.New(nil)
+		response, err := (&http.Client{Jar: jar}).Get(link)
 		if err != nil || response.StatusCode != http.StatusOK {
 			t.Fatalf("%s: %v, %v", link, response, err)
 		}
