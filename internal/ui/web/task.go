@@ -1,0 +1,103 @@
+package web
+
+import (
+	"cmp"
+	_ "embed"
+	"net/http"
+	"slices"
+
+	"proofmark/internal/agent/loop"
+	"proofmark/internal/service"
+	"proofmark/internal/service/jobs"
+)
+
+const recentTasks = 8
+
+// A wrong standard deviation, which small edits repair with no model.
+var (
+	//go:embed repair/spread.py
+	repairCode string
+	//go:embed repair/spread_spec.py
+	repairSpec string
+)
+
+func (s *site) addTask() {
+	s.page("GET /task", "task", s.newTask)
+	s.addTimeline()
+}
+
+type taskForm struct {
+	Models, Research service.Component
+	// Attempts is what a task gets unless it asks, and MostAttempts the most that it may ask for.
+	Attempts, MostAttempts int
+	MaxCost                *float64
+	MaxSeconds             float64
+	Code, Spec             string // of the repair that needs no model
+	Recent                 []recentTask
+}
+
+type recentTask struct {
+	queuedRun
+	Task string
+}
+
+func (s *site) newTask(r *http.Request) (view, error) {
+	limits := s.Desk.Agent.Limits
+	form := taskForm{
+		Attempts: cmp.Or(limits.Attempts, loop.DefaultAttempts), MostAttempts: min(cmp.Or(limits.Attempts, service.MaxOrderAttempts), service.MaxOrderAttempts),
+		MaxCost: limits.Cost, MaxSeconds: cmp.Or(limits.Time, loop.DefaultTime).Seconds(), Code: repairCode, Spec: repairSpec,
+	}
+	_, parts := s.Parts(r.Context())
+	for _, part := range parts {
+		switch part.Name {
+		case "models":
+			form.Models = part
+		case "research":
+			form.Research = part
+		}
+	}
+	var err error
+	form.Recent, err = s.recentTasks(r)
+	return view{"New task", form}, err
+}
+
+func (s *site) recentTasks(r *http.Request) (recent []recentTask, err error) {
+	var runs []jobs.Run
+	for _, kind := range []service.Kind{service.KindSolve, service.KindFix} {
+		some, err := s.Queue.List(r.Context(), jobs.Filter{Kind: kind, Limit: recentTasks})
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, some...)
+	}
+	slices.SortStableFunc(runs, func(a, b jobs.Run) int { return b.Created.Compare(a.Created) })
+	runs = runs[:min(len(runs), recentTasks)]
+	outlines, err := s.Queue.Outlines(r.Context(), runs)
+	for _, run := range runs {
+		recent = append(recent, recentTask{queuedRun{run}, outlines[run.ID].Task})
+	}
+	return recent, err
+}
+
+// queuedRun has the words for a run of the queue.
+type queuedRun struct{ jobs.Run }
+
+func (r queuedRun) Noun() string {
+	nouns := map[service.Kind]string{service.KindSolve: "Task", service.KindFix: "Repair", service.KindCheck: "Check", service.KindReplay: "Replay"}
+	return cmp.Or(nouns[r.Kind], "Run")
+}
+
+type runStanding struct{ Word, Tone string }
+
+func (r queuedRun) Standing() runStanding {
+	switch {
+	case r.State == jobs.StateDone && r.Kind == service.KindReplay: // only its report says whether it reproduced
+		return runStanding{"Done", ""}
+	case r.State == jobs.StateDone && r.Accepted:
+		return runStanding{"Accepted", "good"}
+	}
+	return map[jobs.State]runStanding{
+		jobs.StateQueued: {"Queued", ""}, jobs.StateRunning: {"Running", "info"}, jobs.StateWaiting: {"Needs your approval", "warn"},
+		jobs.StateDone: {"Refused", "bad"}, jobs.StateError: {"Error", "bad"}, jobs.StateCancelled: {"Cancelled", ""},
+	}[r.State]
+}
