@@ -46,6 +46,8 @@ type Candidate interface {
 	HiddenFile(functions []string) string
 	// Doctests returns the examples in the program's own documentation.
 	Doctests() ([]Doctest, error)
+	// Statements returns, in order, the lines of the named file that an Outcome's Ran can hold.
+	Statements() []int
 	// Marks returns the changed line that each of some branches stands for.
 	Marks() map[uint32]Line
 	// Mutants returns the bugs that can be planted in some functions and in what they use.

@@ -46,6 +46,7 @@ type Details struct {
 	Traits value.Encoded
 
 	Reached []uint32      // branches that no call of this worker had run and then completed
+	Ran     []uint32      // lines of the candidate's own file that no call had run since it was loaded
 	Trace   []value.Value // each (site, occurrence, is modulo, left, right)
 
 	Arguments    value.Encoded // with built values in place of their recipes
@@ -86,6 +87,7 @@ type Broken struct {
 const (
 	maxListed = 1024
 	maxTraced = 96
+	maxRan    = 4000
 
 	maxHintBytes = 400
 	maxHintBits  = 2048
@@ -125,6 +127,9 @@ func decodeDetails(v value.Value) *Details {
 	}
 	for _, branch := range listed(v.Get("reached"), maxListed) {
 		d.Reached = append(d.Reached, uint32(branch.Int.Int()))
+	}
+	for _, line := range listed(v.Get("ran"), maxRan) {
+		d.Ran = append(d.Ran, uint32(line.Int.Int()))
 	}
 	for _, comparison := range listed(v.Get("trace"), maxTraced) {
 		d.Trace = append(d.Trace, hint(comparison))

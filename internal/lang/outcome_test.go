@@ -53,7 +53,7 @@ func FuzzOutcome(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if o.Kind > Unstated || o.Steps < 0 || len(o.Reached) > maxListed || len(o.Trace) > maxTraced {
+		if o.Kind > Unstated || o.Steps < 0 || len(o.Reached) > maxListed || len(o.Trace) > maxTraced || len(o.Ran) > maxRan {
 			t.Fatalf("out of bounds: %+v", o)
 		}
 		if o.Kind == Raised {

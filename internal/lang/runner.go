@@ -149,6 +149,12 @@ func (r *Runner) Become(variant Variant, within time.Duration) error {
 	return r.loadVariant()
 }
 
+// Reload has the running worker import the program anew, and reports whether it did. It starts no process.
+// The Runner is good for hints alone from then on.
+func (r *Runner) Reload(within time.Duration) bool {
+	return r.worker != nil && r.Become(Variant{"op": value.OfStr("reload")}, within) == nil
+}
+
 func (r *Runner) loadVariant() error {
 	r.history, r.historyBytes, r.disturbed, r.oneByOne = nil, 0, false, false
 	var raised *Exception

@@ -32,6 +32,7 @@ type failure struct {
 	target   target
 	breach   breach
 	spelling spelling
+	example  *verdict.Counterexample
 }
 
 func (s *session) lastFailure() failure { return s.failures[len(s.failures)-1] }
@@ -270,7 +271,7 @@ func (r *refuter) fail(t *trial, b breach, how spelling, fallback string) {
 		reason = tell(example, b.manner)
 	}
 	claim.Status, claim.Reason, claim.Counterexample = verdict.Failed, reason, example
-	r.failures = append(r.failures, failure{t, r.target, b, how})
+	r.failures = append(r.failures, failure{t, r.target, b, how, example})
 }
 
 // locate finds the line at which the candidate returned, raised or looped. It is only a pointer for the reader.

@@ -32,6 +32,7 @@ type session struct {
 	functions value.Value // that the candidate has: a line for each, or None if it cannot be called
 	members   value.Value // what else it has, for the laws
 	branches  branches
+	ran       lineSet
 	unusable  *verdict.Claim // why the candidate cannot be run at all
 	// importTime is what loading both sides took, and loadTime what doing so again will cost the budget.
 	importTime, loadTime time.Duration
@@ -67,7 +68,7 @@ func (s *session) close() {
 }
 
 func (s *session) run() error {
-	s.notation = s.candidate.Notation(value.Value{})
+	s.notation, s.ran = s.candidate.Notation(value.Value{}), newLineSet(s.candidate)
 	if !s.hasSpec() {
 		if done, err := s.checkDocumentation(); done || err != nil {
 			return err

@@ -196,6 +196,7 @@ func (s *session) callCandidate(p *pair, calls []lang.Call, wanted interest, lim
 		if outcomes[i].Kind > lang.Crashed {
 			outcomes[i].Kind, outcomes[i].Details = lang.Crashed, &lang.Details{How: "it forged a reply"}
 		}
+		s.ran.add(outcomes[i].Ran)
 		if outcomes[i].Kind != lang.Overran {
 			s.branches.cover(outcomes[i].Reached)
 		}

@@ -110,6 +110,9 @@ func judge(ctx context.Context, request Request, workspace *python.Workspace, re
 		if err == nil && request.Grades && report.Status == verdict.Failed {
 			report.Grade, err = s.grade()
 		}
+		if err == nil && len(s.failures) > 0 {
+			s.retraceFailures(report)
+		}
 		if s.close(); err != nil || len(suspects) == 0 || len(s.suspects) > 0 {
 			return err
 		}
@@ -161,6 +164,7 @@ func (s *session) fill(report *verdict.Report) {
 	}
 	report.Notes = s.notes()
 	report.Sources = slices.Concat(s.candidate.Sources(), s.spec.Sources())
+	report.Sources[0].Lines = s.ran.coverage()
 	report.Recipe = verdict.Recipe{Layouts: []verdict.Layout{s.candidate.Layout()}, Earlier: s.request.Earlier, Found: s.found, Tests: s.request.TestsPath != ""}
 	if s.hasSpec() {
 		report.Recipe.Layouts = append(report.Recipe.Layouts, s.spec.Layout())

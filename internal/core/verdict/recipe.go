@@ -22,8 +22,16 @@ type Source struct {
 	// ProjectPath is relative to the project's root, with slashes and no symbolic links; empty for a file outside it.
 	ProjectPath string `json:"project_path,omitempty"`
 	SHA256      string `json:"sha256"`
+	Lines       *Lines `json:"lines,omitempty"`
 	Content     string `json:"-"` // its exact bytes
 	Text        string `json:"-"` // decoded, with \n line ends, for excerpts
+}
+
+// Lines says which statements of a candidate's functions the search ran, each by its first line.
+// It is the candidate's own word, and so no evidence.
+type Lines struct {
+	Reached []int `json:"reached"`
+	Missed  []int `json:"missed"`
 }
 
 // Digest returns the SHA256 of a source's content.

@@ -167,6 +167,7 @@ type Counterexample struct {
 	Before   []string  `json:"before"`
 	At       *Position `json:"at,omitempty"`      // where the candidate returned or raised
 	Results  []string  `json:"results,omitempty"` // for a law: what each call in Before gave
+	Ran      []int     `json:"ran,omitempty"`     // the lines of the claim's file that the calls ran; only a hint
 }
 
 // Conclude fills in all that follows from the claims, the sources and the settings.

@@ -36,6 +36,8 @@ type file struct {
 	imports []statement
 	outline []definition
 	marks   []value.Value // each a changed line, and the branch that stands for it
+	// statements are the lines that the instrumented code reports. Only a candidate's own file has any.
+	statements []int
 }
 
 // statement is one import: its count of leading dots, its module, and the names that it takes.
@@ -137,6 +139,10 @@ func (w *Workspace) parse(f *file) error {
 	return w.parseWith(f, lang.Request{"op": value.OfStr("parse")})
 }
 
+func (w *Workspace) parseEntry(f *file, role verdict.Role) error {
+	return w.parseWith(f, lang.Request{"op": value.OfStr("parse"), "marks_lines": value.OfBool(role == verdict.RoleCandidate)})
+}
+
 func (w *Workspace) parseWith(f *file, request lang.Request) error {
 	if f.parsed {
 		return nil
@@ -149,6 +155,9 @@ func (w *Workspace) parseWith(f *file, request lang.Request) error {
 	f.parsed, f.text, f.code = true, facts.Get("text").Text, facts.Get("code").Text
 	f.tree, f.marks = facts.Get("tree").Text, facts.Get("marks").Items
 	w.sites = max(w.sites, facts.Get("sites").Int.Int())
+	for _, line := range facts.Get("statements").Items {
+		f.statements, w.lastLine = append(f.statements, line.Int.Int()), max(w.lastLine, line.Int.Int())
+	}
 	if failure := facts.Get("error"); failure.Kind != value.None {
 		at := &verdict.Position{File: f.name, Line: max(failure.At(1).Int.Int(), 1)}
 		if column := failure.At(2).Int.Int(); column > 0 {

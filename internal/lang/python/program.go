@@ -112,7 +112,7 @@ func (p *program) LoadRequest(instrumented bool) lang.Request {
 		"packages": value.OfStrs(w.interpreter.PackageFolders()), "prefix": value.OfStr(w.interpreter.prefix), "sites": value.OfInt(0), "standard": homes.Value(),
 	}
 	if instrumented {
-		request["sites"] = value.OfInt(w.sites)
+		request["sites"], request["last_line"] = value.OfInt(w.sites), value.OfInt(w.lastLine)
 	}
 	if w.sandbox.UsesImage() {
 		request["prefix"] = value.Value{}
@@ -161,6 +161,9 @@ func (p *program) Line(function string) int {
 	}
 	return 0
 }
+
+// Statements implements lang.Candidate.
+func (p *program) Statements() []int { return p.entry.statements }
 
 // Position implements lang.Program.
 func (p *program) Position(place value.Value) *verdict.Position {

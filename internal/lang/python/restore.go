@@ -73,7 +73,12 @@ func (w *Workspace) restore(layout verdict.Layout, sources []verdict.Source) (*p
 			return nil, err
 		}
 		f := &file{path: path, name: names[0], projectPath: source.ProjectPath, source: source.Content}
-		if err := w.parse(f); err != nil {
+		if len(files) == 0 {
+			err = w.parseEntry(f, layout.Role)
+		} else {
+			err = w.parse(f)
+		}
+		if err != nil {
 			return nil, err
 		}
 		files = append(files, f)

@@ -37,7 +37,7 @@ type resolver struct {
 
 // snapshot gathers a file and the project modules that it may import. The other side's file is never among them.
 func (w *Workspace) snapshot(entry, other *file, role verdict.Role) (*program, error) {
-	if err := w.parse(entry); err != nil {
+	if err := w.parseEntry(entry, role); err != nil {
 		return nil, err
 	}
 	r := &resolver{program: w.newProgram(role, entry), byName: map[string]*module{}}

@@ -39,6 +39,7 @@ type Workspace struct {
 	parser   *lang.Worker
 	files    map[string]*file
 	sites    int
+	lastLine int // that instrumented code reports
 	programs []*program
 	// sharedCode is the bytecode of the modules that both versions of a change have alike.
 	sharedCode atomic.Pointer[value.Value]

@@ -11,7 +11,7 @@ import failures
 import meter
 import revival
 import values
-from meter import clock, fuel, reached
+from meter import clock, fuel, ran, reached
 from values import SCALARS
 
 TYPE_CHECKING = False
@@ -218,6 +218,9 @@ def _finish(
         if kind == OVERRAN:
             meter.forget_reached()
         reached.clear()
+    if ran:
+        details["ran"] = ran[:]
+        ran.clear()
     if is_traced:
         details["trace"] = meter.stop_tracing()
         size += 100 * len(details["trace"])
@@ -270,7 +273,7 @@ def run_batch(
             if direct and review and kind == RAISED:
                 kind, result, details = review(call, (kind, result, details))
         size = len(result)
-        if details or reached or is_traced or fuel[0] < 0 or size > max_bytes:
+        if details or reached or ran or is_traced or fuel[0] < 0 or size > max_bytes:
             clock.call = None
             kind, result, details, size = _finish(kind, result, details or {}, max_bytes, is_traced=is_traced)
         records.append((kind, steps - fuel[0], result, details))

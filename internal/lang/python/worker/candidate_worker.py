@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 MAX_MEMBERS = 1000
 MAX_CONSTANT_BYTES = 4000
 MUTANT_IMPORT_STEPS = 20_000_000
+RELOAD_STEPS = 500_000
 FIRST_ARC = 1 << 24  # past every branch
 
 
@@ -103,7 +104,17 @@ def load(request: dict[str, Any]) -> list[Any]:
 def become(request: dict[str, Any]) -> list[Any]:
     """Loads a mutant in the candidate's place."""
     snapshot.replace(request["file"], request["code"], request["sites"])
-    meter.fuel[0] = MUTANT_IMPORT_STEPS
+    return _import_again(MUTANT_IMPORT_STEPS)
+
+
+def reload(_request: dict[str, Any]) -> list[Any]:
+    """Has the candidate forget its calls, so that the next runs the lines that it would in a new worker."""
+    snapshot.unload()
+    return _import_again(RELOAD_STEPS)
+
+
+def _import_again(steps: int) -> list[Any]:
+    meter.fuel[0] = steps
     try:
         return _import(Candidate.load_request)
     finally:
@@ -270,6 +281,7 @@ OPERATIONS = {
     "load": load,
     "take_code": snapshot.take_code,
     "become": become,
+    "reload": reload,
     "call": call,
     "cover": cover,
     "lines": trace_lines,

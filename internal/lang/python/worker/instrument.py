@@ -11,11 +11,13 @@ import syntax
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
 NODES_PER_STEP = 16
 # A traced expression holds its operands twice, so nesting multiplies the size of the code.
 MAX_TRACED_NESTING = 3
+MAX_MARKED_LINES = 4000
 
 _UNTOUCHED_FIELDS = {"annotation", "returns", "pattern", "type_params"}
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
@@ -56,6 +58,41 @@ def _link_early_exits(block: list[Any]) -> None:
     for index, node in enumerate(block[:-1]):
         if isinstance(node, ast.If) and not node.orelse and isinstance(node.body[-1], _EXITS):
             node.otherwise = block[index + 1]  # type: ignore[attr-defined]
+
+
+def _blocks_of_functions(node: Any, is_inside: bool = False) -> Iterator[list[Any]]:
+    """Gives each block before those that it holds."""
+    is_inside = isinstance(node, syntax.FUNCTIONS) or (is_inside and not isinstance(node, ast.ClassDef))
+    for field in ("body", "handlers", "cases", "orelse", "finalbody"):
+        block = getattr(node, field, [])
+        if is_inside and block and isinstance(block[0], ast.stmt):
+            yield block
+        for child in block:
+            if hasattr(child, "body") or hasattr(child, "cases"):
+                yield from _blocks_of_functions(child, is_inside)
+
+
+def statements_by_line(tree: Any) -> dict[int, Any]:
+    """Returns the first statement of each line of the functions, unless there are too many to mark."""
+    found: dict[int, Any] = {}
+    for block in _blocks_of_functions(tree):
+        for node in block:
+            is_prose = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+            if not is_prose and not isinstance(node, ast.Global | ast.Nonlocal):
+                found.setdefault(node.lineno, node)
+    return found if len(found) <= MAX_MARKED_LINES else {}
+
+
+def mark_lines(tree: Any, statements: dict[int, Any]) -> None:
+    """Comes after the Instrumenter and takes no site or step, so the search goes as it would without."""
+    for block in list(_blocks_of_functions(tree)):
+        marked = []
+        for node in block:
+            if node.lineno in statements and statements[node.lineno] is node:
+                note = _at(ast.Expr(_hook("run", node, node.lineno)), node)
+                marked.append(_at(ast.If(_item("unrun", node.lineno, node), [note], []), node))
+            marked.append(node)
+        block[:] = marked
 
 
 class Instrumenter:

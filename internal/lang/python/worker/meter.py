@@ -69,6 +69,8 @@ clock = Clock()
 fuel = [UNLIMITED]
 unreached = bytearray()
 reached: list[int] = []
+unrun: list[bool] = []  # by line of the candidate's own file
+ran: list[int] = []
 places: dict[str, Any] = {}  # for each module, each function with its branches and their lines
 _left_sides: dict[int, Any] = {}
 _passes: dict[int, int] = {}
@@ -91,6 +93,17 @@ def spend(steps: int = 1) -> bool:
 def _reach(branch: int) -> None:
     unreached[branch] = 0
     reached.append(branch)
+
+
+def _run(line: int) -> None:
+    unrun[line] = False
+    ran.append(line)
+
+
+def forget_ran() -> None:
+    """Has every line reported again by the next call that runs it."""
+    unrun[:] = [True] * len(unrun)
+    ran.clear()
 
 
 def forget_reached() -> None:
@@ -193,19 +206,22 @@ def stop_tracing() -> list[tuple[Any, ...]]:
     return trace
 
 
-def install(sites: int) -> None:
+def install(sites: int, last_line: int) -> None:
     """Starts the clock and, if the code is instrumented, provides the names that it uses."""
     _signal.signal(_signal.SIGPROF, clock.tick)
     _signal.setitimer(_signal.ITIMER_PROF, TICK_SECONDS, TICK_SECONDS)
     if sites:
         unreached.extend(b"\1" * sites)
+        unrun.extend([True] * (last_line + 1))
         _hooks.update(
             _pm_fuel_=fuel,
             _pm_unreached_=unreached,
+            _pm_unrun_=unrun,
             _pm_tracing_=False,
             _pm_stop_=stop,
             _pm_spend_=spend,
             _pm_reach_=_reach,
+            _pm_run_=_run,
             _pm_map_=places.__setitem__,
             _pm_bulk_=_bulk,
             _pm_each_=_each,

@@ -7,7 +7,7 @@ import sys
 from marshal import dumps
 
 import syntax
-from instrument import Instrumenter, called_name
+from instrument import Instrumenter, called_name, mark_lines, statements_by_line
 from syntax_export import export
 
 TYPE_CHECKING = False
@@ -146,7 +146,12 @@ def parse(request: dict[str, Any]) -> list[Any]:
     usual = sys.getrecursionlimit()
     try:
         sys.setrecursionlimit(5 * usual)
-        code = dumps(compile(instrumenter.visit(tree), file, "exec", dont_inherit=True))
+        statements = statements_by_line(tree) if request.get("marks_lines") else {}
+        tree = instrumenter.visit(tree)
+        if statements:
+            mark_lines(tree, statements)
+        code = dumps(compile(tree, file, "exec", dont_inherit=True))
+        facts["statements"] = sorted(statements)
     except (SyntaxError, ValueError, RecursionError):
         code = b""  # it then runs without hints, under the clock alone
     finally:

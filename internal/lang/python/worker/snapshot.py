@@ -151,7 +151,7 @@ def prepare(request: dict[str, Any]) -> None:
     sources.update({file: source for file, _, source, _ in request["modules"].values()})
     finder.modules = request["modules"]
     sys.meta_path.insert(len(sys.meta_path) - 1, finder)
-    meter.install(request["sites"])
+    meter.install(request["sites"], request.get("last_line", 0))
     # This function's frame stands in for the one of the script that would make the call.
     meter.allow_usual_frames(CALL_FRAMES - 2 + (HOOK_FRAMES if request["sites"] else 0))
 
@@ -159,14 +159,19 @@ def prepare(request: dict[str, Any]) -> None:
 def load(name: str) -> ModuleType:
     __import__(name, None, None, ["__name__"])
     meter.forget_reached()
+    meter.forget_ran()
     return sys.modules[name]
+
+
+def unload() -> None:
+    for name in finder.modules:
+        sys.modules.pop(name, None)
 
 
 def replace(file: str, code: bytes, sites: int) -> None:
     """Has every project module loaded anew, one of them from other code."""
     finder.variants = {file: code}
-    for name in finder.modules:
-        sys.modules.pop(name, None)
+    unload()
     meter.unreached[:] = b"\1" * sites
 
 
