@@ -131,6 +131,9 @@ func wantNoControls(t *testing.T, text string) {
 
 func TestNoFieldReachesTheTerminalRaw(t *testing.T) {
 	forEachReport(t, func(t *testing.T, r *verdict.Report) {
+		if r.Patch != nil { // it keeps its tabs and line ends, so that it applies as pasted
+			r.Patch = new(strings.NewReplacer("\t", " ", "\r\n", "\n").Replace(*r.Patch))
+		}
 		wantNoControls(t, render(r, false))
 		wantNoControls(t, export(t, readBack, r))
 	})

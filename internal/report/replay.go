@@ -12,15 +12,19 @@ func (p *page) replay() {
 	if replay == nil {
 		return
 	}
+	p.banner(replayBanner(replay))
+	p.fields(replayFields(replay)...)
+}
+
+func replayBanner(replay *verdict.Replay) (tone verdict.Status, word, conclusion string) {
 	switch {
 	case replay.Reproduced && len(replay.Evidence) > 0:
-		p.banner(verdict.Supported, "REPRODUCED", "run "+shortID(replay.Of)+" gives the same statuses again, on other evidence")
+		return verdict.Supported, "REPRODUCED", "run " + shortID(replay.Of) + " gives the same statuses again, on other evidence"
 	case replay.Reproduced:
-		p.banner(verdict.Verified, "REPRODUCED", "run "+shortID(replay.Of)+" gives the same statuses again")
+		return verdict.Verified, "REPRODUCED", "run " + shortID(replay.Of) + " gives the same statuses again"
 	default:
-		p.banner(verdict.Failed, "NOT REPRODUCED", "run "+shortID(replay.Of)+" does not give the same result again")
+		return verdict.Failed, "NOT REPRODUCED", "run " + shortID(replay.Of) + " does not give the same result again"
 	}
-	p.fields(replayFields(replay)...)
 }
 
 func replayConclusion(replay *verdict.Replay) string {

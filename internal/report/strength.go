@@ -18,7 +18,7 @@ func (p *page) strength() {
 		return
 	}
 	tone := verdict.Supported
-	if s.Total > 0 && s.Caught == s.Total && s.Untried+s.Shared+unreached(s) == 0 {
+	if caughtAll(s) {
 		tone = verdict.Verified
 	}
 	p.banner(tone, "STRENGTH", strengthConclusion(s))
@@ -41,6 +41,10 @@ func (p *page) strength() {
 	if len(s.Survivors) > 0 && !isTooWeak(p.report) {
 		p.fields(value("to catch a survivor", survivorCure, reasonLength))
 	}
+}
+
+func caughtAll(s *verdict.Strength) bool {
+	return s.Total > 0 && s.Caught == s.Total && s.Untried+s.Shared+unreached(s) == 0
 }
 
 // isTooWeak reports whether a claim refuses the spec, and so says already what would strengthen it.
@@ -85,15 +89,17 @@ func setApartLines(s *verdict.Strength) []string {
 
 // changeInBrief puts the first line that a diff removes and the first that it adds on one line.
 func changeInBrief(diff string) string {
-	lines := hunkOf(diff)
-	first := func(sign string) string {
-		at := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, sign) })
-		if at < 0 {
-			return ""
-		}
-		return Clip(strings.TrimSpace(lines[at][1:]), nameLength)
+	was, _ := firstChanged(diff, "-")
+	now, _ := firstChanged(diff, "+")
+	return was + "  ->  " + now
+}
+
+func firstChanged(diff, sign string) (first string, hasMore bool) {
+	lines := slices.DeleteFunc(hunkOf(diff), func(line string) bool { return !strings.HasPrefix(line, sign) })
+	if len(lines) == 0 {
+		return "", false
 	}
-	return first("-") + "  ->  " + first("+")
+	return Clip(strings.TrimSpace(lines[0][1:]), nameLength), len(lines) > 1
 }
 
 // uncounted accounts for the mutants that are in neither figure of the conclusion.
