@@ -50,7 +50,6 @@ function replace(cm, textarea, onSubmit) {
     extensions: [
       cm.EditorView.cspNonce.of(document.querySelector('meta[name="csp-nonce"]')?.content ?? ""),
       cm.EditorView.contentAttributes.of(() => attributesOf(textarea, hint)),
-      cm.EditorView.lineWrapping,
       cm.EditorState.readOnly.of(textarea.readOnly),
       cm.pythonLanguage,
       cm.syntaxHighlighting(tokens(cm)),
@@ -62,6 +61,7 @@ function replace(cm, textarea, onSubmit) {
       cm.lineNumbers(),
       textarea.placeholder ? cm.placeholder(textarea.placeholder) : [],
       cm.keymap.of([{ key: "Mod-Enter", run: submit }, { key: "Ctrl-Enter", run: submit }, cm.indentWithTab, ...cm.defaultKeymap, ...cm.historyKeymap]),
+      cm.EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
       marks.field,
       cm.EditorView.updateListener.of((update) => {
         if (update.docChanged && textarea.value !== update.state.doc.toString()) {
@@ -88,6 +88,13 @@ function replace(cm, textarea, onSubmit) {
     view.focus();
   }
   return { mark: (lines) => view.dispatch({ effects: marks.set.of(lines) }), focus: () => view.focus() };
+}
+
+// Left to itself, Chromium keeps the colour of the old text in a style attribute, which the page's policy forbids.
+function typeOverSelection({ inputType, data, cancelable }, view) {
+  if (inputType !== "insertText" || !data || !cancelable || view.state.readOnly || view.state.selection.main.empty) return false;
+  view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+  return true;
 }
 
 function frameFor(textarea) {

@@ -1,0 +1,2 @@
+def sort(xs: list[int]) -> list[int]:
+    return sorted(xs)
