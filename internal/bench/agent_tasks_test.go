@@ -45,7 +45,7 @@ func TestAgentTasksTellRightFromWrong(t *testing.T) {
 				}
 				// A wrong solution must be refused for an answer, and not for a slip in writing it.
 				if err != nil || got.Outcome != want || want == Caught && (got.Counterexample == nil || got.Counterexample.Call == "") {
-					t.Errorf("%s is %s (%v): %s", file.Name, got.Outcome, err, got.evidence())
+					t.Errorf("%s is %s (%v): %s", file.Name, got.Outcome, err, got.Evidence())
 				}
 			}
 		})

@@ -9,6 +9,7 @@ import (
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/sandbox"
+	"proofmark/internal/scratch"
 	"proofmark/internal/verify"
 )
 
@@ -38,11 +39,12 @@ func (r Runner) Run(ctx context.Context, cases []Case) (*Scorecard, error) {
 // Check runs one case in a folder of its own. A case that the verifier cannot read is undecided,
 // and does not end the run.
 func (r Runner) Check(ctx context.Context, c Case) (Result, error) {
-	dir, err := os.MkdirTemp("", "proofmark-bench-")
+	folder, err := scratch.New() // a later run sweeps it, should a server exit first
 	if err != nil {
 		return Result{}, fmt.Errorf("cannot make a temporary folder (%w); set TMPDIR to a writable one", err)
 	}
-	defer os.RemoveAll(dir)
+	defer folder.Remove()
+	dir := folder.Path
 	request := verify.Request{
 		Candidate: filepath.Join(dir, candidateFile),
 		Spec:      filepath.Join(dir, specFile),

@@ -20,7 +20,7 @@ func (s *Scorecard) Text(w io.Writer) error {
 	fmt.Fprintln(table, "case\toutcome\tmethod\tevidence")
 	for _, r := range s.Cases {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n",
-			report.Printable(r.Name), strings.ReplaceAll(string(r.Outcome), "_", " "), r.Method, report.Printable(r.evidence()))
+			report.Printable(r.Name), strings.ReplaceAll(string(r.Outcome), "_", " "), r.Method, report.Printable(r.Evidence()))
 	}
 
 	fmt.Fprintln(table, "\nfamily\tbugs caught\tsilently passed\tfalse alarms\taccepted\tproven\tundecided")
@@ -42,11 +42,14 @@ func (s *Scorecard) Text(w io.Writer) error {
 	return err
 }
 
-func (r Result) evidence() string {
+// Evidence is the counterexample, the number of inputs, or why there is neither.
+func (r Result) Evidence() string {
 	clip := func(text string) string { return report.Clip(text, evidenceLength) }
 	switch example := r.Counterexample; {
 	case r.Status == verdict.Failed && example != nil && example.Call != "":
 		return fmt.Sprintf("%s: got %s, expected %s", clip(example.Call), clip(example.Got), clip(example.Expected))
+	case r.Status == verdict.Proven:
+		return fmt.Sprintf("%s for the whole domain", r.Status)
 	case r.Status.Reaches(verdict.Verified):
 		return fmt.Sprintf("%s on %s inputs", r.Status, report.Number(r.InputsChecked))
 	default:

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -40,12 +41,15 @@ three strategies, and reports pass rate, time, attempts, tokens and cost:
 
 --tasks then names a folder of .txtar files, each with a task in words, then
 the line "-- solution_spec.py --" and a spec. It exits 0 whatever the score,
-or 3 if it ended early and the figures are partial.`
+or 3 if it ended early and the figures are partial.
+
+Each scorecard is kept in .proofmark/bench, where the workbench shows it.`
 
 type benchFlags struct {
 	judgingFlags
 	benchAgentFlags
-	tasks string
+	tasks    string
+	noLedger bool
 }
 
 func (run *invocation) benchCommand() *cobra.Command {
@@ -60,6 +64,7 @@ func (run *invocation) benchCommand() *cobra.Command {
 	}
 	cmd.Flags().Var(parsed(&f.tasks, "PATH", parsePath), "tasks", "a .jsonl or .jsonl.gz of tasks, or with --agent a folder (default: the built-in ones)")
 	f.judgingFlags.register(cmd)
+	cmd.Flags().BoolVar(&f.noLedger, "no-ledger", false, "do not keep the scorecard")
 	f.benchAgentFlags.register(cmd)
 	return cmd
 }
@@ -87,15 +92,27 @@ func (run *invocation) bench(cmd *cobra.Command, f *benchFlags) error {
 	if err != nil {
 		return err
 	}
+	started := time.Now()
 	card, err := run.score(ctx, bench.Runner{Python: options.Python, Sandbox: box, Settings: f.settings}, cases)
 	if err != nil {
 		return err
 	}
+	run.keepScorecard(f, here.Root, started, card)
 	run.exitCode = card.ExitCode()
 	if f.json {
 		return report.JSON(run.stdout, card)
 	}
 	return card.Text(run.stdout)
+}
+
+// keepScorecard only warns, since the figures are still printed.
+func (run *invocation) keepScorecard(f *benchFlags, root string, started time.Time, card any) {
+	if f.noLedger {
+		return
+	}
+	if _, err := (bench.Shelf{Root: root}).Keep(bench.Origin{Started: started, Version: currentVersion(), Tasks: f.tasks}, card); err != nil {
+		run.remark("warning: " + err.Error())
+	}
 }
 
 // benchEnvironment names the interpreter, since cases run in folders of their own, where the project's .venv would not be found.

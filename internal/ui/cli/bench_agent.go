@@ -87,6 +87,7 @@ func (run *invocation) benchAgent(cmd *cobra.Command, f *benchFlags, root string
 		return err
 	}
 	given := generatingFlags{attempts: f.attempts, cost: f.cost, time: f.time}
+	started := time.Now()
 	card := bench.AgentRunner{
 		Solve:  bench.Through(f.settings, options, model.Redactor(os.Getenv)),
 		Models: models, Limits: given.limits(cmd, chosen.Limits), Strategies: f.strategies, Repeats: f.repeats, Say: sayOn(run.stderr),
@@ -95,6 +96,7 @@ func (run *invocation) benchAgent(cmd *cobra.Command, f *benchFlags, root string
 		return errors.New(card.Reason)
 	}
 	card.Settings, card.Sandbox = f.settings, box.Name()
+	run.keepScorecard(f, root, started, card)
 	if run.exitCode = card.ExitCode(); card.Stopped == verdict.StopInterrupted {
 		run.exitCode = exitInterrupted
 	}
