@@ -30,6 +30,7 @@ func benchmarkLedger(b *testing.B, l *Ledger, runs int) {
 	if !l.IsShared() {
 		b.Run("copy", func(b *testing.B) { benchmarkCopy(b, l) })
 	}
+	b.Run("upgrade", func(b *testing.B) { benchmarkUpgrade(b, l) })
 	b.Run("record", func(b *testing.B) { benchmarkRecord(b, l, runs) })
 	b.Run("append_in", func(b *testing.B) {
 		for db, n := connect(b, l), 2*runs; b.Loop(); n++ {
@@ -45,6 +46,15 @@ func benchmarkCopy(b *testing.B, l *Ledger) {
 		b.StartTimer()
 		_, err := l.CopyTo(b.Context(), target, trusted)
 		must(b, err)
+	}
+}
+
+func benchmarkUpgrade(b *testing.B, l *Ledger) {
+	for b.Loop() {
+		b.StopTimer()
+		downgrade(b, l)
+		b.StartTimer()
+		must(b, l.AppendAll(b.Context(), nil, userKey))
 	}
 }
 

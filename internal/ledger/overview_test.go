@@ -39,7 +39,7 @@ func TestTrend(t *testing.T) {
 }
 
 // downgrade leaves what the first version stored.
-func downgrade(t *testing.T, l *Ledger) {
+func downgrade(t testing.TB, l *Ledger) {
 	stamp := sqliteDialect{}.stamp(1)
 	if l.IsShared() {
 		stamp = postgresDialect{}.stamp(1)

@@ -93,7 +93,8 @@ func (t *transaction) search(search Search, trusted []PublicKey) (page Page, err
 		return page, err
 	}
 	if IsIDPrefix(text) && len(text) >= MinIDSearch {
-		more, err := t.positions("SELECT position FROM entries l WHERE id >= $1 AND id < $2 AND position >= $3 AND position < $4"+
+		// Adding 0 keeps a planner from walking the positions, and not the ids.
+		more, err := t.positions("SELECT position FROM entries l WHERE id >= $1 AND id < $2 AND position + 0 >= $3 AND position + 0 < $4"+
 			alsoLabelled(filters, 5), append([]any{lower(text), lower(text) + "g", searched.from, searched.before}, t.keys(filters)...)...)
 		if err != nil {
 			return page, err
