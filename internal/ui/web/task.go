@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"net/http"
 	"slices"
+	"strings"
 
 	"proofmark/internal/agent/loop"
 	"proofmark/internal/service"
@@ -31,7 +32,7 @@ type taskForm struct {
 	// Attempts is what a task gets unless it asks, and MostAttempts the most that it may ask for.
 	Attempts, MostAttempts int
 	MaxCost                *float64
-	MaxSeconds             float64
+	MaxTime                string
 	Code, Spec             string // of the repair that needs no model
 	Recent                 []recentTask
 }
@@ -45,7 +46,7 @@ func (s *site) newTask(r *http.Request) (view, error) {
 	limits := s.Desk.Agent.Limits
 	form := taskForm{
 		Attempts: cmp.Or(limits.Attempts, loop.DefaultAttempts), MostAttempts: min(cmp.Or(limits.Attempts, service.MaxOrderAttempts), service.MaxOrderAttempts),
-		MaxCost: limits.Cost, MaxSeconds: cmp.Or(limits.Time, loop.DefaultTime).Seconds(), Code: repairCode, Spec: repairSpec,
+		MaxCost: limits.Cost, MaxTime: strings.TrimSuffix(seconds(cmp.Or(limits.Time, loop.DefaultTime).Seconds()), " 0 s"), Code: repairCode, Spec: repairSpec,
 	}
 	_, parts := s.Parts(r.Context())
 	for _, part := range parts {

@@ -82,8 +82,9 @@ func TestWithNoModelTheTaskPageOffersARealRepair(t *testing.T) {
 	if code := tab.text("#final-code"); strings.Contains(code, "- 1") {
 		t.Errorf("the final code is\n%s", code)
 	}
-	if _, patch := tab.download("#result a[download]"); !strings.Contains(patch, "+    return math.sqrt(") {
-		t.Errorf("the patch is\n%s", patch)
+	if _, patch := tab.download("#result a[download]"); !strings.Contains(patch, "+    return math.sqrt(") ||
+		patch != evaluate[string](tab, `document.getElementById("final-patch").textContent`) {
+		t.Errorf("the patch to download is not the one to copy, or repairs nothing:\n%s", patch)
 	}
 	tab.audit("timeline-repair")
 	tab.visit("/task")

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -106,10 +107,23 @@ func (t *timeline) MaxCost() *float64 {
 
 // Code is the candidate that the verdict is about, if the run wrote one.
 func (t *timeline) Code() string {
-	if t.Report == nil || t.Report.Patch == nil || *t.Report.Patch == "" || t.Report.Named(verdict.RoleCandidate) == nil {
+	if t.Patch() == "" || t.Report.Named(verdict.RoleCandidate) == nil {
 		return ""
 	}
 	return t.Report.Named(verdict.RoleCandidate).Text
+}
+
+func (t *timeline) Patch() string {
+	if t.Report == nil || t.Report.Patch == nil {
+		return ""
+	}
+	return *t.Report.Patch
+}
+
+// HasOtherFiles says that Code would not run by itself.
+func (t *timeline) HasOtherFiles() bool {
+	named := t.Report.Named(verdict.RoleCandidate)
+	return slices.ContainsFunc(t.Report.Sources, func(source verdict.Source) bool { return source.Role == named.Role && source.Path != named.Path })
 }
 
 // Advice says what to do about a refusal. The report's own reasons name the command line's flags.

@@ -145,6 +145,9 @@ func (s *story) changeState(run jobs.Run) {
 func (s *story) cutShort() {
 	s.isBegun = false
 	for _, step := range s.Steps {
+		if step.Mark == markWorking && step.Attempt != nil {
+			s.Spent.add(step.Attempt.Usage)
+		}
 		if step.Mark == markWorking || step.Mark == markWaiting {
 			step.Mark = markCut
 		}
@@ -182,7 +185,8 @@ func (s *story) hear(event verdict.Event) {
 	case event.Kind == verdict.EventAsking:
 		s.beginAttempt(event)
 	case event.Kind == verdict.EventJudging:
-		s.Doing = "Judging " + strings.ToLower(s.latest("attempt").Title)
+		step := s.latest("attempt")
+		step.Attempt, s.Doing = event.Attempt, "Judging "+strings.ToLower(step.Title) // it now has its usage
 	case event.Kind == verdict.EventAttempt:
 		s.endAttempt(event)
 	}
@@ -234,7 +238,7 @@ func (s *story) beginAttempt(event verdict.Event) {
 	attempt := event.Attempt
 	if s.Doing = "Trying small edits"; attempt.Tier > 0 {
 		s.Doing = "Waiting for " + attempt.Model
-		s.Spent.Requests, s.Spent.Unpriced, s.Spent.Uncounted = s.Spent.Requests+1, s.Spent.Unpriced+1, s.Spent.Uncounted+1
+		s.Spent.Requests++
 	}
 	s.Limits = cmp.Or(s.Limits, event.Routing) // a later start has what is left of them
 	if event.Routing != nil && event.Of != "spec" && !s.routed {
@@ -254,11 +258,19 @@ func (s *story) endAttempt(event verdict.Event) {
 		step.Mark = markPlain
 	}
 	s.Doing = "Choosing the next step"
-	if attempt.Tier > 0 && attempt.Cost != nil {
-		s.Spent.Cost, s.Spent.Unpriced = s.Spent.Cost+*attempt.Cost, s.Spent.Unpriced-1
+	s.Spent.add(attempt.Usage)
+}
+
+func (s *storySpending) add(usage verdict.Usage) {
+	if usage.Cost == nil {
+		s.Unpriced++
+	} else {
+		s.Cost += *usage.Cost
 	}
-	if attempt.Tier > 0 && attempt.Tokens != nil {
-		s.Spent.Tokens, s.Spent.Uncounted = s.Spent.Tokens+attempt.Tokens.Prompt+attempt.Tokens.Completion, s.Spent.Uncounted-1
+	if usage.Tokens == nil {
+		s.Uncounted++
+	} else {
+		s.Tokens += usage.Tokens.Prompt + usage.Tokens.Completion
 	}
 }
 
@@ -271,6 +283,14 @@ func markOfStatus(status verdict.Status) stepMark {
 	default:
 		return markPlain
 	}
+}
+
+// Awaited is the step that waits for an answer, if any.
+func (s *story) Awaited() *storyStep {
+	if step := s.latest("spec"); step.Approval == answerAwaited {
+		return step
+	}
+	return nil
 }
 
 // IsOver is of an attempt.
@@ -292,7 +312,7 @@ func (s *storyStep) Announcement() string {
 	case s.Approval == answerApproved, s.Approval == answerDeclined, s.Approval == answerTimedOut:
 		news = string(s.Approval)
 	case s.IsOver() && s.Of == "spec":
-		news = map[bool]string{true: "sound", false: "of no use"}[s.IsSoundDraft()]
+		news = map[bool]string{true: "sound", false: "rejected"}[s.IsSoundDraft()]
 	case s.IsOver():
 		news = string(s.Attempt.Status)
 	default:

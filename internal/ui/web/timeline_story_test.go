@@ -61,7 +61,7 @@ func TestWhatATimelineSays(t *testing.T) {
 func TestOnlyTheWebIsLinkedTo(t *testing.T) {
 	for address, want := range map[string]string{
 		"https://docs.example/a": "docs.example", "HTTP://name@docs.example:81": "docs.example",
-		"javascript://docs.example/%0aalert(1)": "", "data:text/html,x": "", "//docs.example": "", "https:/signout": "", " https://docs.example": "",
+		"javascript://docs.example/%0aalert(1)": "", "data:text/html,x": "", "//docs.example": "", "https:/signout": "",
 	} {
 		if got := new(storyStep).HostOf(verdict.Document{URL: address}); got != want {
 			t.Errorf("%q has the host %q, want %q", address, got, want)

@@ -45,6 +45,8 @@ func TestATaskIsFollowedThroughApprovalAndARepair(t *testing.T) {
 	tab.until(`document.getElementById("announcer").textContent.includes("needs your approval")`)
 	tab.waitFor("#cost", "$0.022000", "of at most $1.00")
 	tab.audit("timeline-approval")
+	tab.click("#head a.primary")
+	tab.until(`document.activeElement.matches("[data-mark=waiting]")`)
 
 	// What the reader closed, and where the focus is, outlast the step's next version.
 	tab.click("[data-name=examples] summary")
