@@ -120,6 +120,40 @@ func TestWorkbenchShowsWhatAWeakSpecLetsThrough(t *testing.T) {
 	tab.checkExample("weak")
 	tab.waitFor("#verdict", "return []")
 	tab.audit("workbench-weak")
+
+	const descending = "def sort(xs):\n    return sorted(xs, reverse=True)\n"
+	tab.fill(codeEditor, descending)
+	tab.click("#again")
+	tab.click("#fix")
+	tab.waitFor("#repair", "No repair was accepted", "SUPPORTED")
+	tab.waitFor(`.verdict[data-status="FAILED"]`)
+	tab.wantSource("code", descending)
+}
+
+func TestWorkbenchRepairDoesNotOverwriteLaterEdits(t *testing.T) {
+	mended := "def double(n):\n    return n + n  # " + markup + "\n"
+	s, model := serveWithModel(t, mended)
+	tab := s.openWorkbench()
+	tab.fill(specEditor, doubleSpec)
+	tab.fill(codeEditor, "def double(n):\n    raise NotImplementedError\n")
+	tab.do(chromedp.EmulateViewport(390, 700))
+	tab.click("#check")
+	tab.click("#fix")
+	tab.waitFor("#steps", "asking small")
+	tab.until(`(({top, bottom}) => top >= 0 && bottom <= innerHeight)(progress.getBoundingClientRect())`)
+	tab.reload()
+	tab.waitFor("#steps", "asking small")
+	tab.audit("workbench-fixing")
+
+	tab.fill(codeEditor, "meanwhile = True\n")
+	model.allow(1)
+	tab.waitFor("#repair", "Repaired by small", markup)
+	tab.waitFor("#stale", "about the repaired code")
+	tab.wantSource("code", "meanwhile = True\n")
+	tab.click("#apply")
+	tab.wantSource("code", mended)
+	tab.waitFor(`.verdict[data-accepted="true"]`)
+	tab.wantUnseen("#stale", ".planted")
 }
 
 func TestWorkbenchByKeyboard(t *testing.T) {
