@@ -194,9 +194,9 @@ func plant(v reflect.Value) {
 		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
 		plant(v.Index(0))
 	case reflect.Struct:
-		for i := range v.NumField() {
-			if v.Field(i).CanSet() {
-				plant(v.Field(i))
+		for _, field := range v.Fields() {
+			if field.CanSet() {
+				plant(field)
 			}
 		}
 	default:
