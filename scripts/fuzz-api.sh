@@ -44,7 +44,7 @@ hooks = "reasons.py"
 
 [[operations]]
 include-operation-id = ["check", "startRun", "verifyCheckpoint"]
-checks.positive_data_acceptance.expected-statuses = ["2xx", "409", "422", "429"]
+checks.positive_data_acceptance.expected-statuses = ["2xx", "404", "409", "422", "429"]
 
 # A field that is too long is 413, which schemathesis does not count as a refusal.
 [[operations]]

@@ -62,7 +62,6 @@ func (s *server) addRuns() {
 }
 
 func (s *server) addStart() {
-	s.Desk.Trusted = s.Keys // it replays the runs that this server shows
 	body := s.orderBody()
 	operation := add(s, route{
 		id: "startRun", method: http.MethodPost, path: "/v1/runs", summary: "Start a check, a fix, a task or a replay", body: body, status: http.StatusAccepted,

@@ -114,6 +114,7 @@ func newServer(stopping context.Context, bound net.Addr, config Config) (*server
 	if err != nil {
 		return nil, err
 	}
+	config.Desk.Trusted = config.Keys // it replays the runs that this server shows
 	config.MaxStreams = cmp.Or(config.MaxStreams, defaultMaxStreams)
 	config.Patience = cmp.Or(config.Patience, defaultPatience)
 	config.KeepAlive = cmp.Or(config.KeepAlive, defaultKeepAlive)

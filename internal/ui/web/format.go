@@ -111,7 +111,7 @@ func meaning(status verdict.Status) string {
 		verdict.Proven:     "Holds for every input of the declared domain.",
 		verdict.Verified:   "Held on every generated input. Others were not tried.",
 		verdict.Supported:  "Only indirect evidence, such as examples.",
-		verdict.Failed:     "Broken, and the evidence is shown.",
+		verdict.Failed:     "Does not hold, and the report shows where.",
 		verdict.Unresolved: "Tried, and could not be decided.",
 		verdict.NotRun:     "Never attempted, or cut short.",
 	}[status]

@@ -21,8 +21,10 @@ func TestSigningInAndOut(t *testing.T) {
 	tab.visit("/nowhere")
 	tab.waitFor("h1", "no such page")
 	tab.audit("missing")
+	evaluate[string](tab, `localStorage["proofmark.draft"] = "private"`)
 	tab.click("form[action='/signout'] button")
 	tab.waitFor("h1", "Sign in")
+	tab.until(`localStorage.length === 0`)
 
 	tab.visit("/about?from=a+link")
 	tab.fill("#token", markup)

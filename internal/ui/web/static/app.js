@@ -176,5 +176,16 @@ document.addEventListener("click", async ({ target }) => {
   setTimeout(() => (button.textContent = button.dataset.label), RETRY_MS);
 });
 
+// The next person at this browser is not to find the drafts.
+document.querySelector("form[action='/signout']").addEventListener("submit", () => {
+  const theme = stored.get("theme");
+  try {
+    for (const key of Object.keys(localStorage)) if (key.startsWith("proofmark.")) localStorage.removeItem(key);
+  } catch {
+    // With storage turned off, there are none.
+  }
+  stored.set("theme", theme);
+});
+
 offerThemes(document.getElementById("theme"));
 localiseTimes(document);
