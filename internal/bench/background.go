@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang/python"
 	"proofmark/internal/service"
 	"proofmark/internal/verify"
@@ -89,9 +88,7 @@ func (b *Background) run(ctx context.Context, cases []Case) (name string, err er
 		}
 	}()
 	origin := Origin{Started: time.Now(), Version: b.Desk.Version}
-	runner := Runner{Python: b.Desk.Python, Progress: b.advance, Settings: verdict.Settings{
-		Require: verdict.Verified, Seed: verify.DefaultSeed, BudgetSeconds: verify.DefaultBudget.Seconds(), RelTol: verify.DefaultRelTol,
-	}}
+	runner := Runner{Python: b.Desk.Python, Progress: b.advance, Settings: verify.DefaultSettings()}
 	if runner.Sandbox, err = b.Desk.Ready(ctx); err != nil {
 		return "", err
 	}

@@ -45,7 +45,9 @@ func (t *Totals) add(report *verdict.Report) {
 	if report.Accepted {
 		t.Accepted++
 	}
-	t.Milliseconds += amount(report.Seconds * 1e3)
+	if report.Project == nil { // whose parts are runs of their own
+		t.Milliseconds += amount(report.Seconds * 1e3)
+	}
 	if cost := costOf(report); cost == nil {
 		t.Unpriced++
 	} else {

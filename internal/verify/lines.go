@@ -14,6 +14,8 @@ const (
 	maxRetraced      = 16 // failures
 	maxRetracedCalls = 64 // of one failure
 	reloadTime       = 500 * time.Millisecond
+	// No call starts after this long, nor so near a deadline that it could cost the verdict.
+	retraceTime, retraceMargin = 2 * time.Second, 10 * time.Second
 )
 
 // lineSet is some of the lines at which the parser found a statement. It takes no others.
@@ -52,17 +54,18 @@ func (l lineSet) coverage() *verdict.Lines {
 
 // retraceFailures gives counterexamples the lines that they ran. It spoils the search's worker, so it comes after all else.
 func (s *session) retraceFailures(report *verdict.Report) {
-	if report.Sources[0].Lines == nil {
+	if deadline, has := s.ctx.Deadline(); report.Sources[0].Lines == nil || has && time.Until(deadline) < retraceMargin {
 		return
 	}
+	until := time.Now().Add(retraceTime)
 	for _, f := range s.failures[:min(len(s.failures), maxRetraced)] {
 		if f.got.Kind == lang.Crashed || len(f.got.History) >= maxRetracedCalls {
 			continue
 		}
-		if !s.searching.candidate.Reload(reloadTime) {
+		if time.Now().After(until) || !s.searching.candidate.Reload(reloadTime) {
 			break
 		}
-		if lines := s.retrace(f).coverage(); lines != nil {
+		if lines := s.retrace(f, until).coverage(); lines != nil {
 			f.example.Ran = lines.Reached
 		}
 	}
@@ -70,12 +73,12 @@ func (s *session) retraceFailures(report *verdict.Report) {
 }
 
 // retrace makes the calls of a failure again. Unless the last ends as it did when it was confirmed, it gives no lines.
-func (s *session) retrace(f failure) lineSet {
+func (s *session) retrace(f failure, until time.Time) lineSet {
 	lines, last := newLineSet(s.candidate), lang.Outcome{}
 	calls := append(slices.Clip(f.got.History), f.got.call)
 	for i, call := range calls {
 		outcomes, err := s.callCandidate(&s.searching, []lang.Call{{Function: call.Function, Arguments: call.Arguments}}, interest{}, searchLimits)
-		if err != nil || i < len(calls)-1 && outcomes[0].Kind >= lang.Overran {
+		if err != nil || i < len(calls)-1 && (outcomes[0].Kind >= lang.Overran || time.Now().After(until)) {
 			return lineSet{}
 		}
 		last = outcomes[0]

@@ -187,6 +187,11 @@ func Unattempted(request Request, reason string) *verdict.Report {
 	return report
 }
 
+// DefaultSettings are those of a check with no flags.
+func DefaultSettings() verdict.Settings {
+	return verdict.Settings{Require: verdict.Verified, Seed: DefaultSeed, BudgetSeconds: DefaultBudget.Seconds(), RelTol: DefaultRelTol}
+}
+
 // NewReport begins the report of a run that starts now.
 func NewReport(settings verdict.Settings) *verdict.Report {
 	id := make([]byte, 16)

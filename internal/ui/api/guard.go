@@ -59,11 +59,12 @@ func (g guard) checkCredentials(r *http.Request) *problem {
 // isOwnPage tells that a browser did not lend its cookie to another page. SameSite is not enough, since it takes
 // every port of a host for one site. A link from elsewhere may still open a page, as that changes nothing.
 func isOwnPage(r *http.Request) bool {
-	if r.Method != http.MethodGet && r.Method != http.MethodHead {
-		return r.Header.Get("Origin") != "" // and checkSite has seen that it is this server's
+	site := r.Header.Get("Sec-Fetch-Site") // which browsers send only to loopback, and over TLS
+	if r.Method == http.MethodGet || r.Method == http.MethodHead {
+		return slices.Contains([]string{"", "none", "same-origin"}, site) || r.Header.Get("Sec-Fetch-Dest") == "document" && wantsPage(r)
 	}
-	return slices.Contains([]string{"", "none", "same-origin"}, r.Header.Get("Sec-Fetch-Site")) ||
-		r.Header.Get("Sec-Fetch-Dest") == "document" && wantsPage(r)
+	origin, err := url.Parse(r.Header.Get("Origin"))
+	return site == "same-origin" || site == "" && err == nil && strings.EqualFold(origin.Host, r.Host)
 }
 
 func foreignPage() *problem {

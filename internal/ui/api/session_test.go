@@ -19,7 +19,7 @@ func (f *fixture) visit(method, path, body string, headers ...string) answer {
 
 func TestTheLinkTradesItsTokenForACookie(t *testing.T) {
 	t.Parallel()
-	f := start(t)
+	f := start(t, func(c *Config) { c.Hosts = []string{"build.example"} })
 	traded := f.visit("GET", "/?token="+token, "").is(303)
 	cookie := traded.Cookies()[0]
 	if traded.Header.Get("Location") != "/" || !cookie.HttpOnly || cookie.SameSite != http.SameSiteLaxMode || cookie.Secure || strings.Contains(cookie.Value, token) {
@@ -34,6 +34,10 @@ func TestTheLinkTradesItsTokenForACookie(t *testing.T) {
 	f.visit("POST", "/v1/runs", order, "Cookie", session, "Origin", "http://"+f.address).is(202)
 	f.visit("POST", "/v1/runs", order, "Cookie", session).refuses(403, "Origin")
 	f.visit("POST", "/v1/runs", order, "Cookie", session, "Origin", "http://127.0.0.1:1").refuses(403, "Origin")
+	_, port, _ := net.SplitHostPort(f.address)
+	f.visit("POST", "/v1/runs", order, "Cookie", session, "Host", "build.example:"+port, "Origin", "http://build.example").refuses(403, "Origin")
+	f.visit("POST", "/v1/runs", order, "Cookie", session, "Origin", "https://build.example", "Sec-Fetch-Site", "same-site").refuses(403, "Origin")
+	f.visit("POST", "/v1/runs", order, "Cookie", session, "Origin", "https://build.example", "Sec-Fetch-Site", "same-origin").is(202) // a proxy rewrote Host
 	for _, site := range []string{"same-site", "cross-site"} {
 		f.visit("GET", "/v1/status", "", "Cookie", session, "Sec-Fetch-Site", site).refuses(403, "Origin")
 		f.visit("GET", "/about", "", "Cookie", session, "Sec-Fetch-Site", site, "Sec-Fetch-Dest", "iframe", "Accept", "text/html").refuses(403, "Origin")

@@ -18,6 +18,7 @@ import (
 	"proofmark/internal/report"
 	"proofmark/internal/sandbox"
 	"proofmark/internal/service"
+	"proofmark/internal/verify"
 )
 
 // diagnosis is what works on this machine.
@@ -151,7 +152,7 @@ func linterPart(ctx context.Context, interpreter *python.Interpreter) part {
 
 // trial shows that the parts also work together: this Python, inside that sandbox.
 func trial(ctx context.Context, interpreter *python.Interpreter, box *sandbox.Sandbox) (string, error) {
-	runner := bench.Runner{Sandbox: box, Settings: defaultSettings()}
+	runner := bench.Runner{Sandbox: box, Settings: verify.DefaultSettings()}
 	if interpreter != nil {
 		runner.Python = interpreter.Path
 	}

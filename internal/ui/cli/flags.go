@@ -59,18 +59,9 @@ type judgingFlags struct {
 	settings verdict.Settings
 }
 
-func defaultSettings() verdict.Settings {
-	return verdict.Settings{
-		Require:       verdict.Verified,
-		Seed:          verify.DefaultSeed,
-		BudgetSeconds: verify.DefaultBudget.Seconds(),
-		RelTol:        verify.DefaultRelTol,
-	}
-}
-
 func (f *judgingFlags) register(cmd *cobra.Command) {
 	f.budget = verify.DefaultBudget
-	f.settings = defaultSettings()
+	f.settings = verify.DefaultSettings()
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.BoolVar(&f.json, "json", false, "print the result as JSON")

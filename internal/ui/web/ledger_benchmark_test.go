@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/http/httptest"
-	"strings"
+	"regexp"
 	"testing"
 	"time"
 
@@ -31,13 +31,14 @@ func BenchmarkLedgerPage(b *testing.B) {
 				{"id", "q=" + ledgerSample(7, time.Time{}).ID[:8], `data-entry="8"`},
 				{"since", "since=2026-01-01T01:00:00Z", `id="older"`},
 				{"unknown_word", "q=nothing", `id="no-match"`},
-				{"common_terms_that_never_meet", "q=median&status=failed", `role="search"`},
+				{"common_terms_that_never_meet", "q=median&status=failed", `id="(paused|no-match)"`},
 			} {
 				b.Run(c.name, func(b *testing.B) {
+					want := regexp.MustCompile(c.want)
 					ask := func(site http.Handler) float64 {
 						answer, start := httptest.NewRecorder(), time.Now()
 						site.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/ledger?"+c.query, nil))
-						if !strings.Contains(answer.Body.String(), c.want) {
+						if !want.Match(answer.Body.Bytes()) {
 							b.Fatalf("the page lacks %s:\n%s", c.want, answer.Body)
 						}
 						return time.Since(start).Seconds() * 1e3

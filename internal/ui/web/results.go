@@ -89,7 +89,7 @@ func kindOfResults(r *verdict.Report) string {
 	case r.Replay != nil:
 		return "Replay"
 	case r.Agent != nil && r.Agent.Command == string(service.KindFix):
-		return "Fix"
+		return "Repair"
 	case r.Agent != nil || r.Patch != nil:
 		return "Task"
 	case r.Project != nil:

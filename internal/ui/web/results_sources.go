@@ -55,7 +55,7 @@ func remarkOn(r *verdict.Report, source verdict.Source) string {
 		return ""
 	case has(verdict.Failed):
 		return "The search ends soon after a failure, so it might have reached more."
-	case has(verdict.Proven) && !has(verdict.Verified) && !has(verdict.Unresolved):
+	case has(verdict.Proven) && !slices.ContainsFunc(r.Subjects, func(s verdict.Subject) bool { return s.File == source.Path && s.Status != verdict.Proven }):
 		return "A proof ends the search early. It holds for every input of its domain, whichever lines they run."
 	default:
 		return "Nothing was learnt about a line that no input reached. An example that reaches it would help."

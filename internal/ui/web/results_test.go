@@ -265,3 +265,20 @@ func TestResultsWithoutASignedReport(t *testing.T) {
 		t.Errorf("an altered entry is shown, or its verdict answers %d", status)
 	}
 }
+
+func TestATimelineTakesItsVerdictFromTheSignedEntry(t *testing.T) {
+	s := serve(t)
+	run := s.finish(service.Order{Kind: service.KindCheck, Submission: service.Submission{Code: "def same(n): return 0", Spec: "def same(n: int): return n"}})
+	database, err := sql.Open("sqlite", filepath.Join(s.Desk.Root, ".proofmark", "ledger.db")+"?_pragma=busy_timeout(30000)")
+	s.must(err)
+	defer database.Close()
+	_, err = database.ExecContext(t.Context(), `UPDATE queue_runs SET accepted = true`)
+	s.must(err)
+	tab := s.open("/task/" + run.ID)
+	tab.waitFor("#standing", "Refused")
+	tab.expectError("status of 409")
+	_, err = database.ExecContext(t.Context(), `UPDATE entries SET leaf = CAST(replace(CAST(leaf AS TEXT), '"accepted":false', '"accepted":true') AS BLOB)`)
+	s.must(err)
+	tab.reload()
+	tab.waitFor("#standing", "Not as signed")
+}

@@ -2,12 +2,15 @@ package web
 
 import (
 	"cmp"
+	"context"
 	_ "embed"
+	"errors"
 	"net/http"
 	"slices"
 	"strings"
 
 	"proofmark/internal/agent/loop"
+	"proofmark/internal/core/verdict"
 	"proofmark/internal/service"
 	"proofmark/internal/service/jobs"
 )
@@ -74,14 +77,38 @@ func (s *site) recentTasks(r *http.Request) (recent []recentTask, err error) {
 	slices.SortStableFunc(runs, func(a, b jobs.Run) int { return b.Created.Compare(a.Created) })
 	runs = runs[:min(len(runs), recentTasks)]
 	outlines, err := s.Queue.Outlines(r.Context(), runs)
-	for _, run := range runs {
-		recent = append(recent, recentTask{queuedRun{run}, outlines[run.ID].Task})
+	if err != nil {
+		return nil, err
 	}
-	return recent, err
+	for _, run := range runs {
+		queued, err := s.withReport(r.Context(), run)
+		if err != nil {
+			return nil, err
+		}
+		recent = append(recent, recentTask{queued, outlines[run.ID].Task})
+	}
+	return recent, nil
 }
 
 // queuedRun has the words for a run of the queue.
-type queuedRun struct{ jobs.Run }
+type queuedRun struct {
+	jobs.Run
+	// Report is that of a run that is done, if a trusted key signed it.
+	Report *verdict.Report
+}
+
+func (s *site) withReport(ctx context.Context, run jobs.Run) (queuedRun, error) {
+	if run.State != jobs.StateDone {
+		return queuedRun{Run: run}, nil
+	}
+	recorded, err := s.signedRun(ctx, run.ID)
+	if errors.As(err, new(*trouble)) { // the verdict's own fragment says why
+		return queuedRun{Run: run}, nil
+	} else if err != nil {
+		return queuedRun{}, err
+	}
+	return queuedRun{run, recorded.Report}, nil
+}
 
 func (r queuedRun) Noun() string {
 	nouns := map[service.Kind]string{service.KindSolve: "Task", service.KindFix: "Repair", service.KindCheck: "Check", service.KindReplay: "Replay"}
@@ -90,15 +117,13 @@ func (r queuedRun) Noun() string {
 
 type runStanding struct{ Word, Tone string }
 
+// Standing takes no verdict from the queue, whose rows nobody signed.
 func (r queuedRun) Standing() runStanding {
-	switch {
-	case r.State == jobs.StateDone && r.Kind == service.KindReplay: // only its report says whether it reproduced
-		return runStanding{"Done", ""}
-	case r.State == jobs.StateDone && r.Accepted:
-		return runStanding{"Accepted", "good"}
+	if r.Report != nil {
+		return outcomeOf(r.Report)
 	}
 	return map[jobs.State]runStanding{
 		jobs.StateQueued: {"Queued", ""}, jobs.StateRunning: {"Running", "info"}, jobs.StateWaiting: {"Needs your approval", "warn"},
-		jobs.StateDone: {"Refused", "bad"}, jobs.StateError: {"Error", "bad"}, jobs.StateCancelled: {"Cancelled", ""},
+		jobs.StateDone: {"Not as signed", "bad"}, jobs.StateError: {"Error", "bad"}, jobs.StateCancelled: {"Cancelled", ""},
 	}[r.State]
 }

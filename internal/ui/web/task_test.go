@@ -83,7 +83,7 @@ func TestWithNoModelTheTaskPageOffersARealRepair(t *testing.T) {
 		t.Errorf("the final code is\n%s", code)
 	}
 	if _, patch := tab.download("#result a[download]"); !strings.Contains(patch, "+    return math.sqrt(") ||
-		patch != evaluate[string](tab, `document.getElementById("final-patch").textContent`) {
+		patch != evaluate[string](tab, `import("/static/app.js").then(app => app.exactText(document.getElementById("final-patch")))`) {
 		t.Errorf("the patch to download is not the one to copy, or repairs nothing:\n%s", patch)
 	}
 	tab.audit("timeline-repair")

@@ -6,12 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
 	"proofmark/internal/core/verdict"
-	"proofmark/internal/ledger"
 	"proofmark/internal/service"
 	"proofmark/internal/service/jobs"
 )
@@ -50,19 +48,14 @@ func timelineTrouble(err error) error {
 
 // isRecorded leaves it to the results page to say what is wrong with an entry.
 func (s *site) isRecorded(ctx context.Context, id string) bool {
-	if !ledger.IsIDPrefix(id) {
-		return false
-	}
-	_, err := s.Desk.Find(ctx, id, s.Keys)
-	return !errors.As(err, new(ledger.NoSuchRunError))
+	_, err := s.signedRun(ctx, id)
+	return !errors.Is(err, errNoSuchRun)
 }
 
 type timeline struct {
 	queuedRun
 	story
 	Order jobs.Outline
-	// Report is that of a fix or a task that is done, if a trusted key signed it.
-	Report *verdict.Report
 }
 
 func (s *site) timelineOf(ctx context.Context, id string) (*timeline, error) {
@@ -70,20 +63,12 @@ func (s *site) timelineOf(ctx context.Context, id string) (*timeline, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &timeline{queuedRun: queuedRun{history.Run}, Order: history.Order}
+	t := &timeline{Order: history.Order}
 	if t.story, err = storyOf(history); err != nil {
 		return nil, err
 	}
-	if t.State == jobs.StateDone && t.Kind.WritesCode() {
-		recorded, err := s.Desk.Find(ctx, id, s.Keys)
-		if errors.As(err, new(*ledger.Fault)) {
-			return t, nil // the verdict's own fragment says why
-		} else if err != nil {
-			return nil, err
-		}
-		t.Report = recorded.Report
-	}
-	return t, nil
+	t.queuedRun, err = s.withReport(ctx, history.Run)
+	return t, err
 }
 
 func (t *timeline) Title() string {
@@ -114,17 +99,14 @@ func (t *timeline) Code() string {
 }
 
 func (t *timeline) Patch() string {
-	if t.Report == nil || t.Report.Patch == nil {
+	if t.Report == nil || t.Report.Patch == nil || !t.Kind.WritesCode() {
 		return ""
 	}
 	return *t.Report.Patch
 }
 
 // HasOtherFiles says that Code would not run by itself.
-func (t *timeline) HasOtherFiles() bool {
-	named := t.Report.Named(verdict.RoleCandidate)
-	return slices.ContainsFunc(t.Report.Sources, func(source verdict.Source) bool { return source.Role == named.Role && source.Path != named.Path })
-}
+func (t *timeline) HasOtherFiles() bool { return hasOtherFiles(t.Report) }
 
 // Advice says what to do about a refusal. The report's own reasons name the command line's flags.
 func (t *timeline) Advice() string {

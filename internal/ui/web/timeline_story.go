@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"net/url"
 	"strings"
 	"time"
 
@@ -208,7 +207,7 @@ func (s *story) hearStage(event verdict.Event) {
 	case verdict.StageChecking:
 		s.Doing = "Checking the code as it is"
 	case verdict.StageChecked:
-		s.add("checked", "The code as it is", markOfStatus(event.Status), event)
+		s.add("checked", "The code as it is", s.markOf(event.Status), event)
 	case verdict.StageDrafting:
 		s.Doing = "Asking for a spec"
 	default: // from a worker of another version
@@ -254,7 +253,7 @@ func (s *story) beginAttempt(event verdict.Event) {
 
 func (s *story) endAttempt(event verdict.Event) {
 	step, attempt := s.latest("attempt"), event.Attempt
-	if step.Event, step.Mark = event, markOfStatus(attempt.Status); step.IsSoundDraft() {
+	if step.Event, step.Mark = event, s.markOf(attempt.Status); step.IsSoundDraft() {
 		step.Mark = markPlain
 	}
 	s.Doing = "Choosing the next step"
@@ -274,9 +273,10 @@ func (s *storySpending) add(usage verdict.Usage) {
 	}
 }
 
-func markOfStatus(status verdict.Status) stepMark {
+func (s *story) markOf(status verdict.Status) stepMark {
+	required, _ := verdict.ParseRequirement(s.history.Order.Require)
 	switch {
-	case status.Reaches(verdict.Verified):
+	case status.Reaches(cmp.Or(required, verdict.Verified)):
 		return markGood
 	case status == verdict.Failed:
 		return markBad
@@ -319,13 +319,4 @@ func (s *storyStep) Announcement() string {
 		news = string(s.Status)
 	}
 	return strings.TrimSuffix(s.Title+": "+news, ": ")
-}
-
-// HostOf is empty unless a document's address is safe to link to.
-func (*storyStep) HostOf(document verdict.Document) string {
-	address, err := url.Parse(document.URL)
-	if err != nil || address.Scheme != "http" && address.Scheme != "https" {
-		return ""
-	}
-	return address.Hostname()
 }

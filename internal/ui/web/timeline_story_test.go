@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"proofmark/internal/core/verdict"
 	"proofmark/internal/service"
 	"proofmark/internal/service/jobs"
 )
@@ -23,7 +22,7 @@ func renderEvents(t *testing.T, state jobs.State, events ...string) string {
 		t.Fatal(err)
 	}
 	var html strings.Builder
-	if err := templatesOf("timeline").ExecuteTemplate(&html, "timeline", &timeline{queuedRun: queuedRun{history.Run}, story: told}); err != nil {
+	if err := templatesOf("timeline").ExecuteTemplate(&html, "timeline", &timeline{queuedRun: queuedRun{Run: history.Run}, story: told}); err != nil {
 		t.Fatal(err)
 	}
 	return html.String()
@@ -63,7 +62,7 @@ func TestOnlyTheWebIsLinkedTo(t *testing.T) {
 		"https://docs.example/a": "docs.example", "HTTP://name@docs.example:81": "docs.example",
 		"javascript://docs.example/%0aalert(1)": "", "data:text/html,x": "", "//docs.example": "", "https:/signout": "",
 	} {
-		if got := new(storyStep).HostOf(verdict.Document{URL: address}); got != want {
+		if got := hostOf(address); got != want {
 			t.Errorf("%q has the host %q, want %q", address, got, want)
 		}
 	}

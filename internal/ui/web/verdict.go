@@ -130,16 +130,34 @@ func joinLines(lines []int) string {
 	return strings.Join(texts, ",")
 }
 
-// Tone goes by the outcome, since a run that held may still be refused.
-func (v *verdictView) Tone() string {
+// outcomeOf goes by the exit code, since a run that held may still be refused.
+func outcomeOf(r *verdict.Report) runStanding {
 	switch {
-	case v.Report.ExitCode() == verdict.ExitAccepted:
-		return "good"
-	case v.Report.Status == verdict.Failed:
-		return "bad"
+	case r.ExitCode() == verdict.ExitAccepted:
+		return runStanding{"Accepted", "good"}
+	case r.Accepted:
+		return runStanding{"Not reproduced", "warn"}
+	case r.Status == verdict.Failed:
+		return runStanding{"Refused", "bad"}
 	default:
-		return "warn"
+		return runStanding{"Refused", "warn"}
 	}
+}
+
+func (v *verdictView) Outcome() runStanding { return outcomeOf(v.Report) }
+
+// Elsewhere says where to find what a verdict leaves out.
+func (v *verdictView) Elsewhere() string {
+	if v.IsBrief {
+		return "in the full results"
+	}
+	return "in the JSON export"
+}
+
+// hasOtherFiles reports whether a run's candidate would not run by itself.
+func hasOtherFiles(r *verdict.Report) bool {
+	named := r.Named(verdict.RoleCandidate)
+	return slices.ContainsFunc(r.Sources, func(source verdict.Source) bool { return source.Role == named.Role && source.Path != named.Path })
 }
 
 // Meaning allows for a domain so small that no input was left untried.

@@ -1,13 +1,10 @@
 package web
 
 import (
-	"encoding/json"
-	"errors"
 	"net/http"
 
 	"proofmark/internal/agent/model"
 	"proofmark/internal/core/verdict"
-	"proofmark/internal/ledger"
 )
 
 type workbenchView struct {
@@ -30,11 +27,12 @@ func (s *site) addWorkbench() {
 		}}}, err
 	})
 	s.part("GET /parts/repair/{id}", "workbench", "repair", func(r *http.Request) (any, error) {
-		run, err := s.Desk.Find(r.Context(), r.PathValue("id"), s.Keys)
-		if errors.As(err, new(ledger.NoSuchRunError)) || err == nil && (run.Report.Agent == nil || run.Report.Patch == nil) {
-			return nil, &trouble{http.StatusNotFound, "The ledger has no such repair", "Check the code again."}
-		} else if err != nil {
+		run, err := s.signedRun(r.Context(), r.PathValue("id"))
+		if err != nil {
 			return nil, err
+		}
+		if run.Report.Agent == nil || run.Report.Patch == nil {
+			return nil, &trouble{http.StatusNotFound, "The ledger has no such repair", "Check the code again."}
 		}
 		return repairOutcome{run.Report}, nil
 	})
@@ -43,19 +41,13 @@ func (s *site) addWorkbench() {
 // repairOutcome is what came of "Fix it".
 type repairOutcome struct{ *verdict.Report }
 
-// CodeJSON is the accepted code, if the verdict is about that one file alone. An attribute would not keep every character of the plain text.
-func (o repairOutcome) CodeJSON() (string, error) {
+// CodeJSON is the accepted code, if the verdict is about that one file alone.
+func (o repairOutcome) CodeJSON() string {
 	code := o.Named(verdict.RoleCandidate)
-	if !o.Accepted || code == nil {
-		return "", nil
+	if !o.Accepted || code == nil || hasOtherFiles(o.Report) {
+		return ""
 	}
-	for _, source := range o.Sources {
-		if source.Role == verdict.RoleCandidate && source.Path != code.Path {
-			return "", nil
-		}
-	}
-	encoded, err := json.Marshal(code.Text)
-	return string(encoded), err
+	return exact(code.Text)
 }
 
 func (o repairOutcome) Diff() string { return *o.Patch }

@@ -160,6 +160,9 @@ function offerThemes(button) {
   show();
 }
 
+/** exactText is an element's text as it was judged. What is shown has its control characters spelled out. */
+export const exactText = (element) => (element.dataset.exact ? JSON.parse(element.dataset.exact) : element.textContent);
+
 // A button with data-copy="ID" copies that element's text. Where the clipboard is closed, as over plain HTTP, it selects it.
 document.addEventListener("click", async ({ target }) => {
   const button = target.closest?.("[data-copy]");
@@ -167,7 +170,7 @@ document.addEventListener("click", async ({ target }) => {
   const source = document.getElementById(button.dataset.copy);
   button.dataset.label ??= button.textContent;
   try {
-    await navigator.clipboard.writeText(source.value ?? source.textContent);
+    await navigator.clipboard.writeText(exactText(source));
     button.textContent = "Copied";
   } catch {
     getSelection().selectAllChildren(source);

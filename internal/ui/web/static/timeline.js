@@ -1,5 +1,5 @@
 // The server renders the timeline from the run's stored events. An event only says that it is time to ask for it again.
-import { api, follow, loadPart, showProblem, stored } from "./app.js";
+import { api, exactText, follow, loadPart, showProblem, stored } from "./app.js";
 import { highlight } from "./editor.js";
 
 const RETRY_MS = 2000;
@@ -115,8 +115,8 @@ async function answer(button) {
 }
 
 function startAgain(button) {
-  stored.set("task.task", element("task-text").textContent);
-  if (button.dataset.again === "spec") stored.set("task.spec", button.closest(".step").querySelector("code.python").textContent);
+  stored.set("task.task", exactText(element("task-text")));
+  if (button.dataset.again === "spec") stored.set("task.spec", exactText(button.closest(".step").querySelector("code.python")));
   location.assign("/task");
 }
 
