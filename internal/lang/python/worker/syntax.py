@@ -17,7 +17,31 @@ _typing_blocks: dict[Any, list[Any]] = {}
 _definitions: dict[str, dict[tuple[str, int], list[Any]]] = {}
 
 
+# What starts an escape in UTF-7, the escape codecs, HZ, ISO 2022 and IDNA.
+_ESCAPES = b"xn--caf-dma.+AAo- \\u000a ~\n \x1b(B"
+
+
+def _refuse_hidden_code(source: bytes, file: str) -> None:
+    """In some encodings what reads as a comment can end its line and go on as code."""
+    if not any(b"coding" in line for line in source.split(b"\n", 2)[:2]):
+        return
+    from tokenize import detect_encoding
+
+    lines = iter(source.splitlines(keepends=True))
+    try:
+        encoding, read = detect_encoding(lambda: next(lines, b""))
+        is_plain = _ESCAPES.decode(encoding, "strict") == _ESCAPES.decode()
+    except (SyntaxError, LookupError):
+        return  # the compiler says so itself
+    except UnicodeError:
+        is_plain = False
+    if not is_plain:
+        reason = f"the encoding {encoding} can hide code from its reader, so save the file as UTF-8"
+        raise SyntaxError(reason, (file, len(read), 1, None))
+
+
 def parse(source: bytes, file: str) -> Any:
+    _refuse_hidden_code(source, file)
     return compile(source, file, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
 
 
