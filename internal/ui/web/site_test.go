@@ -24,7 +24,7 @@ func TestSigningInAndOut(t *testing.T) {
 	evaluate[string](tab, `localStorage["proofmark.draft"] = "private"`)
 	tab.click("form[action='/signout'] button")
 	tab.waitFor("h1", "Sign in")
-	tab.until(`localStorage.length === 0`)
+	tab.until(`localStorage.length + sessionStorage.length === 0`)
 
 	tab.visit("/about?from=a+link")
 	tab.fill("#token", markup)
@@ -54,6 +54,14 @@ func TestAPageOnAnotherPortCannotUseTheSession(t *testing.T) {
 	}
 	tab.click("a")
 	tab.waitFor("h1", "How proofmark works")
+}
+
+func TestAnotherTabDoesNotOverwriteADraft(t *testing.T) {
+	tab := serve(t).open("/task")
+	evaluate[bool](tab, `import("/static/app.js").then(app => app.stored.set("task.task", "mine"))`)
+	evaluate[string](tab, `localStorage["proofmark.task.task"] = '"theirs"'`)
+	tab.reload()
+	tab.until(`document.getElementById("task").value === "mine"`)
 }
 
 func TestAboutAndTheTheme(t *testing.T) {

@@ -218,7 +218,7 @@ func (s *story) hearStage(event verdict.Event) {
 func (s *story) hearSpec(event verdict.Event) {
 	title := "Your spec"
 	if event.Spec.Text != "" {
-		title = "The spec, by " + event.Spec.Author
+		title = "The spec, by the model “" + event.Spec.Author + "”"
 	}
 	s.Doing = "Freezing the spec"
 	switch step := s.add("spec", title, markPlain, event); {

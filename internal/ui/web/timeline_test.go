@@ -60,7 +60,7 @@ func TestATaskIsFollowedThroughApprovalAndARepair(t *testing.T) {
 	tab.waitFor("[data-shape=routing]", "Complexity", "small")
 	tab.waitFor("[data-shape=attempt]", "Attempt 1", "FAILED", "raises ValueError", markup, "900 tokens in, 100 out")
 	tab.waitFor("#now", "Waiting for large")
-	const steps = "Started; Research; Spec draft 1; Spec draft 2; The spec, by large; Tier 1 of 2 is asked first; Attempt 1; Attempt 2"
+	const steps = "Started; Research; Spec draft 1; Spec draft 2; The spec, by the model “large”; Tier 1 of 2 is asked first; Attempt 1; Attempt 2"
 	tab.wantSteps(steps)
 	tab.reload()
 	tab.waitFor("[data-mark=working]", "Attempt 2", "the verifier refused attempt 1")
@@ -90,7 +90,7 @@ func TestATimelineOutlastsARestartAndIsCancelled(t *testing.T) {
 
 	s.start()
 	tab.waitFor("#now", "Waiting for small")
-	tab.wantSteps("Started; Research; Spec draft 1; The spec, by small; Put back in the queue; Started again; Research; Spec draft 1")
+	tab.wantSteps("Started; Research; Spec draft 1; The spec, by the model “small”; Put back in the queue; Started again; Research; Spec draft 1")
 	if tab.count("[data-answer]") > 0 || tab.text("#connection") != "" {
 		t.Error("the first start's spec can still be answered, or the connection is still said to be down")
 	}

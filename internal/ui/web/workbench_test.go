@@ -147,7 +147,7 @@ func TestWorkbenchRepairDoesNotOverwriteLaterEdits(t *testing.T) {
 
 	tab.fill(codeEditor, "meanwhile = True\n")
 	model.allow(1)
-	tab.waitFor("#repair", "Repaired by small", markup)
+	tab.waitFor("#repair", "Repaired by the model “small”", markup)
 	tab.waitFor("#stale", "about the repaired code")
 	tab.wantSource("code", "meanwhile = True\n")
 	tab.click("#apply")

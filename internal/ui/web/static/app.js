@@ -17,7 +17,7 @@ async function request(path, options) {
     response = await fetch(path, options);
     body = await response.text();
   } catch {
-    throw new Problem(0, "The server cannot be reached. Check that proofmark serve is running, and try again.");
+    throw new Problem(0, "The server cannot be reached. Check that proofmark serve is running, and reload this page, which loses nothing.");
   }
   if (response.ok) return body;
   if (response.status === 401) throw new Problem(401, "You are signed out. Reload this page to sign in; what you typed is kept.");
@@ -103,19 +103,23 @@ export function follow(id, { onEvent = () => {}, onConnection = () => {} } = {})
   return { ended: untilEnded(), stop: () => control.abort() };
 }
 
-/** stored reads and writes JSON in this browser. With storage full or turned off, nothing is kept and set returns false. */
+/**
+ * stored reads and writes JSON in this browser. Each tab keeps its own values, and a new one starts from the last that any wrote.
+ * With storage full or turned off, nothing is kept and set returns false.
+ */
 export const stored = {
   get(key) {
     try {
-      return JSON.parse(localStorage.getItem(`proofmark.${key}`));
+      const name = `proofmark.${key}`;
+      sessionStorage[name] ??= localStorage[name] ?? "null";
+      return JSON.parse(sessionStorage[name]);
     } catch {
       return null;
     }
   },
   set(key, value) {
     try {
-      if (value === null) localStorage.removeItem(`proofmark.${key}`);
-      else localStorage.setItem(`proofmark.${key}`, JSON.stringify(value));
+      for (const storage of [sessionStorage, localStorage]) storage[`proofmark.${key}`] = JSON.stringify(value);
       return true;
     } catch {
       return false;
@@ -181,13 +185,13 @@ document.addEventListener("click", async ({ target }) => {
 
 // The next person at this browser is not to find the drafts.
 document.querySelector("form[action='/signout']").addEventListener("submit", () => {
-  const theme = stored.get("theme");
   try {
-    for (const key of Object.keys(localStorage)) if (key.startsWith("proofmark.")) localStorage.removeItem(key);
+    for (const storage of [sessionStorage, localStorage]) {
+      for (const key of Object.keys(storage)) if (key.startsWith("proofmark.") && key !== "proofmark.theme") storage.removeItem(key);
+    }
   } catch {
     // With storage turned off, there are none.
   }
-  stored.set("theme", theme);
 });
 
 offerThemes(document.getElementById("theme"));

@@ -14,8 +14,10 @@ let runs = {};
 let turn = null;
 // The verdict on the page, as {order, marks, isFailed, isRepair}. Its order has the text that was judged.
 let shown = null;
+// The draft as it was when a problem was last told.
+let faulted = {};
 
-const { read, editors } = openDraft(form, { onSubmit: check, onEdit: refresh, onReplace: clear, unrepaired });
+const { read, editors } = openDraft(form, { onSubmit: check, onEdit: hearEdit, onReplace: clear, unrepaired });
 
 function unrepaired(draft) {
   return shown?.isRepair && draft.code === shown.order.code ? { ...draft, code: runs.fix?.order.code } : draft;
@@ -170,9 +172,18 @@ function refresh() {
   if (shown && !isCodeStale) editors.code.mark(shown.marks);
 }
 
+// A problem with a field is about text that is no longer there.
+function hearEdit() {
+  for (const name of SOURCES) {
+    if (!part(`${name}-problem`).hidden && read()[name] !== faulted[name]) tell(null);
+  }
+  refresh();
+}
+
 // tell puts a problem by the field at fault, or else where the verdict would be. Null takes it away.
 function tell(problem) {
   const field = SOURCES.find((name) => name === problem?.field);
+  faulted = read();
   for (const name of SOURCES) {
     showProblem(part(`${name}-problem`), name === field ? problem : null);
     part(name).setAttribute("aria-invalid", name === field);
