@@ -27,6 +27,8 @@ type Statement struct {
 	Scope  string
 	// Sampled says that Domain is only part of what is declared, as lists are of sequences.
 	Sampled bool
+	// Searched, if set, is Domain together with the recipes by which the spec proposes whole calls within it.
+	Searched *domain.Domain
 }
 
 // Subject is all that a spec says of one function.
@@ -135,7 +137,10 @@ func decodeStatement(v value.Value, program Program) (Statement, error) {
 		return statement, errors.New("a statement has no domain of arguments")
 	}
 	statement.Domain = domains[0]
-	return statement, nil
+	if domains, err = domain.Decode(v.Get("searched")); len(domains) > 0 {
+		statement.Searched = domains[0]
+	}
+	return statement, err
 }
 
 func isOfArguments(d *domain.Domain) bool {

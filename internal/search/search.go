@@ -138,6 +138,15 @@ func (s *Search) Seed(arguments value.Value) bool {
 	return true
 }
 
+// InputOf returns the Input that has these arguments, or nil if they are outside the domain.
+func (s *Search) InputOf(arguments value.Value) *Input {
+	c, ok := s.root.lower(arguments)
+	if !ok {
+		return nil
+	}
+	return s.input(c, s.fresh)
+}
+
 // Model is Seed for the arguments of a real call. Real inputs have a structure that no type shows, so
 // half of all later ones are small changes of such models, whether or not those did anything new.
 func (s *Search) Model(arguments value.Value) {

@@ -148,7 +148,17 @@ func (h *hunt) hasOpenClaims() bool {
 // newSearch returns nil if the domain is empty.
 func (h *hunt) newSearch() *search.Search {
 	constants := slices.Concat(h.spec.Constants(h.functions), h.candidate.Constants(h.functions))
-	return search.New(h.statement.Domain, constants, h.request.Settings.Seed)
+	return searchOf(h.statement, constants, h.request.Settings.Seed)
+}
+
+// searchOf takes in the spec's proposals, unless the declared domain is small enough to be tried whole.
+func searchOf(statement *lang.Statement, constants []value.Value, seed uint64) *search.Search {
+	declared := search.New(statement.Domain, constants, seed)
+	if statement.Searched == nil || declared == nil || declared.Finite() {
+		return declared
+	}
+	declared.Close()
+	return search.New(statement.Searched, constants, seed)
 }
 
 func sow(in *search.Search, seeds []value.Encoded) {

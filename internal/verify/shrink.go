@@ -19,7 +19,7 @@ func (h *hunt) shrink(p *pair, input *search.Input, t *trial, isOverrun bool, sa
 	}
 	stepsLeft := shrinkSteps * h.factor
 	var failure error
-	smallest, complete := h.search.Shrink(input, isOverrun, func(inputs []*search.Input) (int, bool) {
+	test := func(inputs []*search.Input) (int, bool) {
 		for done := 0; done < len(inputs); {
 			if stepsLeft < 0 || h.clock.Left() < stop {
 				return -1, false
@@ -37,9 +37,26 @@ func (h *hunt) shrink(p *pair, input *search.Input, t *trial, isOverrun bool, sa
 			done += len(trials)
 		}
 		return -1, true
-	})
+	}
+	smallest, complete := h.search.Shrink(input, isOverrun, test)
+	if plain := h.asDeclared(smallest, t); plain != nil && failure == nil {
+		smallest, complete = h.search.Shrink(plain, isOverrun, test)
+	}
 	if errors.Is(failure, lang.ErrBudget) {
 		failure = nil
 	}
 	return smallest, t, complete, failure
+}
+
+// asDeclared turns a proposal into the call that it made, which shrinks further than the helper could
+// take it and replays whatever becomes of the helper. It returns nil for any other input.
+func (h *hunt) asDeclared(input *search.Input, t *trial) *search.Input {
+	if h.statement.Searched == nil || t.arguments == input.Arguments {
+		return nil
+	}
+	arguments, err := t.arguments.Decode()
+	if err != nil {
+		return nil
+	}
+	return h.search.InputOf(arguments)
 }

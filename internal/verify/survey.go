@@ -7,7 +7,6 @@ import (
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
-	"proofmark/internal/search"
 )
 
 const (
@@ -75,7 +74,7 @@ func SurveySpec(ctx context.Context, request Request) (*Survey, error) {
 // It also returns how many it gave up on.
 func (s *session) sampleOf(statement *lang.Statement, functions []string, target target, p *pair) (trials []trial, untried int, err error) {
 	s.clock.Restart()
-	inputs := search.New(statement.Domain, s.spec.Constants(functions), DefaultSeed)
+	inputs := searchOf(statement, s.spec.Constants(functions), DefaultSeed)
 	if inputs == nil {
 		return nil, 0, nil
 	}

@@ -33,6 +33,10 @@ class _Statement:
         """Claims that the function raises `kind` exactly where the predicate holds."""
         return lambda predicate: predicate
 
+    def proposes(self, helper: _Function) -> _Function:
+        """Has the search also try the tuples of arguments that a helper returns. Its own annotations are generated."""
+        return helper
+
     def example(
         self, /, *args: Any, returns: Any = _UNSET, raises: type[BaseException] | None = None, **kwargs: Any
     ) -> None:
@@ -84,7 +88,7 @@ def spec(
     """Specifies the candidate's function of the same name. The body is the oracle, unless it is `...`."""
 
     def decorate(oracle: _Function) -> _Function:
-        for method in ("requires", "ensures", "raises", "example"):
+        for method in ("requires", "ensures", "raises", "proposes", "example"):
             setattr(oracle, method, getattr(_Statement(), method))
         return oracle
 

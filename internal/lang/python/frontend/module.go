@@ -152,7 +152,7 @@ func (m *module) checkDecorators(function *node) {
 		switch isCall := callee != decorator; {
 		case m.program.isSpec && (name == "proofmark.spec" && decorator.one("args") == nil || name == "proofmark.law" && !isCall):
 			checkBound(callee)
-		case isCall && method == "raises", !isCall && (method == "requires" || method == "ensures"):
+		case isCall && method == "raises", !isCall && (method == "requires" || method == "ensures" || method == "proposes"):
 		default:
 			panic(decorator.refusal("the decorator %s", callee.spelling()))
 		}

@@ -193,10 +193,15 @@ class Reader:
             self._recursive((helpers[-1],), lambda: self._built(helpers[-1], annotation.__origin__, scope)), marks
         )
 
-    def _built(self, helper: Any, base: Any, scope: Scope) -> Domain:
+    def built(self, helper: Any) -> Domain:
+        """The results of a helper, whose own annotations are generated."""
         built = Domain("built", self.arguments(Signature(helper), rest=2))
         built.facts["name"] = str(len(revival.helpers))
         revival.helpers.append(helper)
+        return built
+
+    def _built(self, helper: Any, base: Any, scope: Scope) -> Domain:
+        built = self.built(helper)
         try:
             built.base = self.read(base, scope)
         except SpecFault:

@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_CLAIMS = {"requires", "ensures", "raises", "example"}
+_CLAIMS = {"requires", "ensures", "raises", "proposes", "example"}
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 

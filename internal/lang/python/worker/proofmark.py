@@ -30,6 +30,7 @@ class Statement:
         self.postconditions: list[Function] = []
         self.exceptions: list[tuple[type[BaseException], Function]] = []
         self.examples: list[dict[str, Any]] = []
+        self.proposers: list[Function] = []
 
     def requires(self, predicate: Function) -> Function:
         """Narrows the domain to the arguments for which the predicate holds."""
@@ -50,6 +51,11 @@ class Statement:
             return predicate
 
         return register
+
+    def proposes(self, helper: Function) -> Function:
+        """Has the search also try the tuples of arguments that a helper returns. Its own annotations are generated."""
+        self.proposers.append(helper)
+        return helper
 
     def example(self, /, *args: Any, returns: Any = _UNSET, raises: Any = None, **kwargs: Any) -> None:
         """Claims the outcome of one call."""
@@ -98,7 +104,7 @@ def spec(
     def register(oracle: Function) -> Function:
         statement = Statement(oracle, oracle.__name__, options)
         statements.append(statement)
-        for method in ("requires", "ensures", "raises", "example"):
+        for method in ("requires", "ensures", "raises", "proposes", "example"):
             setattr(oracle, method, getattr(statement, method))
         return oracle
 

@@ -186,6 +186,11 @@ class Subject:
         self.postconditions = [Predicate(function, "ensures", signature) for function in statement.postconditions]
         self.exceptions = [(kind, Predicate(function, "raises", signature)) for kind, function in statement.exceptions]
         self.inputs = Inputs(signature, self.preconditions, reader=reader)
+        self.proposals = None
+        if statement.proposers:
+            from proposals import Proposals
+
+            self.proposals = Proposals(statement.proposers, self.inputs)
         self._screens = bool(self.preconditions or self.exceptions) or self.inputs.may_stray
         self.result = self._result_domain()
         self.wants_traits = self.has_oracle and bool(self.postconditions)
@@ -209,6 +214,7 @@ class Subject:
         return {
             **self.inputs.describe(),
             **self.options,
+            "searched": self.proposals.describe() if self.proposals else None,
             "parameters": self.signature.bound_names,
             "positional": self.signature.positional,
             "rest": bool(self.signature.rest),
@@ -258,8 +264,12 @@ class Subject:
         call = generated
         try:
             declared = None
+            if self.proposals:
+                if (proposed := self.proposals.resolve(generated)) is None:
+                    return OUTSIDE
+                call = proposed
             if self._screens:
-                call, arguments = self.inputs.admit(generated, self.name)
+                call, arguments = self.inputs.admit(call, self.name)
                 declared = arguments and self.declared_exceptions(*arguments)
                 if declared is None:
                     return OUTSIDE
@@ -277,7 +287,7 @@ class Subject:
         return outcome if call is generated else noting_arguments(outcome, call)
 
     def expect_all(self, request: dict[str, Any]) -> list[Any]:
-        needs_more = self._screens or self.postconditions or self.is_watched or self.wants_traits
+        needs_more = self._screens or self.proposals or self.postconditions or self.is_watched or self.wants_traits
         direct = self.function if self.has_oracle and not needs_more else None
         return run_batch(request, self.expect, direct, self._review_alone)
 
