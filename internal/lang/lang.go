@@ -44,6 +44,8 @@ type Candidate interface {
 	Notation(loaded value.Value) Notation
 	// HiddenFile names a data file of the project that some functions seem to look for, and would do without in the sandbox.
 	HiddenFile(functions []string) string
+	// Violations returns, by line, where the program's syntax breaks the global invariants. It runs none of it.
+	Violations(imports []string) ([]Violation, error)
 	// Doctests returns the examples in the program's own documentation.
 	Doctests() ([]Doctest, error)
 	// Statements returns, in order, the lines of the named file that an Outcome's Ran can hold.
@@ -82,6 +84,12 @@ type Setup struct {
 type Problem struct {
 	Reason, Cure string
 	At           *verdict.Position
+}
+
+// Violation is a breach of a global invariant. Deed is a phrase that follows the line's number.
+type Violation struct {
+	Line             int
+	Deed, Rule, Cure string
 }
 
 // UnreadableSpec is the error of a spec that does not parse.

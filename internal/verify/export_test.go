@@ -20,7 +20,7 @@ func ProvesAlone(ctx context.Context, request Request, withSamples bool) (bool, 
 	defer workspace.Close()
 	s := newSession(ctx, request, workspace)
 	defer s.close()
-	if problem, err := s.loadSpec(); problem != nil || err != nil {
+	if problem, err := s.loadSpec(true); problem != nil || err != nil {
 		return false, errors.Join(err, errors.New("the spec does not load"))
 	}
 	solver, err := s.prover()

@@ -87,7 +87,7 @@ func (m *mender) mend(ctx context.Context, mending Mending) error {
 	defer m.close()
 
 	began := time.Now()
-	if problem, err := m.loadSpec(); problem != nil || err != nil {
+	if problem, err := m.loadSpec(true); problem != nil || err != nil {
 		return err
 	}
 	if err := m.loadCandidate(); m.unusable != nil || err != nil {

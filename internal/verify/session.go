@@ -69,13 +69,22 @@ func (s *session) close() {
 
 func (s *session) run() error {
 	s.notation, s.ran = s.candidate.Notation(value.Value{}), newLineSet(s.candidate)
+	if claim, err := s.invariantsClaim(); err != nil {
+		return err
+	} else if claim != nil {
+		// It joins the others last, so that it is never taken for a claim about behaviour.
+		defer func() { s.claims = slices.Insert(s.claims, 0, claim) }()
+		if claim.Status == verdict.Failed {
+			return nil
+		}
+	}
 	if !s.hasSpec() {
 		if done, err := s.checkDocumentation(); done || err != nil {
 			return err
 		}
 	}
 	began := time.Now()
-	problem, err := s.loadSpec()
+	problem, err := s.loadSpec(true)
 	if err != nil {
 		return err
 	}
@@ -139,10 +148,7 @@ func (s *session) nothingToCheck() *lang.Problem {
 	}
 }
 
-func (s *session) loadSpec() (*lang.Problem, error) {
-	if problem := s.spec.Problem(); problem != nil {
-		return problem, nil
-	}
+func (s *session) specOptions() lang.Request {
 	settings := s.request.Settings
 	options := lang.Request{"options": lang.Request{
 		"rel_tol": value.OfFloat(settings.RelTol), "abs_tol": value.OfFloat(settings.AbsTol),
@@ -151,7 +157,15 @@ func (s *session) loadSpec() (*lang.Problem, error) {
 	if s.change != nil {
 		options = options.With(s.change.wanted())
 	}
-	s.searching.judge = lang.NewRunner(s.ctx, s.spec, true, options, s.clock)
+	return options
+}
+
+func (s *session) loadSpec(instrumented bool) (*lang.Problem, error) {
+	if problem := s.spec.Problem(); problem != nil {
+		return problem, nil
+	}
+	options := s.specOptions()
+	s.searching.judge = lang.NewRunner(s.ctx, s.spec, instrumented, options, s.clock)
 	s.translatedSpec = sync.OnceValues(s.spec.Translate)
 	s.fresh.judge = lang.NewRunner(s.ctx, s.spec, false, options, s.clock)
 	loaded, failure, err := s.load(s.spec, s.searching.judge)

@@ -45,6 +45,7 @@ const (
 type pair struct {
 	judge, candidate *lang.Runner
 	spelling         spelling
+	inDetail         bool // exceptions come with their messages, as they do for calls that are spelt as text
 
 	// unused holds what the spec said of calls that the candidate has not reached yet.
 	unused map[value.Encoded]lang.Outcome
@@ -178,7 +179,7 @@ func (s *session) send(p *pair, runner *lang.Runner, request lang.Request, calls
 		}
 	}
 	request["setup"] = value.OfStrs(setup)
-	return runner.Run(lang.Batch{Request: request, Calls: calls, Limits: limits, InDetail: p.spelling != encoded})
+	return runner.Run(lang.Batch{Request: request, Calls: calls, Limits: limits, InDetail: p.inDetail || p.spelling != encoded})
 }
 
 func (s *session) askJudge(p *pair, operation string, calls []lang.Call, limits lang.Limits) ([]lang.Outcome, error) {

@@ -24,6 +24,7 @@ type Report struct {
 	Attempts    []Attempt `json:"attempts,omitzero"`
 	Patch       *string   `json:"patch,omitempty"` // a unified diff from the project's root
 	Agent       *Agent    `json:"agent,omitempty"`
+	Tool        *Tool     `json:"tool,omitempty"`
 	Notes       []string  `json:"notes,omitempty"`
 	Settings    Settings  `json:"settings"`
 	Sandbox     string    `json:"sandbox"`
@@ -57,6 +58,13 @@ type Settings struct {
 	Partial        bool    `json:"partial"`
 	Strength       bool    `json:"strength"`
 	MinStrength    float64 `json:"min_strength"` // the share of mutants that must be caught
+	// Invariants, if set, must hold of the candidate's syntax tree before any of it runs.
+	Invariants *Invariants `json:"invariants,omitempty"`
+}
+
+// Invariants are the rules for all tools: no I/O, dynamic code, introspection or global state, and only some imports.
+type Invariants struct {
+	Imports []string `json:"imports"` // the modules that are allowed, each by its whole name
 }
 
 // Subject is a function with the status that its claims add up to.
@@ -192,10 +200,11 @@ func (r *Report) Conclude() {
 	r.Fingerprint = r.fingerprint()
 }
 
-// ExitCode is what a command that made this report exits with. A replay that does not reproduce is never a success.
+// ExitCode is what a command that made this report exits with. A replay that does not reproduce is never a success,
+// nor is a tool that is not admitted.
 func (r *Report) ExitCode() int {
 	switch {
-	case r.Accepted && (r.Replay == nil || r.Replay.Reproduced):
+	case r.Accepted && (r.Replay == nil || r.Replay.Reproduced) && (r.Tool == nil || r.Tool.State == ToolAdmitted):
 		return ExitAccepted
 	case r.Status == Failed:
 		return ExitFailed
@@ -209,6 +218,9 @@ func (r *Report) ExitCode() int {
 func (r *Report) fingerprint() string {
 	s := r.Settings
 	text := fmt.Appendln(nil, Schema, s.Require, s.Seed, s.BudgetSeconds, s.Thorough, s.NoProofs, s.RelTol, s.AbsTol, s.IgnoreMutation, s.Partial, s.Strength, s.MinStrength)
+	if s.Invariants != nil {
+		text = fmt.Appendf(text, "invariants %q\n", s.Invariants.Imports)
+	}
 	for _, source := range r.Sources {
 		text = fmt.Appendln(text, source.Role, source.SHA256)
 	}

@@ -269,7 +269,14 @@ def cut_excerpt(request: dict[str, Any]) -> list[Any]:
     return excerpts.cut(request)
 
 
+def check_invariants(request: dict[str, Any]) -> list[Any]:
+    import invariants
+
+    return invariants.violations(syntax.parse(request["source"], request["file"]), request["imports"])
+
+
 OPERATIONS = {
+    "invariants": check_invariants,
     "parse": parse,
     "parse_part": parse_part,
     "same_meaning": same_meaning,

@@ -267,7 +267,15 @@ def check_law(request: dict[str, Any]) -> list[Any]:
     return _run_predicates(request, lambda call: law.check(call, on_candidate=on_candidate))
 
 
+def serve_as_tool(request: dict[str, Any]) -> list[Any]:
+    import interfaces
+
+    subject = subjects[request["function"]]
+    return calls.run_batch(request, lambda call: interfaces.answer(request["op"], subject, call))
+
+
 OPERATIONS = {
+    **dict.fromkeys(("interface", "fit", "unmet"), serve_as_tool),
     "load": load,
     "example": review_example,
     "expect": expect,
