@@ -52,6 +52,7 @@ type Worker struct {
 	patience atomic.Int64 // how long it may stay silent; 0 while nothing is asked of it
 	beats    atomic.Int64
 	killedBy atomic.Pointer[error]
+	asked    chan struct{} // wakes the watcher
 	closed   chan struct{}
 }
 
@@ -59,6 +60,7 @@ type Worker struct {
 // many workers, so it comes encoded, and goes as it is with no length before it.
 func Connect(ctx context.Context, process *sandbox.Process, clock *Clock, greeting []byte) (*Worker, error) {
 	w := &Worker{ctx: ctx, process: process, replies: bufio.NewReaderSize(process.Stdout, 64<<10), closed: make(chan struct{})}
+	w.asked = make(chan struct{}, 1)
 	w.RunOn(clock)
 	go w.watch()
 	if _, err := w.ask(greeting); err != nil {
@@ -108,7 +110,12 @@ func (w *Worker) watch() {
 			silence, beats = 0, w.beats.Load()
 		}
 		switch {
-		case patience == 0:
+		case patience == 0: // a worker may be kept warm for hours, so watching an idle one must cost nothing
+			select {
+			case <-w.closed:
+			case <-w.asked:
+			}
+			last = time.Now()
 		case silence > patience:
 			w.kill(ErrSilent)
 		case w.clock.Load().Left() <= 0:
@@ -194,6 +201,10 @@ func (w *Worker) send(message []byte, patience time.Duration) error {
 	w.room = maxReplyBytes
 	w.beats.Add(1)
 	w.patience.Store(int64(patience))
+	select {
+	case w.asked <- struct{}{}:
+	default:
+	}
 	if _, err := w.process.Stdin.Write(message); err != nil {
 		return w.explainEnd()
 	}

@@ -34,6 +34,9 @@ var (
 		newRule("vulnerabilities", "error", "A pinned dependency has a known vulnerability",
 			"OSV lists an advisory for the version that is pinned.",
 			"The message names the advisories. Pin a version that is not affected."),
+		newRule("invariants", "error", "A tool breaks a global invariant",
+			"The file imports a module that is not allowed, or has I/O, dynamic code, introspection or global state.",
+			"The message gives each line and its rule. Mend those lines."),
 	}
 
 	sarifRules = append([]sarifRule{ruleFailed, ruleUnresolved, ruleNotRun, ruleShort, ruleNotReproduced, ruleSurvivor}, gateRules...)

@@ -56,3 +56,13 @@ func smallInputs(subject *lang.Subject) (samples []value.Value) {
 	}
 	return samples
 }
+
+// Violations returns all of a candidate's breaches of the default invariants, of which a claim lists only the first few.
+func Violations(ctx context.Context, request Request) ([]lang.Violation, error) {
+	workspace, err := openWorkspace(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	defer workspace.Close()
+	return workspace.Candidate.Violations(DefaultInvariants().Imports)
+}

@@ -54,7 +54,7 @@ type mender struct {
 }
 
 // Mend looks for small edits that make a candidate meet its spec, and hands each to Judge until that accepts one.
-// It does nothing without a spec, or if either side does not load.
+// It does nothing without a spec, if either side does not load, or if the candidate breaks the invariants.
 func Mend(ctx context.Context, m Mending) (Mended, error) {
 	if m.Spec == "" {
 		return Mended{}, nil
@@ -86,6 +86,9 @@ func (m *mender) mend(ctx context.Context, mending Mending) error {
 	m.clock = lang.NewClock(mending.Within)
 	defer m.close()
 
+	if claim, err := m.invariantsClaim(); err != nil || claim != nil && claim.Status == verdict.Failed {
+		return err
+	}
 	began := time.Now()
 	if problem, err := m.loadSpec(true); problem != nil || err != nil {
 		return err

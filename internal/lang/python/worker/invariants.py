@@ -61,7 +61,8 @@ _CACHES = ("functools.cache", "functools.lru_cache")
 
 _METHODS = _dunders(
     """init post_init new str repr format hash bool len iter next reversed contains getitem setitem delitem missing call
-    eq ne lt le gt ge neg pos abs invert add sub mul truediv floordiv mod pow and or xor radd rsub rmul int float index"""
+    eq ne lt le gt ge neg pos abs invert add sub mul truediv floordiv mod pow and or xor radd rsub rmul
+    int float index"""
 )
 _READABLE = _METHODS | _dunders("name qualname doc class cause context members")
 _SETTABLE = _METHODS | _dunders("all slots doc version author")
@@ -104,7 +105,8 @@ def _is_public(module: Any, name: str) -> bool:
         return False
     if hasattr(module, "__all__"):
         return name in module.__all__
-    return str(getattr(item, "__module__", None) or module.__name__).lstrip("_") == module.__name__
+    home: str = module.__name__
+    return str(getattr(item, "__module__", None) or home).lstrip("_") == home
 
 
 class Judge:
@@ -271,5 +273,5 @@ def violations(tree: Any, allowed: list[str]) -> list[tuple[int, str, str, str]]
     judge = Judge(tree, allowed)
     judge.run()
     found = sorted(judge.found.items(), key=lambda item: item[0][0])[:MAX_VIOLATIONS]
-    modules = f"{IMPORTS[0]}: {', '.join(allowed) or 'none'}"
-    return [(line, deed, modules if rule is IMPORTS else rule[0], rule[1]) for (line, deed), rule in found]
+    modules = f"{IMPORTS[1]} ({', '.join(allowed) or 'there are none'})"
+    return [(line, deed, rule[0], modules if rule is IMPORTS else rule[1]) for (line, deed), rule in found]
