@@ -174,6 +174,7 @@ func TestMonitorJudgesEachCall(t *testing.T) {
 		watched{`{"how":"die"}`, verify.Lost, "ended its process"},
 		stillWorks,
 		watched{`{"how":"hang"}`, verify.Lost, "did not end"},
+		watched{`{"how":"sleep"}`, verify.Lost, "did not end"},
 		stillWorks,
 	)
 }
