@@ -53,6 +53,9 @@ func summary(report *verdict.Report) string {
 
 // refusal stands in where no claim accounts for a refused run.
 func refusal(report *verdict.Report) string {
+	if report.Accepted && report.Tool != nil {
+		return toolOutcome(report)
+	}
 	return "refused: " + summary(report) + "; " + requirement(report)
 }
 
@@ -136,6 +139,8 @@ func (p *page) nextStep() string {
 	// A replay keeps the first run's sources and settings, so neither an edit nor a flag changes it.
 	adjustable := len(p.Command) > 0 && r.Replay == nil
 	switch {
+	case r.Tool != nil && (r.Status.Reaches(verdict.Supported) || r.Tool.Reason != ""):
+		return toolOutcome(r)
 	case r.Accepted:
 		return p.afterPatch()
 	case r.Status == verdict.Failed && replayID(r) != "":

@@ -73,7 +73,7 @@ func annotations(report *verdict.Report) []annotation {
 			all = append(all, a.at(report, verdict.RoleCandidate, verdict.Position{File: s.File, Line: leadingClaim(s.claims).Line}))
 		}
 	}
-	if !report.Accepted && len(all) == 0 {
+	if isRefused(report) && len(all) == 0 {
 		all = append(all, annotation{level: undecided, title: "refused", lines: []string{refusal(report)}})
 	}
 	if replay := report.Replay; replay != nil && !replay.Reproduced {

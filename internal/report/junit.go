@@ -85,7 +85,7 @@ func junitCases(report *verdict.Report) []junitCase {
 			cases = append(cases, claimCase(report, s, claim))
 		}
 	}
-	if !report.Accepted && !slices.ContainsFunc(cases, func(c junitCase) bool { return c.Failure != nil || c.Error != nil }) {
+	if isRefused(report) && !slices.ContainsFunc(cases, func(c junitCase) bool { return c.Failure != nil || c.Error != nil }) {
 		problem := &junitProblem{Message: oneLine(refusal(report)), Type: oneLine(string(report.Status))}
 		cases = append(cases, junitCase{Class: program, Name: "verdict", Error: problem})
 	}

@@ -30,7 +30,7 @@ func SARIF(w io.Writer, report *verdict.Report) error {
 			a.shortfall(s)
 		}
 	}
-	if !report.Accepted && len(a.results) == 0 {
+	if isRefused(report) && len(a.results) == 0 {
 		a.add(a.result(ruleUnresolved, verdict.RoleCandidate, verdict.Position{}, refusal(report), nil), "")
 	}
 	if replay := report.Replay; replay != nil && !replay.Reproduced {

@@ -94,32 +94,44 @@ func (d *Desk) Fill(ctx context.Context, order Order, listener Listener) (report
 	if fault != nil {
 		return nil, fault
 	}
-	request := verify.Request{
-		Candidate: python.SubmittedCode, Spec: python.SubmittedSpec, Root: d.Root, Secrets: d.secrets(),
-		Settings: settings, Progress: listener.Progress, Sealed: true,
-	}
-	if order.Kind == KindReplay {
+	request, unready := d.sealed(ctx)
+	request.Settings, request.Progress = settings, listener.Progress
+	switch {
+	case order.Kind == KindReplay:
 		return d.replay(ctx, request, order.Of)
-	}
-	if request.Sandbox, err = d.Ready(ctx); err != nil {
-		report, err = verify.Unattempted(request, err.Error()), nil
-	} else if request.Python = d.interpreter; order.Kind == KindCheck {
+	case unready != nil:
+		report = verify.Unattempted(request, unready.Error())
+	case order.Kind == KindCheck:
 		request.Submitted = &verify.Submitted{Code: order.Code, Spec: order.Spec}
 		report, err = checkWithin(ctx, request, time.Now(), "send fewer functions")
-	} else {
+	default:
 		report, err = d.generate(ctx, request, order, listener)
 	}
-	if unreadable, is := errors.AsType[*lang.UnreadableSpec](err); is {
-		return nil, fieldError("spec", "it does not parse (line %d: %s); mend it", unreadable.At.Line, unreadable.Reason)
-	}
-	if unparsable, is := errors.AsType[*lang.UnparsableSource](err); is && ctx.Err() == nil {
-		return nil, fieldError(map[bool]string{true: "spec", false: "code"}[unparsable.Name == python.SubmittedSpec], "%v", unparsable)
-	}
-	if err = cmp.Or(ctx.Err(), err); err != nil {
+	if err = cmp.Or(ctx.Err(), blameSource(err)); err != nil {
 		return nil, err
 	}
 	report.Tools["proofmark"], report.Recipe.Sealed = d.Version, true
 	return report, nil
+}
+
+// sealed begins the request for a stranger's sources. Its error is Ready's.
+func (d *Desk) sealed(ctx context.Context) (request verify.Request, err error) {
+	request = verify.Request{Candidate: python.SubmittedCode, Spec: python.SubmittedSpec, Root: d.Root, Secrets: d.secrets(), Sealed: true}
+	if request.Sandbox, err = d.Ready(ctx); err == nil {
+		request.Python = d.interpreter
+	}
+	return request, err
+}
+
+// blameSource makes a *FieldError of the error of a source that cannot be parsed.
+func blameSource(err error) error {
+	if unreadable, is := errors.AsType[*lang.UnreadableSpec](err); is {
+		return fieldError("spec", "it does not parse (line %d: %s); mend it", unreadable.At.Line, unreadable.Reason)
+	}
+	if unparsable, is := errors.AsType[*lang.UnparsableSource](err); is {
+		return fieldError(map[bool]string{true: "spec", false: "code"}[unparsable.Name == python.SubmittedSpec], "%v", unparsable)
+	}
+	return err
 }
 
 // Record puts a report in the ledger, or says in it why not. Only an interruption is an error.
@@ -141,12 +153,19 @@ func checkWithin(ctx context.Context, request verify.Request, began time.Time, c
 	return report, err
 }
 
-// generate makes a project of the order's two files.
 func (d *Desk) generate(ctx context.Context, request verify.Request, order Order, listener Listener) (*verdict.Report, error) {
 	job, err := d.JobFor(order, listener)
 	if err != nil {
 		return nil, err
 	}
+	if order.Kind != KindFix && order.Code == "" {
+		return generate(ctx, request, job, nil, order.Spec)
+	}
+	return generate(ctx, request, job, &order.Code, order.Spec)
+}
+
+// generate makes a project of the code to start from and the spec, where there are such.
+func generate(ctx context.Context, request verify.Request, job agent.Job, code *string, spec string) (*verdict.Report, error) {
 	folder, err := scratch.New()
 	if err != nil {
 		return nil, err
@@ -154,12 +173,12 @@ func (d *Desk) generate(ctx context.Context, request verify.Request, order Order
 	defer folder.Remove()
 	request.Root = filepath.Join(folder.Path, "project")
 	err = os.Mkdir(request.Root, 0o700)
-	if order.Kind == KindFix || order.Code != "" {
-		err = errors.Join(err, os.WriteFile(filepath.Join(request.Root, python.SubmittedCode), []byte(order.Code), 0o600))
+	if code != nil {
+		err = errors.Join(err, os.WriteFile(filepath.Join(request.Root, python.SubmittedCode), []byte(*code), 0o600))
 	}
-	if job.Targets = []agent.Target{{File: python.SubmittedCode}}; strings.TrimSpace(order.Spec) != "" {
+	if job.Targets = []agent.Target{{File: python.SubmittedCode}}; strings.TrimSpace(spec) != "" {
 		job.Targets[0].Spec = python.SubmittedSpec
-		err = errors.Join(err, os.WriteFile(filepath.Join(request.Root, python.SubmittedSpec), []byte(order.Spec), 0o600))
+		err = errors.Join(err, os.WriteFile(filepath.Join(request.Root, python.SubmittedSpec), []byte(spec), 0o600))
 	}
 	if err != nil {
 		return nil, err

@@ -55,7 +55,10 @@ type Request struct {
 }
 
 // Submitted is a candidate and its spec as texts.
-type Submitted struct{ Code, Spec string }
+type Submitted struct {
+	Code, Spec         string
+	CodeName, SpecName string // for the report, in place of the usual ones
+}
 
 func (r *Request) plantsBugs() bool {
 	return r.Spec != "" && (r.Settings.Strength || r.TestsPath != "")
@@ -138,7 +141,7 @@ func openWorkspace(ctx context.Context, request Request) (*python.Workspace, err
 	if request.Stored != nil {
 		err = workspace.Restore(request.Stored)
 	} else if texts := request.Submitted; texts != nil {
-		err = workspace.Take(texts.Code, texts.Spec)
+		err = workspace.Take(texts.Code, texts.Spec, texts.CodeName, texts.SpecName)
 	} else {
 		err = workspace.Freeze(request.Candidate, request.Spec)
 	}

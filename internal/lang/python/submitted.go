@@ -2,6 +2,7 @@ package python
 
 import (
 	"path/filepath"
+	"strings"
 
 	"proofmark/internal/core/verdict"
 )
@@ -16,17 +17,31 @@ const (
 const submittedFolder = "/proofmark-request"
 
 // Take is Freeze for two texts. They can import the standard library and installed packages, and no file.
-func (w *Workspace) Take(code, spec string) error {
+// The names may be empty.
+func (w *Workspace) Take(code, spec, codeName, specName string) error {
 	folder, err := filepath.Abs(submittedFolder)
 	if err != nil {
 		return err
 	}
 	w.Sealed = true
-	for name, source := range map[string]string{SubmittedCode: code, SubmittedSpec: spec} {
-		path := filepath.Join(folder, name)
-		w.files[path], w.Looked[path] = &file{path: path, name: name, source: source}, verdict.PathFile
+	codeName, specName = moduleFile(codeName, SubmittedCode), moduleFile(specName, SubmittedSpec)
+	if filepath.Base(codeName) == filepath.Base(specName) {
+		codeName, specName = SubmittedCode, SubmittedSpec
 	}
-	return w.Freeze(filepath.Join(folder, SubmittedCode), filepath.Join(folder, SubmittedSpec))
+	place := func(name, source string) (path string) {
+		path = filepath.Join(folder, filepath.Base(name))
+		w.files[path], w.Looked[path] = &file{path: path, name: name, source: source}, verdict.PathFile
+		return path
+	}
+	return w.Freeze(place(codeName, code), place(specName, spec))
+}
+
+// moduleFile takes the usual name in place of one that is not a plain module's.
+func moduleFile(name, usual string) string {
+	if base := filepath.Base(name); filepath.Ext(base) != ".py" || strings.HasPrefix(base, "__") || strings.Count(base, ".") > 1 {
+		return usual
+	}
+	return name
 }
 
 func (w *Workspace) isOutOfBounds(path string) bool {

@@ -35,15 +35,20 @@ type generatingFlags struct {
 	noModel, write, approveSpec, noLedger bool
 }
 
-func (f *generatingFlags) register(cmd *cobra.Command) {
+func (f *generatingFlags) registerModel(cmd *cobra.Command) {
 	f.attempts, f.time = loop.DefaultAttempts, loop.DefaultTime
 	flags := cmd.Flags()
-	flags.BoolVar(&f.write, "write", false, "apply the patch, if it is accepted")
 	flags.Var(parsed(&f.attempts, "N", agent.ParseAttempts), "attempts", "the most replies to ask for")
 	flags.Var(parsed(&f.cost, "USD", agent.ParseCost), "max-cost", "make no request that could take the cost past this")
 	flags.Var(parsed(&f.time, "DURATION", project.ParseBudget), "max-time", "the most time for the whole run")
 	flags.BoolVar(&f.noModel, "no-model", false, "ask no model")
 	flags.BoolVar(&f.approveSpec, "approve-spec", false, "approve, unseen, a spec that a model wrote or that lazy code meets")
+}
+
+func (f *generatingFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVar(&f.write, "write", false, "apply the patch, if it is accepted")
+	f.registerModel(cmd)
 	flags.StringArrayVar(&f.allow, "allow", nil, "let a function or a file that no spec judges change; may be repeated")
 	f.judgingFlags.register(cmd)
 	f.registerComparison(cmd)

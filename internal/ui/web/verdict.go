@@ -135,6 +135,8 @@ func outcomeOf(r *verdict.Report) runStanding {
 	switch {
 	case r.ExitCode() == verdict.ExitAccepted:
 		return runStanding{"Accepted", "good"}
+	case r.Accepted && r.Tool != nil:
+		return runStanding{"Not admitted", "warn"}
 	case r.Accepted:
 		return runStanding{"Not reproduced", "warn"}
 	case r.Status == verdict.Failed:
