@@ -53,6 +53,8 @@ lint: need-go $(GOLANGCI) $(ACTIONLINT) $(VENV)/installed
 	$(VENV)/bin/mypy internal/lang/python/worker/*.py
 	$(VENV)/bin/mypy internal/lang/python/pytest/driver/*.py
 	$(VENV)/bin/mypy internal/lang/python/recorder
+	MYPYPATH=python $(VENV)/bin/mypy internal/gateway/lanes/contracts
+	$(VENV)/bin/mypy internal/gateway/lanes/tools
 	$(VENV)/bin/mypy benchmarks
 	$(VENV)/bin/mypy python action
 	@PATH="$$PATH:$(CURDIR)/$(ACTIONLINT_DIR)/bin"; if command -v shellcheck >/dev/null; then shellcheck .ci/run scripts/*.sh; \

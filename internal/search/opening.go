@@ -3,6 +3,9 @@ package search
 import (
 	"iter"
 	"slices"
+
+	"proofmark/internal/core/domain"
+	"proofmark/internal/core/value"
 )
 
 const (
@@ -13,6 +16,8 @@ const (
 	stageWork = ordinaryWork / 2
 	// essentialSmallInputs are tried whatever they cost.
 	essentialSmallInputs = 100
+	// A helper that proposes calls is tried on all its arguments, if there are no more than this.
+	maxListedProposals = 2000
 )
 
 var (
@@ -42,7 +47,7 @@ func (s *Search) opening() iter.Seq[*Input] {
 			return
 		}
 		s.progress.pastBoundaries = true
-		s.progress.opened = run(s.longInputs, s.chainInputs, s.deepInputs)
+		s.progress.opened = run(s.listedProposals, s.longInputs, s.chainInputs, s.deepInputs)
 	}
 }
 
@@ -129,6 +134,23 @@ func (s *Search) formattedInputs(yield func(choice) bool) {
 			st.format, st.chain, st.relateOdds, st.exactLength = f, unchained, rarely, 1+round%3
 			st.spoilOdds = []int{rarely, 1}[round%2]
 			if round > 0 && s.hurried() || !yield(s.drawIn(st)) {
+				return
+			}
+		}
+	}
+}
+
+// listedProposals leaves nothing to chance in a spec's table of near misses.
+func (s *Search) listedProposals(yield func(choice) bool) {
+	if s.root.kind != pick {
+		return
+	}
+	for i, part := range s.root.parts {
+		if part.domain.Form != domain.Built || part.census().choices > maxListedProposals {
+			continue
+		}
+		for c := range part.everyChoice() {
+			if !yield(choice{integer: value.Small(i), kids: []choice{c.clone()}}) {
 				return
 			}
 		}

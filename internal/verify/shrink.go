@@ -19,6 +19,7 @@ func (h *hunt) shrink(p *pair, input *search.Input, t *trial, isOverrun bool, sa
 	}
 	stepsLeft := shrinkSteps * h.factor
 	var failure error
+	staysDeclared := false // a short recipe would pass for simpler than the call that it makes
 	test := func(inputs []*search.Input) (int, bool) {
 		for done := 0; done < len(inputs); {
 			if stepsLeft < 0 || h.clock.Left() < stop {
@@ -29,7 +30,7 @@ func (h *hunt) shrink(p *pair, input *search.Input, t *trial, isOverrun bool, sa
 				return -1, false
 			}
 			for i := range trials {
-				if stepsLeft -= trials[i].steps; same(&trials[i]) {
+				if stepsLeft -= trials[i].steps; same(&trials[i]) && (!staysDeclared || trials[i].arguments == inputs[done+i].Arguments) {
 					t = &trials[i]
 					return done + i, true
 				}
@@ -40,6 +41,7 @@ func (h *hunt) shrink(p *pair, input *search.Input, t *trial, isOverrun bool, sa
 	}
 	smallest, complete := h.search.Shrink(input, isOverrun, test)
 	if plain := h.asDeclared(smallest, t); plain != nil && failure == nil {
+		staysDeclared = true
 		smallest, complete = h.search.Shrink(plain, isOverrun, test)
 	}
 	if errors.Is(failure, lang.ErrBudget) {

@@ -2,8 +2,9 @@
 
 import keyword
 import re
+from typing import Annotated, Literal
 
-from proofmark import spec
+from proofmark import Between, Length, spec
 
 MAX_CHARACTERS = 200
 TOKEN = re.compile(r"\w+|//|[^ ]", re.ASCII)
@@ -75,3 +76,93 @@ def bounded_evaluate(expression: str, variables: dict[str, int], max_nodes: int 
 @bounded_evaluate.ensures
 def is_an_integer_within_the_budget(expression: str, max_nodes: int, result: int) -> bool:
     return type(result) is int and nodes(expression) <= max_nodes
+
+
+# The rest only steers the search, towards calls that are allowed or nearly so.
+
+Call = tuple[str, dict[str, int], int] | tuple[str, dict[str, int]]
+AMPLE = 1000
+# fmt: off
+Name = Literal[
+    "x", "y", "X", "_", "_1", "x_00", "e1", "abs", "match", "type", "true", "iffy", "__debug__",
+    "x1234567890123456789",
+]
+Number = Literal["0", "1", "2", "3", "7", "10", "100", "9007199254740993", "999999999999999999"]
+OddOperand = Literal[
+    "True", "False", "None", "if", "not", "lambda", "await", "00", "01", "0x1", "0b1", "0o1", "1_0", "0_0", "1.0",
+    "1.", ".5", "1e1", "1j", "1x", "1000000000000000000", "\u0661", "\uff11", "²", "é", "xé", "\uff58", "'1'", '""',
+    "...", "+1", "+x", "~1", "not x", "*x", "await x", "(yield)", "abs(1)", "x()", "2(3)", "(x)(y)", "x.real",
+    "x[0]", "[1]", "{1}", "()", "(1,)", "(x:=1)", "(1", "1)", "1 1", "x y", "1 if x else 2", "(x for x in y)",
+    "0*(1//0)", "0//0", "0*unknown", "unknown", "",
+]
+OddOperator = Literal[
+    "/", "%", "**", "* *", "/ /", "///", "@", "<<", ">>", "&", "|", "^", "<", "==", "=", "+=", ",", ";", " and ",
+    " or ", " is ", " in ", "++", "-+", "*+", "\u2212", " ", "",
+]
+Stray = Literal["\t", "\n", "\r", "\f", "\v", "\x1c", "\xa0", "\0", "\\\n", "#", " # a", ";", ",", "\ufeff"]
+# fmt: on
+Operator = Literal["+", "-", "*", "//"]
+Term = tuple[Literal["", "-", "(", "-(", "--"], Name | Number, Literal["", ")"]]
+Slack = Literal[0, -1, 1, 1000]
+
+
+def bound(text: str, *values: int) -> dict[str, int]:
+    """Variables for every word of a text, so that none is refused merely for being unknown."""
+    names = dict.fromkeys(re.findall(r"\w+", text))
+    return {name: values[place % len(values)] for place, name in enumerate(names) if name != "unknown"}
+
+
+@bounded_evaluate.proposes
+def near_the_budget(
+    first: Term,
+    rest: Annotated[list[tuple[Operator, Term]], Length(0, 4)],
+    gap: Literal["", " ", "  "],
+    values: tuple[int, int],
+    slack: Slack,
+) -> Call:
+    tokens = [*first, *(token for operator, term in rest for token in (operator, *term))]
+    text = gap.join(["", *filter(None, tokens), ""])
+    text = "(" * text.count(")") + text + ")" * text.count("(") if ")" in text or "(" in text else text
+    return text, bound(text, *values), nodes(text) + slack
+
+
+@bounded_evaluate.proposes
+def of_any_values(
+    left: int, right: int, first: Operator, second: Operator, sign: Literal["", "-"], last: Number
+) -> Call:
+    return f"{sign}x {first} y {second} {last}", {"x": left, "y": right}
+
+
+@bounded_evaluate.proposes
+def with_an_odd_operand(odd: OddOperand, where: Literal["{}", "1 + {}", "({}) * 2", "-{}"], is_bound: bool) -> Call:
+    return where.format(odd), {"x": 3, "y": 2} | (bound(odd, 5) if is_bound else {}), AMPLE
+
+
+@bounded_evaluate.proposes
+def with_an_odd_character(
+    text: tuple[Literal["6{}2", "x {} y"], OddOperator]
+    | tuple[Literal["{}1", "1{}", "1{}+ x", "(1 +{}x)", "{}"], Stray]
+    | tuple[Literal["{}", "{} + 1"], Name],
+) -> Call:
+    return text[0].format(text[1]), {"x": 6, "y": 2, "TRUE": 1}
+
+
+@bounded_evaluate.proposes
+def long_or_deep(
+    shape: Literal["(", "-", "-(", "1+", "x*", " ", "trailing", "name"],
+    length: Literal[200, 201, 199, 202, 100, 40],
+    slack: Slack,
+) -> Call:
+    times = (length - 1) // (len(shape) + shape.count("("))
+    text = {"trailing": "1", "name": "x" * length}.get(shape, shape * times + "1" + ")" * times * shape.count("("))
+    return text.ljust(length), bound(text, 3), nodes(text) + slack
+
+
+@bounded_evaluate.proposes
+def near_the_default_budget(last: Literal["1", "x"], minuses: Annotated[int, Between(13, 17)], operand: Number) -> Call:
+    return "-" * minuses + f"{operand}+{last}", {"x": 2}
+
+
+@bounded_evaluate.proposes
+def any_name(name: str, value: int, max_nodes: int) -> Call:
+    return name, {name: value}, max_nodes
