@@ -15,7 +15,7 @@ const mcpPath = "/mcp"
 
 // addMCP is not in the OpenAPI document, since MCP describes itself.
 func (s *server) addMCP() {
-	s.mux.Handle(mcpPath, mcp.Handler(mcp.Config{Desk: s.Desk, Settings: s.Settings, Version: s.Desk.Version, Keys: s.Keys, Fill: s.fill}))
+	s.mux.Handle(mcpPath, mcp.Handler(mcp.Config{Desk: s.Desk, Settings: s.Settings, Version: s.Desk.Version, Keys: s.Keys, Tools: s.tools, Fill: s.fill}))
 }
 
 // fill puts a tool's order through the queue.

@@ -12,7 +12,7 @@ import (
 
 func (s *server) addPages() {
 	web.Mount(s.mux, web.Config{
-		Desk: s.Desk, Queue: s.Queue, Keys: s.Keys, Stopping: s.stopping,
+		Desk: s.Desk, Queue: s.Queue, Keys: s.Keys, Tools: s.tools, Stopping: s.stopping,
 		Parts: func(ctx context.Context) (bool, []service.Component) {
 			status := s.readStatus(ctx)
 			return status.Ready, status.Parts

@@ -46,6 +46,7 @@ type Config struct {
 	Slots    int                // 0 leaves all runs to workers
 	MaxQueue int                // as the queue was opened with
 	Grace    time.Duration
+	Policy   service.ToolPolicy
 
 	// Zero is the default for each of these.
 	MaxStreams int
@@ -55,15 +56,17 @@ type Config struct {
 
 type server struct {
 	Config
-	book     *ledger.Ledger
-	status   *service.Status
-	guard    guard
-	metrics  *metrics
-	mux      *http.ServeMux
-	api      huma.API
-	stopping context.Context // is done once no more work is taken
-	streams  chan struct{}
-	audits   chan struct{} // one at a time, since each reads the whole ledger
+	book      *ledger.Ledger
+	status    *service.Status
+	tools     *service.Toolroom
+	guard     guard
+	metrics   *metrics
+	mux       *http.ServeMux
+	api       huma.API
+	stopping  context.Context // is done once no more work is taken
+	streams   chan struct{}
+	audits    chan struct{} // one at a time, since each reads the whole ledger
+	approvals chan struct{} // one at a time, since each is judged here and not in the queue
 }
 
 // Serve answers until the context ends. Then it takes no more work, finishes or requeues the running jobs, and tells their clients.
@@ -75,6 +78,7 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	if err != nil {
 		return err
 	}
+	defer s.tools.Close()
 	requests, endRequests := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer endRequests(errStopping)
 	web := &http.Server{
@@ -123,6 +127,7 @@ func newServer(stopping context.Context, bound net.Addr, config Config) (*server
 		status:  &service.Status{Desk: config.Desk, IsDelegated: config.Slots == 0},
 		guard:   newGuard(config.Token, bound, config.Hosts),
 		streams: make(chan struct{}, config.MaxStreams), audits: make(chan struct{}, 1),
+		tools: config.Desk.OpenToolroom(config.Policy), approvals: make(chan struct{}, 1),
 	}
 	s.metrics = newMetrics(s.Queue, func() int { return len(s.streams) })
 	s.api = newAPI(s.mux, s.Desk.Version)
@@ -130,6 +135,7 @@ func newServer(stopping context.Context, bound net.Addr, config Config) (*server
 	s.addRuns()
 	s.addEvents()
 	s.addLedger()
+	s.addTools()
 	s.addStatus()
 	s.addMetrics()
 	s.addMCP()

@@ -34,6 +34,7 @@ type serveFlags struct {
 	grace           time.Duration
 	hosts           []string
 	keys            keysFlag
+	tools           policyFlags
 }
 
 func (run *invocation) serveCommand() *cobra.Command {
@@ -46,7 +47,8 @@ durable queue in the ledger's database, and /openapi.json describes every route.
 In a browser, the same address is the workbench.
 
 Each request but GET /healthz wants "Authorization: Bearer TOKEN". ` + tokenVariable + `
-sets the token; without it, serve makes one and prints a link that carries it.`,
+sets the token; without it, serve makes one and prints a link that carries it.
+Whoever has the token can also approve and revoke tools.`,
 		Example: `  proofmark serve
   proofmark serve --addr 0.0.0.0:8417 --allow-host proofmark.internal --slots 0`,
 		Args:              noArguments,
@@ -61,6 +63,7 @@ sets the token; without it, serve makes one and prints a link that carries it.`,
 	flags.StringSliceVar(&f.hosts, "allow-host", nil, "also answer to the host `NAME`; may be repeated")
 	f.keys.register(cmd)
 	f.register(cmd)
+	f.tools.registerForAgents(cmd)
 	return cmd
 }
 
@@ -93,6 +96,10 @@ func parseListenAddress(text string) (string, error) {
 
 func (run *invocation) serve(cmd *cobra.Command, f *serveFlags) error {
 	if err := f.validate(); err != nil {
+		return err
+	}
+	policy, err := f.tools.policy()
+	if err != nil {
 		return err
 	}
 	logger := slog.New(slog.NewJSONHandler(run.stderr, nil))
@@ -132,7 +139,7 @@ func (run *invocation) serve(cmd *cobra.Command, f *serveFlags) error {
 	}
 	return api.Serve(cmd.Context(), listener, api.Config{
 		Desk: desk, Queue: queue, Settings: settings, Logger: logger, Token: token, Hosts: f.hosts, Keys: f.keys,
-		Slots: f.slots, MaxQueue: f.maxQueue, Grace: f.grace,
+		Slots: f.slots, MaxQueue: f.maxQueue, Grace: f.grace, Policy: policy,
 	})
 }
 

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -20,10 +21,11 @@ const (
 	flag
 	count
 	amount
+	fields
 )
 
 func (k kind) String() string {
-	return [...]string{"a string", "an array of strings", "true or false", "a whole number from 0 up", "a number"}[k]
+	return [...]string{"a string", "an array of strings", "true or false", "a whole number from 0 up", "a number", "an object"}[k]
 }
 
 func (k kind) schema() map[string]any {
@@ -33,6 +35,7 @@ func (k kind) schema() map[string]any {
 		flag:   {"type": "boolean"},
 		count:  {"type": "integer", "minimum": 0},
 		amount: {"type": "number", "minimum": 0},
+		fields: {"type": "object", "additionalProperties": true},
 	}[k]
 }
 
@@ -81,7 +84,7 @@ func decode(arguments json.RawMessage, parameters []parameter, into any) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if !slices.Contains(names, name) {
-			return faultOf(fmt.Sprintf("%.40s", name), "this tool has no such parameter; use %s", strings.Join(names, ", "))
+			return faultOf(fmt.Sprintf("%.40s", name), "this tool has no such parameter; use %s", cmp.Or(strings.Join(names, ", "), "none"))
 		}
 	}
 	for _, p := range parameters {

@@ -14,7 +14,7 @@ func (s *server) addCheck() {
 	add(s, tool{
 		name: "check", title: "Check code against a spec", output: reportSchema(),
 		parameters: append([]parameter{
-			{name: "code", required: true}, {name: "spec", required: true}, {name: "language", choices: []string{"python"}},
+			{name: "code", required: true}, {name: "spec", required: true}, {name: "language", choices: []string{"python"}}, {name: "strength", kind: flag},
 		}, judgingParameters()...),
 	}, func(ctx context.Context, submission service.Submission, progress *progress) (any, error) {
 		return s.fill(ctx, service.Order{Kind: service.KindCheck, Submission: submission}, progress)

@@ -54,6 +54,9 @@ func (s *server) findRun(ctx context.Context, arguments evidenceArguments) (any,
 	if err != nil {
 		return nil, lookUpFault("id", arguments.ID, err)
 	}
+	if mayQuoteACall(run.Report) {
+		return map[string]any{"report": statusesOnly(run.Report)}, nil
+	}
 	stored, err := run.JSON()
 	return map[string]any{"report": stored}, err
 }

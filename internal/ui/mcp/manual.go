@@ -23,14 +23,19 @@ type manual struct {
 }
 
 // readManual takes a parameter's description from under the heading "## NAME", in the tool's file or else the common one.
-func readManual(tool string) manual {
+func readManual(tool string, local map[string]string) manual {
+	var pairs []string
+	for name, text := range local {
+		pairs = append(pairs, "{{"+name+"}}", text)
+	}
+	filler := strings.NewReplacer(pairs...)
 	m := manual{parameters: map[string]string{}}
 	for _, file := range []string{"common.md", tool + ".md"} {
 		sections := strings.Split("\n"+embedded(file), "\n## ")
-		m.description = strings.TrimSpace(sections[0])
+		m.description = filler.Replace(strings.TrimSpace(sections[0]))
 		for _, section := range sections[1:] {
 			name, text, _ := strings.Cut(section, "\n")
-			m.parameters[name] = strings.TrimSpace(text)
+			m.parameters[name] = filler.Replace(strings.TrimSpace(text))
 		}
 	}
 	return m

@@ -37,10 +37,10 @@ func TestEverythingIsDescribed(t *testing.T) {
 	}
 	manual, err := os.ReadFile("../../../docs/mcp.md")
 	c.must(err)
-	for _, name := range []string{"check", "diff", "fix", "evidence"} {
+	for _, name := range []string{"check", "diff", "fix", "evidence", "request_tool", "list_tools", "call_tool"} {
 		tool := c.tools[name]
-		if tool == nil || tool.OutputSchema == nil || tool.Annotations == nil || !tool.Annotations.ReadOnlyHint {
-			t.Fatalf("%s is %+v, want a read-only tool with an output schema", name, tool)
+		if tool == nil || tool.OutputSchema == nil || tool.Annotations == nil || tool.Annotations.ReadOnlyHint == strings.HasSuffix(name, "_tool") {
+			t.Fatalf("%s is %+v, want an output schema, and to be read-only unless it admits or calls a tool", name, tool)
 		}
 		row := regexp.MustCompile("(?m)^\\| `" + name + "` .*").Find(manual)
 		for parameter := range tool.InputSchema.(object)["properties"].(object) {
@@ -54,9 +54,8 @@ func TestEverythingIsDescribed(t *testing.T) {
 func TestCheckTakesExactlyASubmission(t *testing.T) {
 	var fields, parameters []string
 	for field := range reflect.TypeFor[service.Submission]().Fields() {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "strength" { // the tool's output schema has no survivors
-			fields = append(fields, name)
-		}
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		fields = append(fields, name)
 	}
 	for name := range newWorkplace(t, nil).connect().tools["check"].InputSchema.(object)["properties"].(object) {
 		parameters = append(parameters, name)

@@ -12,10 +12,10 @@ import (
 	"proofmark/internal/testneed"
 )
 
-const pythonTranscript = `2025-11-25 check diff evidence fix
+const pythonTranscript = `2025-11-25 call_tool check diff evidence fix list_tools request_tool
 FAILED step(0)
 True spec: it does not parse
-2026-07-28 check diff evidence fix
+2026-07-28 call_tool check diff evidence fix list_tools request_tool
 FAILED step(0)
 True spec: it does not parse
 PROVEN
@@ -34,13 +34,17 @@ func pythonWorkplace(t *testing.T) *workplace {
 }
 
 func (w *workplace) runPythonClient(args ...string) {
-	script, err := filepath.Abs("testdata/client.py")
+	w.runPython("client.py", pythonTranscript, args...)
+}
+
+func (w *workplace) runPython(name, transcript string, args ...string) {
+	script, err := filepath.Abs(filepath.Join("testdata", name))
 	w.must(err)
 	var complaints strings.Builder
 	command := w.command(filepath.Join(os.Getenv("PROOFMARK_TEST_VENV"), "bin", "python"), append([]string{script}, args...)...)
 	command.Stderr = &complaints
-	if output, err := command.Output(); err != nil || string(output) != pythonTranscript {
-		w.Errorf("the client ended with %v, and printed\n%s\nwant\n%s\n%s", err, output, pythonTranscript, &complaints)
+	if output, err := command.Output(); err != nil || string(output) != transcript {
+		w.Errorf("the client ended with %v, and printed\n%s\nwant\n%s\n%s", err, output, transcript, &complaints)
 	}
 }
 

@@ -23,6 +23,8 @@ type Config struct {
 	Settings project.Settings
 	Version  string
 	Keys     []ledger.PublicKey // trusted besides the user's own
+	// Tools admits and calls the project's own tools. If it is nil, none are offered.
+	Tools *service.Toolroom
 	// Fill returns a recorded report. If it is nil, orders are filled at the desk.
 	Fill func(context.Context, service.Order, service.Listener) (*verdict.Report, error)
 }
@@ -32,6 +34,7 @@ type server struct {
 	Config
 	protocol *sdk.Server
 	turns    *turns
+	offered  offered
 }
 
 func newServer(config Config, maxWaiting int) *server {
@@ -44,6 +47,12 @@ func newServer(config Config, maxWaiting int) *server {
 	s.addDiff()
 	s.addFix()
 	s.addEvidence()
+	if s.Tools != nil {
+		s.addRequestTool()
+		s.addListTools()
+		s.addCallTool()
+		s.offerAdmitted()
+	}
 	return s
 }
 

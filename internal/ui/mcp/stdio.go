@@ -23,11 +23,15 @@ func Serve(ctx context.Context, config Config, in io.Reader, out io.Writer) erro
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	lines := &stream{out: out, hangUp: cancel, ended: ctx.Done(), incoming: make(chan jsonrpc.Message), unanswered: map[jsonrpc.ID]bool{}}
-	session, err := newServer(config, 0).protocol.Connect(asConnection(ctx), lines, nil)
+	s := newServer(config, 0)
+	session, err := s.protocol.Connect(asConnection(ctx), lines, nil)
 	if err != nil {
 		return err
 	}
 	go lines.readAll(in)
+	if s.Tools != nil {
+		go s.watchTools(ctx)
+	}
 	_ = session.Wait() // the stream knows the cause
 	return lines.fault()
 }

@@ -8,6 +8,9 @@ import (
 	"fmt"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"proofmark/internal/gateway/broker"
+	"proofmark/internal/service"
 )
 
 // tool is all of one that is not prose, which tools/NAME.md has.
@@ -15,42 +18,57 @@ type tool struct {
 	name, title string
 	parameters  []parameter
 	output      json.RawMessage
-	// usesNetwork is for a tool that may ask a model or a package index.
+	// usesNetwork is for a tool that may ask a model, a package index or a granted host.
 	usesNetwork bool
+	// adds is for one that may add to more than the ledger. None destroys anything.
+	adds bool
+	// local fills the manual's {{NAME}}s with what is true of this server.
+	local map[string]string
+}
+
+func (t tool) annotations() *sdk.ToolAnnotations {
+	return &sdk.ToolAnnotations{Title: t.title, ReadOnlyHint: !t.adds, DestructiveHint: new(false), OpenWorldHint: &t.usesNetwork}
 }
 
 // add does without the SDK's typed tools. They pass numbers through float64, which changes a large seed, and
 // their errors speak of schemas.
 func add[Arguments any](s *server, t tool, run func(context.Context, Arguments, *progress) (any, error)) {
-	text := readManual(t.name)
+	text := readManual(t.name, t.local)
 	s.protocol.AddTool(&sdk.Tool{
 		Name: t.name, Title: t.title, Description: text.description,
-		InputSchema: inputSchema(t.parameters, text), OutputSchema: t.output,
-		// No tool changes the project. The ledger only logs what was done.
-		Annotations: &sdk.ToolAnnotations{Title: t.title, ReadOnlyHint: true, DestructiveHint: new(false), OpenWorldHint: &t.usesNetwork},
-	}, func(ctx context.Context, request *sdk.CallToolRequest) (result *sdk.CallToolResult, _ error) {
+		InputSchema: inputSchema(t.parameters, text), OutputSchema: t.output, Annotations: t.annotations(),
+	}, handler(func(ctx context.Context, request *sdk.CallToolRequest) (any, error) {
+		var arguments Arguments
+		if err := decode(request.Params.Arguments, t.parameters, &arguments); err != nil {
+			return nil, err
+		}
+		progress := startProgress(ctx, request)
+		defer progress.stop()
+		return run(ctx, arguments, progress)
+	}))
+}
+
+func handler(run func(context.Context, *sdk.CallToolRequest) (any, error)) sdk.ToolHandler {
+	return func(ctx context.Context, request *sdk.CallToolRequest) (result *sdk.CallToolResult, _ error) {
 		defer func() { // the SDK calls from a goroutine of its own, where a panic would end every other call too
 			if fault := recover(); fault != nil {
 				result = failure(fmt.Errorf("proofmark failed (%v); that is a bug in it, and no verdict", fault))
 			}
 		}()
-		var arguments Arguments
-		if err := decode(request.Params.Arguments, t.parameters, &arguments); err != nil {
-			return failure(err), nil
-		}
 		ctx, release := whileConnected(ctx)
 		defer release()
-		progress := startProgress(ctx, request)
-		defer progress.stop()
-		value, err := run(ctx, arguments, progress)
-		if err != nil && ctx.Err() != nil {
-			err = errors.New("the call was interrupted, so it has no verdict; call again")
-		}
-		if err != nil {
+		value, err := run(ctx, request)
+		switch refusal, isRefusal := errors.AsType[broker.Refusal](err); {
+		case err == nil:
+			return success(value), nil
+		case isRefusal:
+			return &sdk.CallToolResult{IsError: true, Content: success(map[string]string{"refused": string(refusal)}).Content}, nil
+		case ctx.Err() != nil && !errors.As(err, new(*service.FieldError)):
+			return failure(errors.New("the call was interrupted, so it has no verdict; call again")), nil
+		default:
 			return failure(err), nil
 		}
-		return success(value), nil
-	})
+	}
 }
 
 func success(value any) *sdk.CallToolResult {

@@ -33,7 +33,8 @@ type ledgerView struct {
 	Mistake  error // in the form
 	Fault    *ledger.Fault
 	Page     ledger.Page
-	Overview *ledgerOverview // nil if no run is recorded in the time
+	Overview *ledgerOverview   // nil if no run is recorded in the time
+	Tools    map[string]string // the names of those that runs registered, by the runs' ids
 }
 
 func (s *site) loadLedger(r *http.Request) (view, error) {
@@ -48,6 +49,7 @@ func (s *site) loadLedger(r *http.Request) (view, error) {
 	if unsummed == nil {
 		v.Overview = overviewOf(trend)
 	}
+	v.Tools = s.toolsByRun(r.Context())
 	var unsearched error
 	if v.Page, unsearched = s.Desk.Search(r.Context(), search, s.Keys); errors.Is(unsearched, ledger.ErrTooManyWords) {
 		v.Mistake, unsearched = unsearched, nil

@@ -39,7 +39,7 @@ type frame struct {
 type link struct{ Page, Address, Label string }
 
 var navigation = []link{
-	{"workbench", "/", "Workbench"}, {"task", "/task", "New task"}, {"ledger", "/ledger", "Ledger"},
+	{"workbench", "/", "Workbench"}, {"task", "/task", "New task"}, {"tools", "/tools", "Tools"}, {"ledger", "/ledger", "Ledger"},
 	{"benchmarks", "/benchmarks", "Benchmarks"}, {"status", "/status", "System"}, {"about", "/about", "About"},
 }
 

@@ -88,6 +88,10 @@ func kindOfResults(r *verdict.Report) string {
 	switch {
 	case r.Replay != nil:
 		return "Replay"
+	case r.Tool != nil && r.Tool.Approves != "":
+		return "Tool approval"
+	case r.Tool != nil:
+		return "Tool admission"
 	case r.Agent != nil && r.Agent.Command == string(service.KindFix):
 		return "Repair"
 	case r.Agent != nil || r.Patch != nil:
@@ -126,6 +130,10 @@ func (v resultsView) Judged() string {
 	r := v.Report
 	code, spec := r.Named(verdict.RoleCandidate), r.Named(verdict.RoleSpec)
 	switch {
+	case r.Tool != nil && r.Tool.Lane != "":
+		return r.Tool.Name + " against the contract of the lane " + r.Tool.Lane
+	case r.Tool != nil && r.Tool.Name != "":
+		return r.Tool.Name + " against a contract of its own"
 	case r.Project != nil:
 		return count(len(r.Project.Parts), "file") + " with a spec"
 	case r.Change != nil:

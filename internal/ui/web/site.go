@@ -16,6 +16,7 @@ type Config struct {
 	Desk  *service.Desk
 	Queue *jobs.Queue
 	Keys  []ledger.PublicKey // trusted besides the server's own
+	Tools *service.Toolroom
 	// Stopping is done once the server takes no more work.
 	Stopping context.Context
 	// Parts tells whether a check can be run now, and how each thing that it needs is doing.
@@ -39,6 +40,7 @@ func Mount(mux *http.ServeMux, config Config) {
 	s.addTask()
 	s.addResults()
 	s.addLedger()
+	s.addTools()
 	s.addBenchmarks()
 	s.addStatus()
 	s.addAbout()
