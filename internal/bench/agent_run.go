@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"proofmark/internal/agent"
 	"proofmark/internal/agent/loop"
@@ -17,9 +16,6 @@ import (
 	"proofmark/internal/scratch"
 	"proofmark/internal/service"
 )
-
-// StopError means that a run could not be made, for a reason that is not the model's.
-const StopError verdict.Stop = "error"
 
 // Solver writes solution.py for the spec in a folder.
 type Solver func(ctx context.Context, folder, words string, models *model.Models, limits loop.Limits) (*verdict.Report, error)
@@ -46,16 +42,10 @@ type AgentRunner struct {
 
 // AgentResult is one task under one strategy.
 type AgentResult struct {
-	Repeat   int               `json:"repeat"`
-	Task     string            `json:"task"`
-	Strategy Strategy          `json:"strategy"`
-	Accepted bool              `json:"accepted"`
-	Status   verdict.Status    `json:"status"`
-	Stopped  verdict.Stop      `json:"stopped"`
-	Reason   string            `json:"stop_reason,omitempty"`
-	Seconds  float64           `json:"seconds"`
-	Attempts []verdict.Attempt `json:"attempts"`
-	verdict.Usage
+	Repeat   int      `json:"repeat"`
+	Task     string   `json:"task"`
+	Strategy Strategy `json:"strategy"`
+	Trial
 }
 
 // Run takes the strategies in turn on each task, so that they stay comparable if it ends early. It then
@@ -88,62 +78,23 @@ func (r AgentRunner) Run(ctx context.Context, tasks []AgentTask) *AgentScorecard
 	return card
 }
 
-// counts is false for a run that was denied its attempts, which says nothing about the strategy.
-func (r AgentResult) counts() bool {
-	return r.Accepted || slices.Contains([]verdict.Stop{verdict.StopSettled, verdict.StopAttempts, verdict.StopTime}, r.Stopped)
-}
-
 func (r AgentRunner) solve(ctx context.Context, task AgentTask, strategy Strategy, spent verdict.Usage) AgentResult {
-	result := AgentResult{Task: task.Name, Strategy: strategy, Usage: verdict.Free(), Attempts: []verdict.Attempt{}}
-	stop := func(why verdict.Stop, reason string) AgentResult {
-		result.Stopped, result.Reason = why, reason
-		return result
-	}
-	const interrupted = "it was interrupted"
-	models, limits := strategy.narrow(*r.Models, r.Limits)
-	switch {
-	case ctx.Err() != nil:
-		return stop(verdict.StopInterrupted, interrupted)
-	case limits.Cost != nil && spent.Cost == nil:
-		return stop(verdict.StopCost, "the cost so far is unknown, so --max-cost cannot be kept to; set PROOFMARK_MODEL_PRICES, or leave the limit out")
-	case limits.Cost != nil:
-		limits.Cost = new(max(*limits.Cost-*spent.Cost, 0))
-	}
-
+	result := AgentResult{Task: task.Name, Strategy: strategy}
 	folder, err := scratch.New()
 	defer folder.Remove()
 	if err == nil {
 		err = os.WriteFile(filepath.Join(folder.Path, solutionSpecFile), []byte(task.Spec), 0o600)
 	}
 	if err != nil {
-		return stop(StopError, fmt.Sprintf("cannot write a task (%v); set TMPDIR to a writable folder with room", err))
-	}
-	began := time.Now()
-	report, err := r.Solve(ctx, folder.Path, task.Words, models, limits)
-	result.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
-	if report != nil && report.Agent != nil {
-		result.Accepted, result.Status, result.Usage = report.Accepted, report.Status, report.Agent.Usage
-		result.Stopped, result.Reason, result.Attempts = report.Agent.Stopped, report.Agent.StopReason, append(result.Attempts, report.Attempts...)
-	} else {
-		result.Usage = verdict.Usage{} // it may have spent something
-	}
-	inTask := func(reason string) string {
-		return "task " + task.Name + ": " + strings.ReplaceAll(reason, folder.Path+string(filepath.Separator), "")
-	}
-	switch {
-	case result.Accepted:
-		return result
-	case ctx.Err() != nil:
-		return stop(verdict.StopInterrupted, interrupted)
-	case err != nil:
-		return stop(StopError, inTask(err.Error()))
-	case report.Agent == nil: // it had no sandbox
-		return stop(StopError, inTask(report.Claims[0].Reason))
-	case result.Stopped == verdict.StopSpec:
-		return stop(verdict.StopSpec, inTask(result.Reason))
-	case result.Stopped == verdict.StopCost && r.Limits.Cost != nil && result.Cost != nil: // its reason names only what was left
-		return stop(verdict.StopCost, fmt.Sprintf("another request could pass the limit of $%g; raise --max-cost", *r.Limits.Cost))
-	default:
+		result.Trial = Trial{Usage: verdict.Free()}.stop(StopError, fmt.Sprintf("cannot write a task (%v); set TMPDIR to a writable folder with room", err))
 		return result
 	}
+	inTask := func(fault string) string {
+		return "task " + task.Name + ": " + strings.ReplaceAll(fault, folder.Path+string(filepath.Separator), "")
+	}
+	models, limits := strategy.narrow(*r.Models, r.Limits)
+	result.Trial = runTrial(ctx, limits, spent, inTask, func(limits loop.Limits) (*verdict.Report, error) {
+		return r.Solve(ctx, folder.Path, task.Words, models, limits)
+	})
+	return result
 }

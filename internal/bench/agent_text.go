@@ -41,10 +41,14 @@ func (s *AgentScorecard) Text(w io.Writer) error {
 	fmt.Fprintf(&text, "\n%s on %s (%s); total cost %s\n",
 		counted(len(s.Results), "run"), report.Printable(strings.Join(s.Tiers, ", ")), report.Printable(s.Provider), dollarsIfKnown(s.Spent.Cost))
 	if s.Partial {
-		fmt.Fprintf(&text, "PARTIAL  %d of %d runs were completed: %s\n", len(s.Results), s.Planned, report.Printable(s.Reason))
+		writePartial(&text, len(s.Results), s.Planned, s.Reason)
 	}
 	_, err := text.WriteTo(w)
 	return err
+}
+
+func writePartial(w io.Writer, completed, planned int, reason string) {
+	fmt.Fprintf(w, "PARTIAL  %d of %d runs were completed: %s\n", completed, planned, report.Printable(reason))
 }
 
 func (s *AgentScorecard) writeTasks(table io.Writer) {

@@ -43,6 +43,7 @@ type Record struct {
 	Origin
 	Verifier *Scorecard
 	Agent    *AgentScorecard
+	Tools    *ToolScorecard
 	Problem  error
 }
 
@@ -136,6 +137,11 @@ func (r *Record) decode(content []byte) error {
 		if r.Agent = scorecardIn[AgentScorecard](content); r.Agent == nil || len(r.Agent.Strategies) == 0 {
 			return damaged
 		}
+	case head.Scorecard.Schema == ToolSchema:
+		if r.Tools = scorecardIn[ToolScorecard](content); r.Tools == nil || len(r.Tools.Models) == 0 || len(r.Tools.Lanes) == 0 {
+			return damaged
+		}
+		r.Tools.rank()
 	default:
 		return errUnknownRecord
 	}

@@ -2,11 +2,15 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"proofmark/internal/bench"
+	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang/python"
 	"proofmark/internal/project"
 	"proofmark/internal/report"
@@ -43,11 +47,16 @@ three strategies, and reports pass rate, time, attempts, tokens and cost:
 the line "-- solution_spec.py --" and a spec. It exits 0 whatever the score,
 or 3 if it ended early and the figures are partial.
 
+With --tools each model, by itself, writes the tool of each of the six lanes, as
+in proofmark tool synth. It reports every attempt, and ranks the models. It
+exits as --agent does, and with 3 too if the provider spoiled a run.
+
 Each scorecard is kept in .proofmark/bench, where the workbench shows it.`
 
 type benchFlags struct {
 	judgingFlags
 	benchAgentFlags
+	benchToolFlags
 	tasks    string
 	noLedger bool
 }
@@ -65,6 +74,7 @@ func (run *invocation) benchCommand() *cobra.Command {
 	cmd.Flags().Var(parsed(&f.tasks, "PATH", parsePath), "tasks", "a .jsonl or .jsonl.gz of tasks, or with --agent a folder (default: the built-in ones)")
 	f.judgingFlags.register(cmd)
 	cmd.Flags().BoolVar(&f.noLedger, "no-ledger", false, "do not keep the scorecard")
+	f.benchToolFlags.register(cmd)
 	f.benchAgentFlags.register(cmd)
 	return cmd
 }
@@ -78,11 +88,14 @@ func (run *invocation) bench(cmd *cobra.Command, f *benchFlags) error {
 	if err := f.inherit(cmd, here.Settings); err != nil {
 		return err
 	}
+	if err := f.rejectStrayFlags(cmd); err != nil {
+		return err
+	}
 	if f.agent {
 		return run.benchAgent(cmd, f, here.Root, here.Settings)
 	}
-	if err := rejectAgentFlags(cmd); err != nil {
-		return err
+	if f.tools {
+		return run.benchTools(cmd, f, here.Root, here.Settings)
 	}
 	cases, err := f.cases()
 	if err != nil {
@@ -97,8 +110,47 @@ func (run *invocation) bench(cmd *cobra.Command, f *benchFlags) error {
 	if err != nil {
 		return err
 	}
-	run.keepScorecard(f, here.Root, started, card)
-	run.exitCode = card.ExitCode()
+	return run.concludeBench(f, here.Root, started, card, "")
+}
+
+// rejectStrayFlags refuses those that the chosen kind of bench would ignore.
+func (f *benchFlags) rejectStrayFlags(cmd *cobra.Command) error {
+	if f.agent && f.tools {
+		return errors.New("--agent and --tools are two benches; give only one")
+	}
+	const forAgent, forModels = "measuring models; add --agent", "measuring models; add --agent or --tools"
+	for _, flag := range []struct {
+		name    string
+		fits    bool
+		onlyFor string
+	}{
+		{"tasks", !f.tools, ""}, {"lane", f.tools, "--tools; add that"}, {"strategy", f.agent, forAgent}, {"repeats", f.agent, forAgent},
+		{"attempts", f.agent || f.tools, forModels}, {"max-time", f.agent || f.tools, forModels}, {"max-cost", f.agent || f.tools, forModels},
+	} {
+		switch {
+		case flag.fits || !cmd.Flags().Changed(flag.name):
+		case f.tools:
+			return fmt.Errorf("--%s does not go with --tools; leave it out", flag.name)
+		case f.agent:
+			return fmt.Errorf("--%s does not go with --agent; leave it out", flag.name)
+		default:
+			return fmt.Errorf("--%s is only for %s, or leave it out", flag.name, flag.onlyFor)
+		}
+	}
+	return nil
+}
+
+type scorecard interface {
+	ExitCode() int
+	Text(io.Writer) error
+}
+
+// concludeBench keeps and prints a scorecard of any kind.
+func (run *invocation) concludeBench(f *benchFlags, root string, started time.Time, card scorecard, stopped verdict.Stop) error {
+	run.keepScorecard(f, root, started, card)
+	if run.exitCode = card.ExitCode(); stopped == verdict.StopInterrupted {
+		run.exitCode = exitInterrupted
+	}
 	if f.json {
 		return report.JSON(run.stdout, card)
 	}

@@ -13,9 +13,7 @@ import (
 	"proofmark/internal/agent/loop"
 	"proofmark/internal/agent/model"
 	"proofmark/internal/bench"
-	"proofmark/internal/core/verdict"
 	"proofmark/internal/project"
-	"proofmark/internal/report"
 )
 
 const maxRepeats = 100
@@ -43,9 +41,9 @@ func (f strategiesFlag) Set(text string) error {
 func (f *benchAgentFlags) register(cmd *cobra.Command) {
 	f.repeats, f.attempts, f.time = 1, loop.DefaultAttempts, loop.DefaultTime
 	flags := cmd.Flags()
-	flags.BoolVar(&f.agent, "agent", false, "measure models on tasks; the flags below need this")
-	flags.Var(strategiesFlag{&f.strategies}, "strategy", "run only these strategies, with commas between them")
-	flags.Var(parsed(&f.repeats, "N", parseRepeats), "repeats", "how many times to run everything")
+	flags.BoolVar(&f.agent, "agent", false, "measure models on tasks")
+	flags.Var(strategiesFlag{&f.strategies}, "strategy", "with --agent, run only these strategies, with commas between them")
+	flags.Var(parsed(&f.repeats, "N", parseRepeats), "repeats", "with --agent, how many times to run everything")
 	flags.Var(parsed(&f.attempts, "N", agent.ParseAttempts), "attempts", "the most replies to ask for in each run")
 	flags.Var(parsed(&f.time, "DURATION", project.ParseBudget), "max-time", "the most time for each run")
 	flags.Var(parsed(&f.cost, "USD", agent.ParseCost), "max-cost", "make no request that could take the whole bench's cost past this")
@@ -60,13 +58,15 @@ func parseRepeats(text string) (int, error) {
 	return repeats, nil
 }
 
-func rejectAgentFlags(cmd *cobra.Command) error {
-	for _, name := range []string{"strategy", "repeats", "attempts", "max-time", "max-cost"} {
-		if cmd.Flags().Changed(name) {
-			return fmt.Errorf("--%s is only for measuring models; add --agent, or leave it out", name)
-		}
+// benchModels reads the models to measure, and their limits.
+func (run *invocation) benchModels(cmd *cobra.Command, f *benchFlags, settings project.Settings) (*model.Models, loop.Limits, error) {
+	chosen, err := agent.SettingsOf(settings)
+	if err != nil {
+		return nil, loop.Limits{}, err
 	}
-	return nil
+	models, err := run.models(settings)
+	given := generatingFlags{attempts: f.attempts, cost: f.cost, time: f.time}
+	return models, given.limits(cmd, chosen.Limits), err
 }
 
 func (run *invocation) benchAgent(cmd *cobra.Command, f *benchFlags, root string, settings project.Settings) error {
@@ -74,11 +74,7 @@ func (run *invocation) benchAgent(cmd *cobra.Command, f *benchFlags, root string
 	if err != nil {
 		return err
 	}
-	chosen, err := agent.SettingsOf(settings)
-	if err != nil {
-		return err
-	}
-	models, err := run.models(settings)
+	models, limits, err := run.benchModels(cmd, f, settings)
 	if err != nil {
 		return err
 	}
@@ -86,22 +82,14 @@ func (run *invocation) benchAgent(cmd *cobra.Command, f *benchFlags, root string
 	if err != nil {
 		return err
 	}
-	given := generatingFlags{attempts: f.attempts, cost: f.cost, time: f.time}
 	started := time.Now()
 	card := bench.AgentRunner{
 		Solve:  bench.Through(f.settings, options, model.Redactor(os.Getenv)),
-		Models: models, Limits: given.limits(cmd, chosen.Limits), Strategies: f.strategies, Repeats: f.repeats, Say: sayOn(run.stderr),
+		Models: models, Limits: limits, Strategies: f.strategies, Repeats: f.repeats, Say: sayOn(run.stderr),
 	}.Run(cmd.Context(), tasks)
 	if len(card.Results) == 0 {
 		return errors.New(card.Reason)
 	}
 	card.Settings, card.Sandbox = f.settings, box.Name()
-	run.keepScorecard(f, root, started, card)
-	if run.exitCode = card.ExitCode(); card.Stopped == verdict.StopInterrupted {
-		run.exitCode = exitInterrupted
-	}
-	if f.json {
-		return report.JSON(run.stdout, card)
-	}
-	return card.Text(run.stdout)
+	return run.concludeBench(f, root, started, card, card.Stopped)
 }

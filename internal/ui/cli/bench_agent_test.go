@@ -9,19 +9,33 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"proofmark/internal/agent/model/modeltest"
+	"proofmark/internal/gateway/lanes"
 	"proofmark/internal/prove/z3/z3test"
 )
 
-func TestBenchAgent(t *testing.T) {
-	solver, server, seen := z3test.Path(t), modeltest.New(t), 0
-	answer := func(expression string) modeltest.Reply {
-		return modeltest.Reply{Text: "```python\ndef flip(b):\n    return " + expression + "\n```", Usage: &modeltest.Usage{Prompt: 900, Completion: 100}}
+func TestBenchAgent(t *testing.T) { runBenchScript(t, "testdata/bench/agent.txtar") }
+func TestBenchTools(t *testing.T) { runBenchScript(t, "testdata/bench/tools.txtar") }
+
+func runBenchScript(t *testing.T, script string) {
+	logger, err := lanes.Find("logger")
+	if err != nil {
+		t.Fatal(err)
 	}
+	solver, server, seen := z3test.Path(t), modeltest.New(t), 0
+	usage := &modeltest.Usage{Prompt: 900, Completion: 100}
+	code := func(source string) modeltest.Reply {
+		return modeltest.Reply{Text: "```python\n" + source + "\n```", Usage: usage}
+	}
+	answer := func(expression string) modeltest.Reply { return code("def flip(b):\n    return " + expression) }
 	replies := map[string]modeltest.Reply{
 		"right": answer("not b"), "wrong": answer("b"), "401": {Status: 401, Body: `{"detail": "bad key"}`}, "stall": {Stall: true},
+		"400": {Status: 400, Body: `{"detail": "too long"}`}, "404": {Status: 404, Body: `{"detail": "no such model"}`},
+		"chat": {Text: "I would rather not.", Usage: usage}, "cut_short": {Text: "```python\ndef", FinishReason: "length", Usage: usage},
+		"logger": code(logger.Code), "logger_of_characters": code(strings.ReplaceAll(logger.Code, ".encode()", "")),
+		"logger_that_prints": code("def append_only_log(existing, new_entry, max_bytes=4096):\n    print(new_entry)"),
 	}
 	testscript.Run(t, testscript.Params{
-		Files:               []string{"testdata/bench/agent.txtar"},
+		Files:               []string{script},
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("STAND_IN", server.URL)
