@@ -27,6 +27,8 @@ type benchRecord struct{ bench.Record }
 
 func (r benchRecord) Title() string {
 	switch {
+	case r.Tools != nil:
+		return "Models on the tool lanes"
 	case r.Agent != nil && r.Tasks == "":
 		return "Models on the built-in tasks"
 	case r.Agent != nil:
@@ -40,6 +42,9 @@ func (r benchRecord) Title() string {
 
 // Score is the run in a few words.
 func (r benchRecord) Score() string {
+	if r.Tools != nil {
+		return r.toolScore()
+	}
 	if r.Agent != nil {
 		var runs, accepted int
 		for _, score := range r.Agent.Strategies {

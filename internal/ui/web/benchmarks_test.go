@@ -87,7 +87,7 @@ func TestRecordedBenchesAreShownAndOtherFilesNamed(t *testing.T) {
 	effort := &bench.Effort{Seconds: 4, Attempts: 1.5, Cost: new(0.002)}
 	keep("", bench.AgentScorecard{
 		Schema: bench.AgentSchema, Partial: true, Reason: markup, Provider: markup, Tiers: []string{markup}, Tasks: 2, Repeats: 1, Planned: 6,
-		Results: []bench.AgentResult{{Task: markup, Strategy: bench.Routed, Status: verdict.Failed}},
+		Results: []bench.AgentResult{{Task: markup, Strategy: bench.Routed, Trial: bench.Trial{Status: verdict.Failed}}},
 		Strategies: []bench.StrategyScore{
 			{Strategy: bench.Routed, Figures: bench.Figures{Runs: 2, Accepted: 1, PassRate: new(0.5), PerTask: effort, PerAccepted: effort}},
 			{Strategy: bench.OneShot},
@@ -112,4 +112,35 @@ func TestRecordedBenchesAreShownAndOtherFilesNamed(t *testing.T) {
 	tab.expectError("status of 404")
 	tab.visit("/benchmarks?run=../ledger.db")
 	tab.waitFor("h1", "no such benchmark")
+}
+
+func TestTheToolLeaderboardLeadsToEachAttempt(t *testing.T) {
+	s := serve(t)
+	usage := verdict.Usage{Tokens: &verdict.Tokens{Prompt: 900, Completion: 100}, Cost: new(0.002)}
+	repaired := []bench.ToolAttempt{
+		{Number: 1, Outcome: bench.NoCode, Status: verdict.NotRun, Reason: "the reply has no code", Reply: markup},
+		{Number: 2, Outcome: bench.Refused, Status: verdict.Failed, Reason: "mask_pii('a@b.cc') gave " + markup, Usage: usage, Latency: 2, Code: "# " + markup},
+		{Number: 3, Outcome: bench.Admitted, Status: verdict.Verified, Afresh: true, Usage: usage, Latency: 3, Code: "import re\n\ndef mask_pii(text):\n    ..."},
+	}
+	_, err := bench.Shelf{Root: s.Desk.Root}.Keep(bench.Origin{Started: time.Now(), Version: "1.0.0"}, bench.ToolScorecard{
+		Schema: bench.ToolSchema, Partial: true, Reason: "it was interrupted", Provider: markup, Attempts: 4, Planned: 12,
+		Models: []string{markup, "large"}, Lanes: []string{"reader", "sql", "api", "logger", "pii", "evaluator"},
+		Results: []bench.ToolResult{
+			{Model: markup, Lane: "reader", Outcome: bench.ProviderFailed, Attempts: []bench.ToolAttempt{{Number: 1, Outcome: bench.ProviderFailed, Reason: markup}}},
+			{Model: "large", Lane: "reader", Outcome: bench.Refused, Attempts: repaired[:2], Usage: usage, Seconds: 4},
+			{Model: "large", Lane: "pii", Outcome: bench.Admitted, Attempts: repaired, Usage: usage, Seconds: 8},
+		},
+	})
+	s.must(err)
+
+	tab := s.open("/benchmarks")
+	tab.waitFor("#leaderboard tbody tr:first-child", "large", "1 of 2", "refused", "attempt 3", "not run", "2,000", "$0.004")
+	tab.waitFor("#leaderboard tbody tr:last-child", markup, "0 of 0", "provider failed", "unknown")
+	tab.waitFor("#record", "3 of 12 runs were completed", "The provider failed in 1 run")
+	tab.waitFor("#records", "Models on the tool lanes", "1 of 2 lanes admitted for the best of 2 models (partial)")
+	tab.click("#leaderboard a.good")
+	tab.waitFor(":target[open]", "pii: admitted after 3 attempts", "mask_pii('a@b.cc') gave "+markup, "started afresh")
+	tab.click(":target li:last-child summary")
+	tab.waitFor(":target details[open]", "def mask_pii(text):")
+	tab.audit("benchmarks-tools")
 }

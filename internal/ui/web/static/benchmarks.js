@@ -26,3 +26,8 @@ async function ask(path, method) {
 // The second click of a double one would cancel what the first started.
 button.addEventListener("click", ({ detail }) => detail > 1 || ask(`/parts/bench/${state() === "running" ? "cancel" : "start"}`, "POST"));
 if (state() === "running") show();
+
+// A link to a fold does not open it.
+document.getElementById("leaderboard")?.addEventListener("click", ({ target }) => {
+  if (target.hash) document.querySelector(target.hash).open = true;
+});
