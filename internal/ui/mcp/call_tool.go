@@ -17,8 +17,8 @@ const (
 	resultSchema = `{"type": "object", "required": ["result"], "properties": {"result": {"description": "It has passed the tool's contract."}}}`
 	anyObject    = `{"type": "object"}`
 	// A model or an agent may have written a contract, and every client's model reads what is made of it.
-	maxDescriptionLength = 1000
-	maxSchemaBytes       = 16 << 10
+	maxTextLength  = 1000
+	maxSchemaBytes = 16 << 10
 )
 
 // toolEntry is what an agent is told of one of the project's tools.
@@ -37,11 +37,11 @@ type toolEntry struct {
 func entryOf(tool *gateway.Tool) toolEntry {
 	entry := toolEntry{Name: tool.Name, State: tool.State, Lane: tool.Lane, Status: tool.Status, Run: tool.Run}
 	if err := tool.Unavailable(); err != nil {
-		entry.Reason = clip(err.Error(), maxReasonLength)
+		entry.Reason = clip(err.Error())
 		return entry
 	}
 	words := strings.Join(strings.Fields(tool.Description), " ")
-	entry.Description = report.Printable(clip(cmp.Or(words, "The pure function "+tool.Function+"."), maxDescriptionLength))
+	entry.Description = report.Printable(clip(cmp.Or(words, "The pure function "+tool.Function+".")))
 	// The SDK panics at a schema that it cannot read, as with a bound past the largest float. The contract still checks each call.
 	var schema map[string]any
 	if entry.Schema = tool.Schema; len(tool.Schema) > maxSchemaBytes || json.Unmarshal(tool.Schema, &schema) != nil || schema["type"] != "object" {
@@ -85,8 +85,8 @@ func (s *server) callTool(ctx context.Context, a callArguments) (any, error) {
 	return map[string]json.RawMessage{"result": result}, err
 }
 
-func clip(text string, limit int) string {
-	if start := fmt.Sprintf("%.*s", limit, text); len(start) < len(text) {
+func clip(text string) string {
+	if start := fmt.Sprintf("%.*s", maxTextLength, text); len(start) < len(text) {
 		return start + "…"
 	}
 	return text

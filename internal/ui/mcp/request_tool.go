@@ -14,10 +14,7 @@ import (
 	"proofmark/internal/verify"
 )
 
-const (
-	maxProblems     = 8
-	maxReasonLength = 1000
-)
+const maxProblems = 8
 
 // requestArguments have no word on grants, imports, approval or settings, which are the operator's.
 type requestArguments struct {
@@ -102,10 +99,8 @@ func (s *server) requestTool(ctx context.Context, a requestArguments, progress *
 	}
 }
 
+// answerOf may show all of the run, since the service gives an agent's order no input of a real call.
 func (s *server) answerOf(ctx context.Context, judged *verdict.Report) (answer requestAnswer, err error) {
-	if mayQuoteACall(judged) {
-		judged, answer.Note = statusesOnly(judged), withheldNote
-	}
 	if judged.Agent != nil {
 		answer.Attempts = attemptsOf("contract", judged.Agent.SpecAttempts)
 	}
@@ -126,11 +121,11 @@ func (s *server) answerOf(ctx context.Context, judged *verdict.Report) (answer r
 	}
 	answer.toolEntry = toolEntry{
 		Name: judged.Tool.Name, State: verdict.ToolRefused, Lane: judged.Tool.Lane, Status: judged.Status, Run: judged.ID,
-		Reason: clip(cmp.Or(judged.Tool.Reason, reason), maxReasonLength),
+		Reason: clip(cmp.Or(judged.Tool.Reason, reason)),
 	}
 	for _, claim := range judged.Claims {
 		if (claim.Status == verdict.Failed || claim.Status == verdict.Unresolved || claim.Status == judged.Status) && !judged.Accepted && len(answer.Problems) < maxProblems {
-			answer.Problems = append(answer.Problems, problemEntry{claim.Name, claim.Status, clip(claim.Reason, maxReasonLength), claim.Cure, claim.Counterexample})
+			answer.Problems = append(answer.Problems, problemEntry{claim.Name, claim.Status, clip(claim.Reason), claim.Cure, claim.Counterexample})
 		}
 	}
 	if lane, err := lanes.Find(judged.Tool.Lane); err == nil {
@@ -141,7 +136,7 @@ func (s *server) answerOf(ctx context.Context, judged *verdict.Report) (answer r
 
 func attemptsOf(of string, attempts []verdict.Attempt) (entries []attemptEntry) {
 	for _, attempt := range attempts {
-		entries = append(entries, attemptEntry{of, attempt.Model, attempt.Status, clip(attempt.Reason, maxReasonLength)})
+		entries = append(entries, attemptEntry{of, attempt.Model, attempt.Status, clip(attempt.Reason)})
 	}
 	return entries
 }

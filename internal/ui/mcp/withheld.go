@@ -6,9 +6,10 @@ const withheldNote = "This run tried the input of a real call that broke its con
 	"so only statuses are given. The operator can read the whole run."
 
 // mayQuoteACall reports whether a tool's run, or a replay of one, was given the input of a breach. That holds what the broker
-// or another caller put in, and a reason or a counterexample could repeat it.
+// or another caller put in, and a reason or a counterexample could repeat it. The service gives none to a model, whose
+// run has only its own attempts' counterexamples as earlier ones.
 func mayQuoteACall(r *verdict.Report) bool {
-	return r.Settings.Invariants != nil && len(r.Recipe.Earlier) > 0
+	return r.Settings.Invariants != nil && r.Agent == nil && len(r.Recipe.Earlier) > 0
 }
 
 // statusesOnly copies what no input has a part in, so a new field is left out until it is named here.

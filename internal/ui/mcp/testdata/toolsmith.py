@@ -27,8 +27,11 @@ async def main(mode: str) -> None:
     async with Client(server, mode=mode, message_handler=hear) as client, AsyncExitStack() as stack:
         events = None if mode == "legacy" else await stack.enter_async_context(client.listen(tools_list_changed=True))
         before = {tool.name for tool in (await client.list_tools()).tools}
-        answer = (await client.call_tool("request_tool", {"lane": "reader"}, progress_callback=follow)).structured_content
+        answer = (
+            await client.call_tool("request_tool", {"lane": "reader"}, progress_callback=follow)
+        ).structured_content
         assert steps, "it told of no progress"
+        assert "attempts" in answer, answer
         print(answer["state"], *(attempt["status"] for attempt in answer["attempts"]))
         await asyncio.wait_for(changed.wait() if events is None else anext(aiter(events)), 60)
         for tool in (await client.list_tools()).tools:
