@@ -15,6 +15,7 @@ import (
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/project/draft"
 	"proofmark/internal/project/patch"
+	"proofmark/internal/verify"
 )
 
 // shortFile is in lines.
@@ -175,6 +176,9 @@ func (c *coding) Ask(_ context.Context, turn loop.Turn[*candidate]) ([]model.Mes
 		"Earlier": c.lessons.besides(nil),
 		// Small models garble edits, and a short file is as cheap to write whole.
 		"MayEdit": slices.ContainsFunc(slices.Concat(current, others), func(file shown) bool { return strings.Count(file.Text, "\n") > shortFile }),
+	}
+	if c.settings.Invariants != nil {
+		data["Invariants"] = verify.DescribeInvariants(c.settings.Invariants)
 	}
 	if try := turn.Repair; try != nil {
 		findings := findingsOf(try.Candidate.judged.Report)

@@ -87,7 +87,7 @@ func (c *call) run(ctx context.Context, arguments json.RawMessage) (json.RawMess
 	case seen.Kind == verify.Breached:
 		c.outcome = OutcomeBreach
 		refusal := fmt.Sprintf("%s broke its contract (%s), so its result is withheld and it is revoked", c.tool.Name, seen.Reason)
-		if err := c.keepBreach(c.tool, seen.Reason, seen.Witness); err != nil {
+		if err := c.keepBreach(c.tool, arguments, seen); err != nil {
 			refusal += ", but only in this process: " + err.Error()
 		}
 		return nil, broker.Refusal(refusal)

@@ -13,7 +13,7 @@ import (
 )
 
 // maxStoredBytes is room for a source, or for the largest input as a counterexample.
-const maxStoredBytes = 16 << 20
+const maxStoredBytes = 64 << 20
 
 // stamp starts every JSON file that the gateway keeps.
 type stamp struct {
@@ -73,7 +73,7 @@ func (g *Gateway) writeFile(path string, content []byte) error {
 }
 
 func (g *Gateway) writeJSON(path string, record any) error {
-	content, err := json.MarshalIndent(record, "", "  ")
+	content, err := json.Marshal(record)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"proofmark/internal/core/verdict"
 	"proofmark/internal/gateway/broker"
 	"proofmark/internal/verify"
 )
@@ -82,18 +83,25 @@ func (g *Gateway) start(ctx context.Context, w *warmTool, tool *Tool) (err error
 			return err
 		}
 	}
-	if w.monitor != nil {
-		return nil
+	if w.monitor == nil {
+		w.monitor, err = g.monitorOf(ctx, g.life, tool.Report)
 	}
+	return err
+}
+
+// monitorOf gives workers that end with life.
+func (g *Gateway) monitorOf(ctx, life context.Context, report *verdict.Report) (*verify.Monitor, error) {
 	request, err := g.Sealed(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	request.Settings, request.Submitted = tool.Report.Settings, &verify.Submitted{Code: tool.Code(), Spec: tool.Contract()}
-	if w.monitor, err = verify.OpenMonitor(g.life, request, tool.Function); err != nil {
-		return fmt.Errorf("%s cannot be started: %w", tool.Name, err)
+	request.Settings = report.Settings
+	request.Submitted = &verify.Submitted{Code: report.Named(verdict.RoleCandidate).Content, Spec: report.Named(verdict.RoleSpec).Content}
+	monitor, err := verify.OpenMonitor(life, request, report.Tool.Function)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be started: %w", report.Tool.Name, err)
 	}
-	return nil
+	return monitor, nil
 }
 
 func (w *warmTool) release() { <-w.turn }

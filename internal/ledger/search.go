@@ -190,7 +190,9 @@ func (t *transaction) hit(position int64, trusted []PublicKey) (Hit, error) {
 		return Hit{}, err
 	}
 	hit := Hit{Summary: summarise(position, stored.Report), Seconds: stored.Seconds, Cost: costOf(stored.Report)}
-	if stored.Agent != nil {
+	if stored.Tool != nil {
+		hit.Command = "tool"
+	} else if stored.Agent != nil {
 		hit.Command = stored.Agent.Command
 	} else if stored.Change != nil {
 		hit.Command = "diff"

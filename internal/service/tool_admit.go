@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -35,8 +34,8 @@ func (t *Toolroom) Admit(ctx context.Context, order ToolOrder, listener Listener
 	}
 	t.registering.Lock()
 	defer t.registering.Unlock()
-	if a.tool.State != verdict.ToolRefused && order.ByAgent {
-		if err := t.mayTake(ctx, a.tool.Name); err != nil {
+	if a.tool.State != verdict.ToolRefused { // the operator may have acted meanwhile
+		if err := a.permitted(ctx); err != nil {
 			a.refuse(err.Error())
 		}
 	}
@@ -84,7 +83,7 @@ func (t *Toolroom) Existing(ctx context.Context, order ToolOrder) *gateway.Tool 
 	if err != nil || order.Code != nil || order.Contract != "" || order.Intent != "" {
 		return nil
 	}
-	if tool, err := t.Find(ctx, cmp.Or(order.Name, lane.Function)); err == nil && tool.State == verdict.ToolAdmitted && tool.Lane == lane.Name {
+	if tool, err := t.Find(ctx, cmp.Or(order.Name, lane.Function)); err == nil && tool.State == verdict.ToolAdmitted && tool.Lane == lane.Name && !t.isOutdated(tool) {
 		return tool
 	}
 	return nil
@@ -141,16 +140,14 @@ func (a *admission) run(ctx context.Context, listener Listener) (*verdict.Report
 		}
 		a.request.Earlier = ledger.Bounded(earlier)
 	}
-	if a.order.ByAgent && a.tool.Name != "" {
-		if err := a.mayTake(ctx, a.tool.Name); err != nil {
-			return nil, err
-		}
+	if err := a.permitted(ctx); err != nil {
+		return nil, err
 	}
 	if a.order.Code != nil {
 		a.request.Submitted = &verify.Submitted{Code: *a.order.Code, Spec: a.order.Contract, CodeName: a.order.CodeName, SpecName: a.order.ContractName}
 		return checkWithin(ctx, a.request, time.Now(), "give a contract with fewer functions")
 	}
-	task, err := agent.ToolTask(a.order.Intent, a.lane.Rules, a.request.Settings.Invariants)
+	task, err := agent.ToolTask(a.order.Intent, a.lane.Rules)
 	if err != nil {
 		return nil, err
 	}
@@ -201,7 +198,8 @@ func (a *admission) decide(ctx context.Context, report *verdict.Report) error {
 		return nil
 	}
 	if a.order.Contract == "" {
-		if err := a.describe(ctx, report.Named(verdict.RoleSpec).Content); err != nil {
+		a.order.Contract = report.Named(verdict.RoleSpec).Content
+		if err := a.describe(ctx, a.order.Contract); err != nil {
 			a.refuse(err.Error())
 			return nil
 		}
@@ -210,17 +208,9 @@ func (a *admission) decide(ctx context.Context, report *verdict.Report) error {
 		a.refuse("this very code was revoked, as " + breach.Reason)
 		return nil
 	}
-	if a.order.ByAgent {
-		tools, err := a.List(ctx)
-		if err != nil {
-			return err
-		}
-		for _, tool := range tools {
-			if tool.State == verdict.ToolRevoked && tool.CodeSHA256 == pin.CodeSHA256 && tool.ContractSHA256 == pin.ContractSHA256 {
-				a.refuse(fmt.Sprintf("the operator revoked this very tool, as %s", tool.Name))
-				return nil
-			}
-		}
+	if repeats, err := a.RepeatsBreach(ctx, report); repeats || err != nil {
+		a.refuse("it breaks its contract on an input that was kept from a real call, which only the operator may see")
+		return err
 	}
 	if a.tool.State = verdict.ToolAdmitted; lacksApproval || a.order.ByAgent && a.lane.Name == "" && !a.Policy.ApprovesPure {
 		a.tool.State = verdict.ToolPending

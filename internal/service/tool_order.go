@@ -2,24 +2,16 @@ package service
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"fmt"
 	"strings"
 
 	"proofmark/internal/agent"
 	"proofmark/internal/agent/model"
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/gateway"
-	"proofmark/internal/gateway/broker"
 	"proofmark/internal/gateway/lanes"
 )
 
-const (
-	maxIntentBytes = agent.MaxTaskBytes / 2 // the rules take some of the rest
-	// maxTools stops an agent from filling the disk and every client's list.
-	maxTools = 200
-)
+const maxIntentBytes = agent.MaxTaskBytes / 2 // the task that is made of it says more
 
 // ToolOrder asks for a tool. It has one of Lane, Contract and Intent.
 type ToolOrder struct {
@@ -83,29 +75,4 @@ func (o *ToolOrder) settle(hasModel bool) (lane lanes.Lane, err error) {
 		o.Contract = ""
 	}
 	return lane, nil
-}
-
-// mayTake keeps an agent from the name of a tool that the operator has a say in.
-func (t *Toolroom) mayTake(ctx context.Context, name string) error {
-	names, err := t.Names()
-	if err != nil {
-		return err
-	}
-	for _, other := range names {
-		if other != name && strings.EqualFold(other, name) { // some file systems take them for one
-			return fieldError("name", "a tool is named %s already; give another name", other)
-		}
-	}
-	switch tool, err := t.Find(ctx, name); {
-	case errors.As(err, new(broker.Refusal)) && len(names) >= maxTools:
-		return fmt.Errorf("this project has its limit of %d tools; use one of them, or have the operator delete some", maxTools)
-	case errors.As(err, new(broker.Refusal)):
-		return nil
-	case err != nil:
-		return err
-	case tool.Revocation != nil && tool.Revocation.IsBreach && tool.ByAgent:
-		return nil
-	default:
-		return fieldError("name", "a tool named %s is %s already, and only the operator can replace it; give another name", name, tool.State)
-	}
 }

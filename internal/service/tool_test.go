@@ -105,7 +105,7 @@ func TestABreachWithholdsRevokesAndIsRemembered(t *testing.T) {
 		t.Errorf("the kept input did not refuse the next version: %+v", claims)
 	}
 	sly.ByAgent, sly.Name = true, "an_agents"
-	if report := r.admit(sly, verdict.ToolPending); len(report.Recipe.Earlier) > 0 {
+	if report := r.admit(sly, verdict.ToolRefused); len(report.Recipe.Earlier) > 0 {
 		t.Error("an agent's run was given a real call's input")
 	}
 	r.admit(ToolOrder{Contract: loudContract, Code: new(loudCode)}, verdict.ToolAdmitted)
@@ -209,7 +209,22 @@ func TestAnAgentHasNoSayOverTheOperator(t *testing.T) {
 	_, err = r.Revoke(t.Context(), "loud", "")
 	r.must(err)
 	r.Policy.ApprovesPure, order.Name = true, "loud_again"
-	r.admit(order, verdict.ToolRefused)
 	order.Code = new(loudContract)
+	if _, err := r.Admit(t.Context(), order, Listener{}); err == nil || !strings.Contains(err.Error(), "the operator revoked loud") {
+		t.Errorf("other code for a revoked contract gave %v", err)
+	}
+	order.Contract = strings.ReplaceAll(loudContract, "!", "?")
+	order.Code = &order.Contract
 	r.admit(order, verdict.ToolAdmitted)
+}
+
+func TestARevocationDuringAnApprovalHolds(t *testing.T) {
+	t.Parallel()
+	r := openRoom(t, ToolPolicy{})
+	r.admit(ToolOrder{Contract: loudContract, Code: new(loudCode), ByAgent: true}, verdict.ToolPending)
+	report, err := r.Approve(t.Context(), "loud", "", Listener{Progress: func(verify.Progress) { _, _ = r.Revoke(t.Context(), "loud", "") }})
+	if r.must(err); report.Tool.State != verdict.ToolRefused {
+		t.Errorf("the tool is %+v", report.Tool)
+	}
+	r.gives("loud", `{"text": "hi"}`, "refused: revoked")
 }
