@@ -45,7 +45,10 @@ func outcome(report *verdict.Report) string {
 }
 
 func summary(report *verdict.Report) string {
-	if spec := report.Named(verdict.RoleSpec); spec != nil && spec.Path != "" && report.Project == nil && len(report.Recipe.Checks) < 2 {
+	if report.Lean != nil && report.Lean.Obligations > 0 {
+		return leanSummary(report)
+	}
+	if spec := report.Named(verdict.RoleSpec); spec != nil && spec.Path != "" && report.Project == nil && report.Lean == nil && len(report.Recipe.Checks) < 2 {
 		return subjectCounts(report) + ", against " + spec.Path
 	}
 	return subjectCounts(report)

@@ -39,7 +39,7 @@ func findings(claims []verdict.Claim) []*finding {
 }
 
 func evidenceKey(claim verdict.Claim) string {
-	if isStatic(claim) { // each place is to be mended by itself
+	if isStatic(claim) || claim.Method == verdict.Kernel && claim.Status == verdict.Failed { // each place is to be mended by itself
 		return fmt.Sprintf("%q %q %d %q", claim.Name, claim.File, claim.Line, claim.Reason)
 	}
 	example := claim.Counterexample
@@ -63,6 +63,10 @@ func (f *finding) conclusion() string {
 	if f.Kind == verdict.KindUnchanged && f.Counterexample != nil {
 		return f.Reason // which names the call
 	}
+	if f.Kind == verdict.KindIntegrity {
+		first, _, _ := strings.Cut(f.Reason, "\n")
+		return f.Subject + ": " + first
+	}
 	if f.Status == verdict.Failed && !isStatic(f.Claim) {
 		return strings.TrimSpace(f.Subject + " " + f.Reason)
 	}
@@ -79,6 +83,8 @@ func (p *page) explain(f *finding) {
 	example := f.Counterexample
 	if example != nil && example.At != nil {
 		p.excerpt(verdict.RoleCandidate, *example.At, "", f.Status)
+	} else if f.Kind == verdict.KindIntegrity && f.Obstacle != nil {
+		p.excerpt(verdict.RoleCandidate, *f.Obstacle, "", f.Status)
 	} else if f.Kind != verdict.KindSpec && f.Line > 0 {
 		p.excerpt(verdict.RoleCandidate, verdict.Position{File: f.File, Line: f.Line}, "", f.Status)
 	}
@@ -110,6 +116,9 @@ func (f *finding) evidence() []field {
 	}
 	if example := f.Counterexample; example != nil && f.Kind == verdict.KindUnchanged {
 		return append(fields[:3], value("was", example.Expected, valueLength), value("now", example.Got, valueLength))
+	}
+	if _, rest, _ := strings.Cut(f.Reason, "\n"); f.Kind == verdict.KindIntegrity {
+		fields = append(fields, value("Lean says", strings.TrimSpace(rest), leanMessageLength))
 	}
 	fields = append(fields, lastLines(f.Traceback))
 	if f.Status != verdict.Failed {

@@ -6,7 +6,9 @@ import (
 	"proofmark/internal/core/verdict"
 )
 
-func isStatic(claim verdict.Claim) bool { return claim.Kind == verdict.KindStatic }
+func isStatic(claim verdict.Claim) bool {
+	return claim.Kind == verdict.KindStatic || claim.Kind == verdict.KindIntegrity
+}
 
 func (s subject) isStatic() bool { return len(s.claims) > 0 && isStatic(s.claims[0]) }
 

@@ -32,6 +32,9 @@ func heldFields(claims []verdict.Claim, assuming []string) []field {
 		reasons = appendNew(reasons, Clip(claim.Reason, reasonLength))
 		cures = appendNew(cures, Clip(claim.Cure, reasonLength))
 	}
+	if lead.Method == verdict.Kernel {
+		return []field{{"assuming", assuming}}
+	}
 	if isOfChange(lead) {
 		return []field{{"because", reasons}, {"to settle", cures}}
 	}
@@ -73,6 +76,8 @@ func extent(lead verdict.Claim, claims []verdict.Claim) string {
 	switch {
 	case lead.Kind.Gate():
 		return "passed: " + lead.Scope
+	case lead.Method == verdict.Kernel:
+		return leanExtent(lead)
 	case isOfChange(lead):
 		return lead.Scope
 	case lead.Kind == verdict.KindUnchanged:

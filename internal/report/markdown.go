@@ -36,7 +36,11 @@ func Markdown(w io.Writer, report *verdict.Report) error {
 	c.conclusion()
 	c.subjects(subjects)
 	c.findings(claims)
-	c.held(subjects)
+	if report.Lean == nil {
+		c.held(subjects)
+	} else {
+		c.leanProgress()
+	}
 	c.assumptions(subjects)
 	c.strength()
 	c.agent()

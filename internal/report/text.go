@@ -27,13 +27,14 @@ func Text(w io.Writer, report *verdict.Report, options Options) error {
 	p.aside("also failed", claims.examples)
 	p.aside("not run", claims.leftOut)
 	for _, s := range subjects {
-		if s.held() && p.showsHeld(s) {
+		if s.held() && report.Lean == nil && p.showsHeld(s) {
 			p.held(s)
 		}
 	}
+	p.leanHeld(subjects)
 	p.strength()
 	p.blank()
-	p.fields(slices.Concat(agentFields(report), changeFields(report), projectFields(report), []field{value("gates passed", series(passedGates, maxNames), reasonLength)})...)
+	p.fields(slices.Concat(agentFields(report), changeFields(report), projectFields(report), leanFields(report), []field{value("gates passed", series(passedGates, maxNames), reasonLength)})...)
 	for _, note := range report.Notes {
 		p.line(p.Quiet("note:") + " " + oneLine(note))
 	}

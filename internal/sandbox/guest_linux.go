@@ -17,6 +17,7 @@ type nativeGuest struct {
 	scratch      *folder // nil when the scratch folder is a tmpfs
 	limits       Limits
 	scratchFiles int
+	inWorkshop   bool // the scratch folder outlasts it, and its resident memory is watched
 	hasInit      bool // the child is a shell, which runs the guest
 
 	process *os.Process
@@ -66,7 +67,9 @@ func (g *nativeGuest) wait() Exit {
 	<-g.ended
 	g.waited()
 	state, err := g.process.Wait()
-	g.scratch.Remove()
+	if !g.inWorkshop {
+		g.scratch.Remove()
+	}
 
 	g.mu.Lock()
 	defer g.mu.Unlock()

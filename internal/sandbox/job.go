@@ -31,11 +31,13 @@ type Job struct {
 	// Tree is a host folder that a suite may change without the host seeing it. Where the back end can, it appears
 	// as TreeName in the scratch folder. Elsewhere it is readable like one of Packages, for the guest to copy there.
 	Tree string
+	// Workshop asks for a compiler's room, and serves as the scratch folder. See Sandbox.HasWorkshops.
+	Workshop *Workshop
 }
 
 // Limits are in bytes. Zero means the default.
 type Limits struct {
-	Memory  int64 // address space
+	Memory  int64 // address space; in a Workshop, resident memory that no file backs
 	Scratch int64
 }
 
@@ -72,8 +74,11 @@ func (job Job) completed(usesImage bool) (Job, error) {
 	if job.Tree != "" && !job.Suite {
 		return job, errors.New("only a test suite can be given a tree")
 	}
+	if job.Workshop != nil && job.Suite {
+		return job, errors.New("a test suite cannot be given a workshop")
+	}
 	defaults := Limits{DefaultMemory, DefaultScratch}
-	if job.Suite {
+	if job.Suite || job.Workshop != nil {
 		defaults = Limits{suiteMemory, suiteScratch}
 	}
 	job.Limits.Memory = cmp.Or(job.Limits.Memory, defaults.Memory)

@@ -55,6 +55,9 @@ func (n native) start(ctx context.Context, job Job) (*Process, error) { return n
 func (n native) launch(ctx context.Context, job Job, canary string) (*Process, error) {
 	var scratch *folder
 	scratchPath := guestScratch
+	if job.Workshop != nil {
+		return n.launchInWorkshop(ctx, job)
+	}
 	if !n.namespaces {
 		var err error
 		if scratch, err = newScratch(); err != nil {

@@ -173,6 +173,9 @@ func (s *Sandbox) Start(ctx context.Context, job Job) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
+	if job.Workshop != nil && !s.HasWorkshops() {
+		return nil, fmt.Errorf("the %s sandbox cannot run a compiler; use namespaces or landlock, on Linux", s.Name())
+	}
 	process, err := s.backend.start(ctx, job)
 	if err != nil {
 		if ctx.Err() != nil {

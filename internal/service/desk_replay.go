@@ -22,6 +22,8 @@ func (d *Desk) ToReplay(ctx context.Context, of string) (*ledger.Run, error) {
 	first, maxBudget := run.Report, cmp.Or(d.MaxBudget, DefaultMaxBudget)
 	var obstacle string
 	switch {
+	case first.Lean != nil:
+		obstacle = "judged a Lean repository, which a server does not build"
 	case first.Project != nil:
 		obstacle = "checked a whole project, whose files a server replays one at a time"
 	case first.Change != nil && len(first.Recipe.Checks) == 0:

@@ -74,6 +74,9 @@ func compare(run *ledger.Run, repeat func(earlier []verdict.Witness) (*verdict.R
 }
 
 func (s *Service) repeat(ctx context.Context, first *verdict.Report, earlier []verdict.Witness, options Options) (*verdict.Report, error) {
+	if first.Lean != nil {
+		return s.repeatLean(ctx, first, options)
+	}
 	if first.Project != nil {
 		return s.repeatProject(ctx, first, options)
 	}

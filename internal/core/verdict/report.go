@@ -25,6 +25,7 @@ type Report struct {
 	Patch       *string   `json:"patch,omitempty"` // a unified diff from the project's root
 	Agent       *Agent    `json:"agent,omitempty"`
 	Tool        *Tool     `json:"tool,omitempty"`
+	Lean        *Lean     `json:"lean,omitempty"`
 	Notes       []string  `json:"notes,omitempty"`
 	Settings    Settings  `json:"settings"`
 	Sandbox     string    `json:"sandbox"`
@@ -100,11 +101,14 @@ const (
 
 // General reports whether a claim of this kind speaks of the result on every input.
 func (k Kind) General() bool {
-	return k == KindOracle || k == KindEnsures || k == KindRaises || k == KindLaw || k == KindUnchanged || k == KindExercised
+	return k == KindOracle || k == KindEnsures || k == KindRaises || k == KindLaw || k == KindUnchanged || k == KindExercised ||
+		k == KindTheorem || k == KindDefinition
 }
 
 // Gate reports whether a claim of this kind can only ever refuse a run.
-func (k Kind) Gate() bool { return k == KindTests || k == KindJudge || k == KindStatic }
+func (k Kind) Gate() bool {
+	return k == KindTests || k == KindJudge || k == KindStatic || k == KindIntegrity
+}
 
 // Method says how a claim was checked.
 type Method string
@@ -138,6 +142,7 @@ type Claim struct {
 	Reason         string          `json:"reason,omitempty"`      // what is wrong or undecided, as a phrase that follows the subject's name or stands alone
 	Cure           string          `json:"cure,omitempty"`        // what would settle it
 	Assumptions    []string        `json:"assumptions,omitempty"` // of a proof
+	Axioms         []string        `json:"axioms,omitempty"`      // all that a Lean declaration rests on
 	Obstacle       *Position       `json:"obstacle,omitempty"`    // the construct that stopped a proof
 	Traceback      string          `json:"traceback,omitempty"`   // of a test that failed
 	Counterexample *Counterexample `json:"counterexample,omitempty"`
@@ -235,6 +240,9 @@ func (r *Report) fingerprint() string {
 		for _, allowance := range c.Allowed {
 			text = fmt.Appendf(text, "allowed %q\n", allowance.Name)
 		}
+	}
+	if r.Lean != nil {
+		text = fmt.Appendf(text, "lean %q\n", r.Lean.Mode)
 	}
 	for _, finding := range r.Findings() {
 		text = fmt.Appendf(text, "%q %q %q %s\n", finding.Subject, finding.Claim, finding.Kind, finding.Status)

@@ -79,11 +79,25 @@ func mountScratch(p *Plan) error {
 	if err := os.Mkdir(newRoot+p.Scratch, 0o755); err != nil {
 		return err
 	}
+	if p.Workshop != "" {
+		return while("mounting the workshop", mountWorkshop(p))
+	}
 	options := "mode=700,size=" + strconv.FormatInt(p.ScratchBytes, 10) + ",nr_inodes=" + strconv.FormatInt(p.ScratchFiles, 10)
 	if err := syscall.Mount("tmpfs", newRoot+p.Scratch, "tmpfs", syscall.MS_NOSUID|syscall.MS_NODEV, options); err != nil {
 		return while("mounting the scratch folder", err)
 	}
 	return nil
+}
+
+// mountWorkshop also makes the only part of /proc that a compiler needs: the link by which it finds its own files.
+func mountWorkshop(p *Plan) error {
+	for _, process := range []string{"self", strconv.Itoa(os.Getpid())} {
+		folder := newRoot + "/proc/" + process
+		if err := errors.Join(os.MkdirAll(folder, 0o755), os.Symlink(p.Argv[0], folder+"/exe")); err != nil {
+			return err
+		}
+	}
+	return syscall.Mount(p.Workshop, newRoot+p.Scratch, "", syscall.MS_BIND, "")
 }
 
 func pivot() error {

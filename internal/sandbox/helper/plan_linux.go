@@ -18,7 +18,9 @@ type Plan struct {
 	OwnMounts   bool
 	Suite       bool
 	Scratch     string
-	View        View
+	// Workshop is a host folder that is mounted as Scratch, in place of a tmpfs.
+	Workshop string
+	View     View
 	// Tree is overlaid at TreeAt. If that fails, ViewWithTree replaces View.
 	Tree, TreeAt string
 	ViewWithTree View
@@ -52,6 +54,7 @@ func (p *Plan) fields() map[string]any {
 		"or-read": &p.ViewWithTree.Roots, "or-link": &p.ViewWithTree.Links, "or-hide": &p.ViewWithTree.Hidden,
 		"memory": &p.Memory, "stack": &p.StackBytes, "open": &p.OpenFiles, "processes": &p.Processes,
 		"space": &p.ScratchBytes, "names": &p.ScratchFiles, "arg": &p.Argv, "env": &p.Env, "canary": &p.Canary,
+		"workshop": &p.Workshop,
 	}
 }
 

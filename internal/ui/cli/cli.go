@@ -93,7 +93,7 @@ or refuses it with a small input that breaks it.`,
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(run.checkCommand(), run.diffCommand(), run.fixCommand(), run.solveCommand(), run.initCommand(), run.hookCommand(), run.replayCommand(), run.ledgerCommand(),
 		run.setupCommand(), run.doctorCommand(), run.benchCommand(), run.versionCommand())
-	root.AddCommand(run.batchCommand(), run.mcpCommand(), run.workerCommand(), run.serveCommand(), run.toolCommand())
+	root.AddCommand(run.batchCommand(), run.mcpCommand(), run.workerCommand(), run.serveCommand(), run.toolCommand(), run.leanCommand())
 	addCompletionCommand(root)
 	return root
 }

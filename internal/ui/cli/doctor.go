@@ -41,10 +41,11 @@ func (run *invocation) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Say what works on this machine, and how to mend the rest",
-		Long: `Doctor reads the settings, finds Python, Z3 and ruff, probes every sandbox and
-then runs a small real check. One working sandbox is enough, only proofs need Z3,
-and only the security gate needs ruff. If a model's endpoint is set, doctor also
-checks the ids and prices against its list, which costs nothing.
+		Long: `Doctor reads the settings, finds Python, Z3, ruff and Lean, probes every sandbox
+and then runs a small real check. One working sandbox is enough. Only proofs need
+Z3, only the security gate needs ruff, and only the lean commands need Lean. If a
+model's endpoint is set, doctor also checks the ids and prices against its list,
+which costs nothing.
 
 Exit codes: 0 check can run here, 3 it cannot.`,
 		Args:              noArguments,
@@ -93,7 +94,7 @@ func (run *invocation) examine(cmd *cobra.Command, f environmentFlags) *diagnosi
 		d.add("python", fmt.Sprintf("%s at %s, from %s", interpreter.Version, interpreter.Path, interpreter.Origin), nil)
 	}
 
-	d.Parts = append(d.Parts, solverPart(ctx), linterPart(ctx, interpreter))
+	d.Parts = append(d.Parts, solverPart(ctx), linterPart(ctx, interpreter), leanPart(ctx))
 
 	for _, probe := range sandbox.Survey(ctx) {
 		d.add("sandbox "+probe.Name, "passed its probe", probe.Err)

@@ -11,6 +11,8 @@ import (
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang/python"
 	"proofmark/internal/lang/python/pytest"
+	"proofmark/internal/lean"
+	"proofmark/internal/pip"
 	"proofmark/internal/project"
 	"proofmark/internal/project/static/ruff"
 	"proofmark/internal/prove/z3"
@@ -26,7 +28,7 @@ func (run *invocation) setupCommand() *cobra.Command {
 		Long: `Setup installs Z3 ` + z3.Pinned + `, pytest ` + pytest.Pinned + ` and ruff ` + ruff.Pinned + ` in your cache folder,
 without root. Your Python's pip downloads them, and nothing goes into your
 environment. That pytest and that ruff serve only projects that have none. What
-is there already is kept.
+is there already is kept. Lean is large, so only "setup lean" installs it.
 
 Exit codes: 0 all are installed, 2 one could not be installed.`,
 		Args:              noArguments,
@@ -54,6 +56,34 @@ Exit codes: 0 all are installed, 2 one could not be installed.`,
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
 	cmd.Flags().Var(parsed(&f.python, "PATH", parsePath), "python", "the Python whose pip downloads them (default: the one that check uses)")
+	cmd.AddCommand(run.setupLeanCommand())
+	return cmd
+}
+
+func (run *invocation) setupLeanCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "lean",
+		Short: "Install Lean 4, unless it is here already",
+		Long: `Setup lean keeps the Lean of the lake on PATH, or elan's. If there is none, it
+has micromamba install conda-forge's Lean ` + lean.Pinned + ` in your cache folder, without
+root. That takes about 3 GB.
+
+Exit codes: 0 Lean is installed, 2 it could not be installed.`,
+		Args:              noArguments,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			toolchain, downloaded, err := lean.Install(cmd.Context(), func() { run.remark("downloading Lean with micromamba") })
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return report.JSON(run.stdout, map[string]any{"lean": pip.Installation{Version: toolchain.Version, Path: toolchain.Root, Downloaded: downloaded}})
+			}
+			return run.printInstalled("Lean "+toolchain.Version, toolchain.Root, downloaded)
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
 	return cmd
 }
 
