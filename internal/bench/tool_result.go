@@ -49,7 +49,7 @@ type ToolAttempt struct {
 	Latency float64 `json:"latency_seconds"`
 	Seconds float64 `json:"seconds"`
 	Code    string  `json:"code,omitempty"`
-	Reply   string  `json:"reply,omitempty"` // its start, if it gave no code
+	Reply   string  `json:"reply,omitempty"` // its start, if it came whole and held no code
 }
 
 // toolResultOf takes one exchange for each attempt. A model that lost any attempt to its provider has not been refused.

@@ -52,7 +52,10 @@ func (r ToolRunner) Run(ctx context.Context) *ToolScorecard {
 			card.Partial, card.Stopped, card.Reason = true, trial.Stopped, trial.Reason
 			break
 		}
-		result := toolResultOf(tier.ID, lane, trial, watched.exchanges)
+		if i == 0 && tier.ID == model.DefaultID && len(trial.Attempts) > 0 {
+			card.Models[0] = trial.Attempts[0].Model // the user named none, but the endpoint may have
+		}
+		result := toolResultOf(card.Models[i%len(tiers)], lane, trial, watched.exchanges)
 		if card.Results = append(card.Results, result); r.Say != nil {
 			r.Say(fmt.Sprintf("[%d/%d] %s", i+1, card.Planned, result.line()))
 		}
