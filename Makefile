@@ -35,6 +35,7 @@ test: z3 $(VENV)/installed $(WHEELS)/downloaded $(ACTIONLINT)
 	scripts/setup-sandbox-tests.sh
 	scripts/setup-postgres.sh
 	scripts/setup-browser-tests.sh
+	scripts/setup-lean.sh
 	PATH="$$PATH:$(CURDIR)/$(ACTIONLINT_DIR)/bin" PROOFMARK_TEST_VENV="$(CURDIR)/$(VENV)" go test -timeout 15m ./...
 
 # Compares random programs in CPython, the IR's evaluator and Z3.

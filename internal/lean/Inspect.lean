@@ -81,7 +81,28 @@ def usesOf (c : ConstantInfo) : Array Name :=
     | .inductInfo d => (d.all ++ d.ctors).toArray
     | _ => #[]
 
-/-- The most private part of a module. It must be the one that both importers and `leanchecker` take. -/
+/--
+`leanchecker` declares an inductive type afresh and compares its constructors and recursors, but takes the stored
+type itself, and any quotient, on trust. So each type must agree with the parts that it does compare.
+-/
+def isCoherent (own : Std.HashMap Name ConstantInfo) : ConstantInfo → Bool
+  | .quotInfo _ => false
+  | .inductInfo d => d.isUnsafe || Id.run do
+    let some (.recInfo r) := own[d.name.str "rec"]? | return false
+    let rec mentionsBlock : Expr → Bool
+      | .forallE _ field rest _ => field.getUsedConstants.any d.all.contains || mentionsBlock rest
+      | _ => false
+    return !r.isUnsafe && d.all.contains d.name && r.all == d.all && r.numParams == d.numParams &&
+      r.numIndices == d.numIndices && r.rules.map (·.ctor) == d.ctors &&
+      (d.all.all fun name => match own[name]? with
+        | some (.inductInfo other) => !other.isUnsafe && other.all == d.all && other.levelParams == d.levelParams
+        | _ => false) &&
+      d.ctors.all fun name => match own[name]? with
+        | some (.ctorInfo c) => !c.isUnsafe && c.induct == d.name && (d.isRec || d.numNested > 0 || !mentionsBlock c.type)
+        | _ => false
+  | _ => true
+
+/-- The last part of a module is the most private. It must be the one that both importers and `leanchecker` take. -/
 unsafe def readParts (name : Name) : IO (Array ModuleData) := do
   let file ← findOLean name
   let files ← #[file, file.addExtension "server", file.addExtension "private"].filterM (·.pathExists)
@@ -91,6 +112,11 @@ unsafe def readParts (name : Name) : IO (Array ModuleData) := do
     part.constNames == part.constants.map (·.name)
   unless parts.size == (if first.isModule then 3 else 1) && parts.all agrees do
     throw <| .userError s!"the compiled parts of {name} disagree"
+  let constants := parts.back!.constants
+  let own := Std.HashMap.ofList (constants.toList.map fun (c : ConstantInfo) => (c.name, c))
+  for c in constants do
+    unless own.size == constants.size && isCoherent own c do
+      throw <| .userError s!"{name} stores {c.name} in a form that the kernel never gives"
   return parts
 
 unsafe def entriesOf (α : Type) (parts : Array ModuleData) (extension : Name) : Array α :=
@@ -110,7 +136,7 @@ unsafe def describe (name : Name) (parts : Array ModuleData) : Json × Array Nam
     let (ids, grown) := ((c.type :: partsOf c).mapM fun e => term (e.instantiateLevelParams c.levelParams byPlace)).run terms
     terms := grown
     let uses := usesOf c
-    mentioned := mentioned ++ uses
+    mentioned := mentioned.push c.name ++ uses
     let place := match ranges[c.name]? with
       | some r => [r.range.pos.line, r.range.pos.column, r.range.endPos.line, r.range.endPos.column, r.selectionRange.pos.line]
       | none => []

@@ -115,6 +115,9 @@ func (u *unit) resolve(name string) (found []*constant) {
 	return found
 }
 
+// mentions has the constant's own name too, since its namesake may be the one that the kernel checked.
+func (c *constant) mentions() []string { return append([]string{c.Name}, c.Uses...) }
+
 // walk visits start and, wherever visit returns true, the project's constants that the visited one uses.
 func walk(start *constant, visit func(*constant) bool) {
 	seen := map[*constant]bool{start: true}
@@ -123,7 +126,7 @@ func walk(start *constant, visit func(*constant) bool) {
 		if !visit(c) {
 			continue
 		}
-		for _, name := range c.Uses {
+		for _, name := range c.mentions() {
 			for _, used := range c.unit.resolve(name) {
 				if !seen[used] {
 					seen[used], queue = true, append(queue, used)
@@ -147,17 +150,14 @@ func (c *constant) axioms() (found []axiom) {
 		if reached.Kind == "axiom" {
 			add(axiom{reached.Name, reached.unit.Module})
 		}
-		for _, name := range reached.Uses {
+		for _, name := range reached.mentions() {
+			// A library's axioms count even if the project has a namesake, which the kernel may not have used.
 			fromLibrary, isKnown := c.unit.env.library[name]
-			own := reached.unit.resolve(name)
-			if !isKnown && len(own) == 0 {
-				add(axiom{name, "nowhere"})
+			for _, a := range fromLibrary.Axioms {
+				add(axiom{name: a})
 			}
-			// The libraries were read together, so this one may be a namesake that the module never imports.
-			if len(own) == 0 || own[0].Kind == "theorem" {
-				for _, a := range fromLibrary.Axioms {
-					add(axiom{name: a})
-				}
+			if !isKnown && len(reached.unit.resolve(name)) == 0 {
+				add(axiom{name, "nowhere"})
 			}
 		}
 		return true

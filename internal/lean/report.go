@@ -49,7 +49,7 @@ func (t *trial) fill(report *verdict.Report, results []result) {
 	for _, r := range results {
 		for _, a := range r.axioms {
 			if r.evidence != nil && t.trusted[a] {
-				r.claim.Assumptions = append(r.claim.Assumptions, "the axiom "+shownName(a.name)+", which the base trusts")
+				r.claim.Assumptions = append(r.claim.Assumptions, t.assumption(a))
 			}
 		}
 		report.Claims = append(report.Claims, r.claim)
@@ -64,6 +64,14 @@ func (t *trial) fill(report *verdict.Report, results []result) {
 	report.Notes = slices.Concat(t.Base.notes, t.submission.notes, t.unusedNotes())
 	report.Sandbox, report.Runtime, report.Tools["lean"] = t.sandbox.Name(), "Lean "+l.Version, l.Version
 	conclude(report)
+}
+
+func (b *Base) assumption(a axiom) string {
+	text := "the axiom " + shownName(a.name) + ", which the base trusts"
+	if c := b.env.find(a.module, a.name); c != nil && slices.Contains(c.axioms(), axiom{name: sorryAxiom}) {
+		text += "; it speaks of a hole, so how that is filled can make it false"
+	}
+	return text
 }
 
 func conclude(report *verdict.Report) {

@@ -67,7 +67,7 @@ func (run *invocation) setupLeanCommand() *cobra.Command {
 		Short: "Install Lean 4, unless it is here already",
 		Long: `Setup lean keeps the Lean of the lake on PATH, or elan's. If there is none, it
 has micromamba install conda-forge's Lean ` + lean.Pinned + ` in your cache folder, without
-root. That takes about 3 GB.
+root. That takes about 4 GB.
 
 Exit codes: 0 Lean is installed, 2 it could not be installed.`,
 		Args:              noArguments,
