@@ -50,8 +50,8 @@ func changesBetween(was, now *environment, holes map[place]freedom, isChanged fu
 			cmp.enqueue(c)
 		}
 	}
-	for i := 0; i < len(cmp.queue); i++ {
-		c := cmp.queue[i]
+	for ; len(cmp.queue) > 0; cmp.queue = cmp.queue[1:] {
+		c := cmp.queue[0]
 		if reason := cmp.difference(c); reason != "" {
 			changes = append(changes, change{c, now.counterpart(c), reason})
 		}

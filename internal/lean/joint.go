@@ -32,6 +32,7 @@ func JointStatement(specs []string) string {
 	return "¬ ∃ impl : RepoImpl, " + body
 }
 
+// jointTheorem is named as in Vero. So in its proof the last spec's name means the theorem, and needs `_root_.` before it.
 func jointTheorem(specs []string) string { return "joint_unsat." + strings.Join(specs, ".") }
 
 // claimedSpecs returns none if the files make no claim.

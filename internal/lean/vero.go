@@ -135,16 +135,16 @@ func (v *vero) materialise(given Files) (Files, error) {
 			return nil, fmt.Errorf("in the base, %w", err)
 		}
 	}
-	jointImports := importLine(v.Files.Harness)
+	jointImports := []string{importLine(v.Files.Harness)}
 	for _, m := range v.modules {
 		if m.proof != "" {
 			files[m.proof] = v.proofSource(m)
-			jointImports += importLine(m.Spec)
+			jointImports = append(jointImports, importLine(m.Spec))
 		}
 	}
 	if v.mode == CodeProof {
 		const fields = " def=" + jointDef + " kind=joint_unsat"
-		files[v.jointFile()] = preamble(jointImports) +
+		files[v.jointFile()] = preamble(strings.Join(jointImports, "")) +
 			"\n-- !solution @start" + fields + "\n-- specs=[<FILL: two or more specs that nothing meets together>]\n-- !solution @end" + fields + "\n\n" +
 			marked("proof_aux def="+jointDef, "", "") + "\n" +
 			marked("claim def="+jointDef, " kind=joint_unsat", "") + "\n" +

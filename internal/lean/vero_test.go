@@ -67,7 +67,7 @@ func TestVeroCodeProofMode(t *testing.T) {
 	})
 	joint := base.Joint()
 	must(t, files.SetSlot(joint.Solution, "-- specs=[spec_zero, spec_one]"))
-	must(t, files.SetSlot(joint.Proof, "  intro ⟨_, a, b⟩\n  simp_all [spec_zero, spec_one]"))
+	must(t, files.SetSlot(joint.Proof, "  intro ⟨_, a, b⟩\n  exact absurd (a.symm.trans b) (by decide)"))
 	report := check(t, base, files, unresolved)
 	claim(t, report, "step", proven, "")
 	claim(t, report, "spec_keeps", proven, "")
