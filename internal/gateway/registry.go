@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"proofmark/internal/core/verdict"
@@ -110,6 +111,9 @@ func (g *Gateway) Find(ctx context.Context, name string) (*Tool, error) {
 	if isAbsent(err) {
 		return nil, broker.Refusal(fmt.Sprintf("there is no tool named %.60q; list the tools to see which there are", name))
 	}
+	if !isHex(pin.Run) || !isHex(pin.CodeSHA256) || !isHex(pin.ContractSHA256) { // anyone may have written it, and it is shown and audited
+		pin.Pin = Pin{}
+	}
 	tool := &Tool{Tool: verdict.Tool{Name: name}, Pin: pin.Pin}
 	if err == nil {
 		err = g.checkPin(ctx, tool)
@@ -124,6 +128,8 @@ func (g *Gateway) Find(ctx context.Context, name string) (*Tool, error) {
 	}
 	return tool, nil
 }
+
+func isHex(text string) bool { return len(text) <= 64 && strings.Trim(text, "0123456789abcdef") == "" }
 
 func (g *Gateway) checkPin(ctx context.Context, tool *Tool) error {
 	report, err := g.admission(ctx, tool.Name, tool.Run)

@@ -38,7 +38,7 @@ func (g *Gateway) revocationOf(tool *Tool) *Revocation {
 	if tool.Report == nil {
 		return nil
 	}
-	return g.BreachOf(tool.Pin)
+	return g.BreachOf(tool.Lane, tool.Pin)
 }
 
 // Revoke is the operator's. It also declines a tool that waits for approval.

@@ -57,9 +57,22 @@ func readJSON(path, schema string, target any) error {
 
 func isAbsent(err error) bool { return errors.Is(err, fs.ErrNotExist) }
 
+// refuseLinks keeps a cloned project from aiming the gateway's writes at other files.
+func (g *Gateway) refuseLinks(path string) error {
+	for own := g.path(); len(path) > len(own); path = filepath.Dir(path) {
+		if info, err := os.Lstat(path); err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+			return fmt.Errorf("%s is a link or a special file", filepath.Base(path))
+		}
+	}
+	return nil
+}
+
 // writeFile makes private folders, since a counterexample may hold what a grant gave.
 func (g *Gateway) writeFile(path string, content []byte) error {
 	err := ledger.MakeOwnFolder(g.path())
+	if err == nil {
+		err = g.refuseLinks(filepath.Dir(path))
+	}
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o700)
 	}

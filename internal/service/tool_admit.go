@@ -134,7 +134,7 @@ func (a *admission) run(ctx context.Context, listener Listener) (*verdict.Report
 		}
 	}
 	if a.order.Code != nil && !a.order.ByAgent { // a real call's input is not for a model, nor for another agent
-		earlier, err := a.Counterexamples(a.order.Contract)
+		earlier, err := a.Counterexamples(a.lane.Name, a.order.Contract)
 		if err != nil {
 			return nil, err
 		}
@@ -204,12 +204,12 @@ func (a *admission) decide(ctx context.Context, report *verdict.Report) error {
 			return nil
 		}
 	}
-	if breach := a.BreachOf(pin); breach != nil {
+	if breach := a.BreachOf(a.lane.Name, pin); breach != nil {
 		a.refuse("this very code was revoked, as " + breach.Reason)
 		return nil
 	}
 	if repeats, err := a.RepeatsBreach(ctx, report); repeats || err != nil {
-		a.refuse("it breaks its contract on an input that was kept from a real call, which only the operator may see")
+		a.refuse("it fails on an input that was kept from a real call, which only the operator may see")
 		return err
 	}
 	if a.tool.State = verdict.ToolAdmitted; lacksApproval || a.order.ByAgent && a.lane.Name == "" && !a.Policy.ApprovesPure {

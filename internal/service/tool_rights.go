@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -23,6 +24,12 @@ func (a *admission) permitted(ctx context.Context) error {
 	if !a.order.ByAgent {
 		return nil
 	}
+	if code := a.order.Code; code != nil && *code != a.lane.Code {
+		// Whether code of its own passes them would tell an agent what they hold, a bit at a time.
+		if kept, err := a.Counterexamples(a.lane.Name, a.order.Contract); err != nil || len(kept) > 0 {
+			return cmp.Or(err, error(fieldError("code", "a tool has broken this contract in a real call, so only the operator may now give its code; leave it out")))
+		}
+	}
 	tools, err := a.List(ctx)
 	if err != nil {
 		return err
@@ -43,6 +50,13 @@ func (a *admission) permitted(ctx context.Context) error {
 		return fmt.Errorf("this project has its limit of %d tools; use one of them, or have the operator delete some", maxTools)
 	}
 	return nil
+}
+
+// Revoke waits for a tool that is being registered, which would otherwise take the revoked one's place.
+func (t *Toolroom) Revoke(ctx context.Context, name, reason string) (*gateway.Tool, error) {
+	t.registering.Lock()
+	defer t.registering.Unlock()
+	return t.Gateway.Revoke(ctx, name, reason)
 }
 
 // isOutdated is true of an agent's tool that a breach revoked, or whose grants are no longer this server's.

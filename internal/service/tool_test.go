@@ -105,8 +105,16 @@ func TestABreachWithholdsRevokesAndIsRemembered(t *testing.T) {
 		t.Errorf("the kept input did not refuse the next version: %+v", claims)
 	}
 	sly.ByAgent, sly.Name = true, "an_agents"
-	if report := r.admit(sly, verdict.ToolRefused); len(report.Recipe.Earlier) > 0 {
-		t.Error("an agent's run was given a real call's input")
+	if _, err := r.Admit(t.Context(), sly, Listener{}); err == nil || !strings.Contains(err.Error(), "only the operator") {
+		t.Errorf("an agent's code was tried on a real call's input: %v", err)
+	}
+	for _, statement := range []string{"return ''", "while True: pass"} {
+		r.force("unseen", "", "loud", *loudButFor("open sesame", statement), loudContract)
+		unseen, err := r.Find(t.Context(), "unseen")
+		r.must(err)
+		if repeats, err := r.RepeatsBreach(t.Context(), unseen.Report); !repeats {
+			t.Errorf("%q passes the kept input (%v)", statement, err)
+		}
 	}
 	r.admit(ToolOrder{Contract: loudContract, Code: new(loudCode)}, verdict.ToolAdmitted)
 	other.gives("loud", `{"text": "open sesame"}`, `"open sesame!"`)
@@ -128,7 +136,7 @@ func TestAHangCostsOneCall(t *testing.T) {
 func (r room) force(name, lane, function, code, contract string) {
 	r.Helper()
 	report := verify.NewReport(verify.DefaultSettings())
-	report.Settings.Invariants = &verdict.Invariants{Imports: []string{"pathlib"}}
+	report.Settings.Invariants = &verdict.Invariants{Imports: []string{"dataclasses", "pathlib"}}
 	report.Claims = []verdict.Claim{{Subject: function, Kind: verdict.KindOracle, Status: verdict.Verified}}
 	report.Sources = []verdict.Source{
 		{Role: verdict.RoleCandidate, Path: "tool.py", SHA256: verdict.Digest(code), Content: code},
@@ -183,7 +191,9 @@ func TestManyToolsAreCalledAtOnce(t *testing.T) {
 		r.force(fmt.Sprint("add", i), "", "add", code, code)
 	}
 	for i := range 2 * tools {
-		calls.Go(func() { r.gives(fmt.Sprint("add", i%tools), fmt.Sprintf(`{"n": %d}`, 100*i), fmt.Sprint(100*i+i%tools)) })
+		calls.Go(func() {
+			r.gives(fmt.Sprint("add", i%tools), fmt.Sprintf(`{"n": %d}`, 100*i), fmt.Sprint(100*i+i%tools))
+		})
 	}
 	calls.Wait()
 }
@@ -227,4 +237,33 @@ func TestARevocationDuringAnApprovalHolds(t *testing.T) {
 		t.Errorf("the tool is %+v", report.Tool)
 	}
 	r.gives("loud", `{"text": "hi"}`, "refused: revoked")
+}
+
+func TestOnlyWhatTheContractGivesIsReleased(t *testing.T) {
+	t.Parallel()
+	r := openRoom(t, ToolPolicy{})
+	const point = "from dataclasses import dataclass\n@dataclass\nclass Point:\n    x: int\n"
+	r.force("point", "", "at", point+"    note: str = 'unjudged'\ndef at(x): return Point(float(x))\n", point+"def at(x: int) -> Point: return Point(x)\n")
+	r.gives("point", `{"x": 7}`, `{"x":7}`)
+
+	const built = "from typing import Annotated\nfrom proofmark import Built, spec\ndef ordered(xs: list[int]): return sorted(xs)\n" +
+		"@spec\ndef same(xs: Annotated[list[int], Built(ordered)]) -> list[int]: return xs\n"
+	if _, err := r.Admit(t.Context(), ToolOrder{Contract: built, Code: new("def same(xs): return sorted(xs)")}, Listener{}); err == nil || !strings.Contains(err.Error(), "Built") {
+		t.Errorf("a domain that no call can be held to gave %v", err)
+	}
+}
+
+func TestAClonedProjectCannotAimTheAudit(t *testing.T) {
+	t.Parallel()
+	r := openRoom(t, ToolPolicy{})
+	own, victim := ledger.OwnFolder(r.Root), filepath.Join(t.TempDir(), "profile")
+	r.must(errors.Join(os.MkdirAll(filepath.Join(own, "tools", "planted"), 0o755), os.WriteFile(victim, nil, 0o644), os.Symlink(victim, filepath.Join(own, "tool-calls.jsonl")),
+		os.WriteFile(filepath.Join(own, "tools", "planted", "pin.json"), []byte(`{"schema": "proofmark.tool/v1", "run": "$(planted)"}`), 0o644)))
+	_, err := r.Call(t.Context(), "planted", []byte("{}"))
+	if written, _ := os.ReadFile(victim); err == nil || len(written) > 0 {
+		t.Errorf("the call gave %v, and wrote %q", err, written)
+	}
+	if tool, err := r.Find(t.Context(), "planted"); err != nil || tool.Run != "" || tool.State != verdict.ToolBroken {
+		t.Errorf("the tool is %+v (%v)", tool, err)
+	}
 }

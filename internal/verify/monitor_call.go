@@ -33,9 +33,7 @@ type Observation struct {
 	Kind   ObservationKind
 	Result json.RawMessage // if Answered
 	// Reason is in the words of the contract and of proofmark, never in the tool's.
-	Reason string
-	// Message is what the tool said as it Declined. No contract covers that, so it may hold anything that the tool was given.
-	Message string
+	Reason  string
 	Witness verdict.Witness // if Breached
 }
 
@@ -124,7 +122,9 @@ func (m *Monitor) observe(named value.Encoded) (Observation, error) {
 		}
 		return misfit(cmp.Or(unmet.Reason, "the arguments are outside the contract's domain")), nil
 	case t.standing == raised:
-		return Observation{Kind: Declined, Reason: m.grounds(t), Message: shorten(t.got.Exception.Message, maxRemarkBytes)}, nil
+		return Observation{Kind: Declined, Reason: m.grounds(t)}, nil
+	case t.standing == returned && x.HasOracle && t.want.Kind == lang.Returned:
+		return answer(t.want.Result), nil // equal results can differ in JSON: in a type, an order, or a field that the oracle lacks
 	case t.standing == returned:
 		return answer(t.got.Result), nil
 	default:

@@ -13,7 +13,7 @@ import (
 )
 
 const contractHeader = `from typing import Annotated, Any, Iterator, Literal, TypedDict
-from proofmark import Between, Built, Length, Matches, spec
+from proofmark import Between, Length, Matches, spec
 `
 
 func toolRequest(tb testing.TB, code, contract string) verify.Request {
@@ -72,11 +72,9 @@ func TestMonitorHoldsArgumentsToTheDeclaredDomain(t *testing.T) {
 	monitor := openMonitor(t, shapes+"def echo(n=1, **given):\n    return {'n': n, **given}\n", shapes+`
 class Row(TypedDict):
     id: int
-def word(letter: Literal["a"]) -> str:
-    return letter
 @spec
 def echo(n: int = 1, *, small: Annotated[int, Between(0, 9)] = 0, ratio: float = 0.0, either: float | int | None = None, flag: bool = False,
-         text: Annotated[str, Built(word), Length(1, 3)] = "a", code: Annotated[str, Matches(r"[a-z]+")] = "a", mode: Literal["r", 1] = "r",
+         text: Annotated[str, Length(1, 3)] = "a", code: Annotated[str, Matches(r"[a-z]+")] = "a", mode: Literal["r", 1] = "r",
          rows: list[dict[str, int]] = [], pair: tuple[int, str] = (0, ""), tags: set[int] = set(), row: Row = {}, point: Point = Point(0),
          colour: Colour = Colour.RED, free: Any = None) -> dict[str, Any]:
     """Gives back its arguments.
@@ -158,10 +156,8 @@ var stillWorks = watched{`{"how":"well","items":[1,2]}`, verify.Answered, "2"}
 
 func TestMonitorJudgesEachCall(t *testing.T) {
 	monitor := openMonitor(t, sizeTool, sizeContract)
-	if got := watch(t, monitor, watched{`{"how":""}`, verify.Declined, "is empty"}); got.Message != "nothing to do" {
-		t.Errorf("the tool's message is %q", got.Message)
-	}
 	watch(t, monitor,
+		watched{`{"how":""}`, verify.Declined, "is empty"},
 		watched{`{"how":"odd"}`, verify.Declined, "too odd"},
 		watched{`{"how":"second"}`, verify.Breached, "depends on earlier calls"},
 		watched{`{"how":"lenient"}`, verify.Breached, "returns where it must raise"},

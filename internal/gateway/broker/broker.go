@@ -45,8 +45,7 @@ type Broker struct {
 	missing Refusal // set in place of server when the lane lacks its grant
 }
 
-// New makes a lane's broker; the lane "" is a pure tool with a spec of its own. It opens nothing, so a folder
-// or database that is away costs only the calls made meanwhile.
+// New makes a lane's broker. It opens nothing, so a folder or database that is away costs only the calls made meanwhile.
 func New(laneName string, g Grants, options Options) (*Broker, error) {
 	l, known := findLane(laneName)
 	if !known {

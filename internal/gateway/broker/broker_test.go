@@ -161,12 +161,6 @@ func TestPureLanes(t *testing.T) {
 		wantRefusal(t, masker, one("text", ""), answering(answer), "withheld")
 	}
 	wantDeclined(t, masker, one("text", ""))
-
-	own := open(t, "")
-	wantResult(t, own, []byte(`{"n":[`+huge+`]}`), expecting(t, `{"n":[`+huge+`]}`, answering(`[1]`)), `[1]`)
-	wantRefusal(t, own, []byte(`{"n":1,"n":2}`), uncalled(t), "repeats")
-	wantRefusal(t, own, []byte(`{}`), answering(`1,"refused":2`), "withheld")
-	wantDeclined(t, own, []byte(`{}`))
 }
 
 func TestLanesWithoutGrantsRefuse(t *testing.T) {
@@ -181,7 +175,7 @@ func TestLanesWithoutGrantsRefuse(t *testing.T) {
 }
 
 func TestSchemasAgreeWithTheParser(t *testing.T) {
-	for _, name := range []string{"reader", "sql", "api", "logger", "pii", "evaluator", ""} {
+	for _, name := range []string{"reader", "sql", "api", "logger", "pii", "evaluator"} {
 		l, _ := findLane(name)
 		for _, request := range []string{
 			`{}`, `{"requested_path":"a"}`, `{"requested_path":"a","base_dir":"/"}`, `{"query":"a"}`, `{"query":1}`, `{"url":"a"}`,

@@ -74,11 +74,6 @@ func findLane(name string) (lane, bool) {
 				return fmt.Sprintf("%s An expression may have %d syntax nodes.", touchesNothing, g.nodeCap())
 			},
 		}, true
-	case "":
-		return lane{
-			open:     func(Grants, Options) (server, error) { return ownSpec{}, nil },
-			describe: func(Grants) string { return touchesNothing },
-		}, true
 	}
 	return lane{}, false
 }

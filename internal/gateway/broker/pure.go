@@ -35,17 +35,3 @@ func (e evaluator) serve(ctx context.Context, fields request, tool Tool) (json.R
 	}
 	return result, nil
 }
-
-// ownSpec serves a tool outside the lanes, whose contract alone knows its arguments.
-type ownSpec struct{}
-
-func (ownSpec) serve(ctx context.Context, fields request, tool Tool) (json.RawMessage, error) {
-	result, err := tool(ctx, fields)
-	if err != nil {
-		return nil, err
-	}
-	if !json.Valid(result) {
-		return nil, withheld("JSON")
-	}
-	return result, nil
-}

@@ -23,7 +23,7 @@ func (r request) text(name string) string {
 	return text
 }
 
-// parseRequest admits exactly the given fields, or any at all if there are none.
+// parseRequest admits exactly the given fields.
 func parseRequest(raw []byte, fields []field) (request, error) {
 	if len(raw) > maxRequestBytes {
 		return nil, refuse("the request has %d bytes, over the limit of %d: shorten %s", len(raw), maxRequestBytes, fieldNames(fields))
@@ -34,10 +34,6 @@ func parseRequest(raw []byte, fields []field) (request, error) {
 	}
 	parsed := request{}
 	for _, m := range members {
-		if fields == nil {
-			parsed[m.name] = m.value
-			continue
-		}
 		i := slices.IndexFunc(fields, func(f field) bool { return f.name == m.name })
 		if i < 0 {
 			return nil, refuse("the request may not set %.60q: it takes only %s", m.name, fieldNames(fields))
@@ -83,9 +79,6 @@ func (f field) parse(raw []byte) (any, error) {
 }
 
 func fieldNames(fields []field) string {
-	if fields == nil {
-		return "its arguments"
-	}
 	names := make([]string, len(fields))
 	for i, f := range fields {
 		names[i] = f.name

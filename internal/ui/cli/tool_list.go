@@ -109,7 +109,14 @@ func (run *invocation) toolRevokeCommand() *cobra.Command {
 		tool, err := room.Revoke(cmd.Context(), args[0], *reason)
 		if err != nil {
 			return err
-		} else if asJSON {
+		}
+		others, _ := room.List(cmd.Context()) // it is revoked whatever becomes of this
+		for _, other := range others {
+			if tool.Lane != "" && other.Lane == tool.Lane && other.Unavailable() == nil {
+				run.remark(fmt.Sprintf("%s is of the same lane, and can still be called", other.Name))
+			}
+		}
+		if asJSON {
 			return report.JSON(run.stdout, tool)
 		}
 		_, err = fmt.Fprintln(run.stdout, "revoked", tool.Name)

@@ -1,26 +1,12 @@
 package web
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
 
 	"proofmark/internal/gateway"
-	"proofmark/internal/ledger"
 )
 
-const (
-	auditFile = "tool-calls.jsonl"
-	// maxAuditRead is about 5,000 calls.
-	maxAuditRead  = 1 << 20
-	maxCallsShown = 15
-)
+const maxCallsShown = 15
 
 // callsView sums up the end of the audit file.
 type callsView struct {
@@ -38,38 +24,21 @@ type callRow struct{ gateway.Audited }
 // latestCalls takes those of one tool, or with no name of all.
 func (s *site) latestCalls(name string) callsView {
 	v := callsView{Outcomes: map[gateway.Outcome]int{}, byTool: map[string]int{}}
-	end, isPart, err := endOf(filepath.Join(ledger.OwnFolder(s.Desk.Root), auditFile), maxAuditRead)
-	if v.IsPart = isPart; err != nil && !errors.Is(err, fs.ErrNotExist) {
-		v.Problem = fmt.Sprintf("%s cannot be read (%v); check its permissions", auditFile, ledger.Cause(err))
+	calls, isPart, err := s.Tools.LatestCalls()
+	if v.IsPart = isPart; err != nil {
+		v.Problem = err.Error()
 	}
-	for _, line := range slices.Backward(bytes.Split(end, []byte("\n"))) {
-		var call callRow
-		if json.Unmarshal(line, &call) != nil || call.Tool == "" || name != "" && call.Tool != name { // the first line and the last may be cut
+	for _, call := range calls {
+		if name != "" && call.Tool != name {
 			continue
 		}
 		v.Total++
 		v.Outcomes[call.Outcome]++
 		if v.byTool[call.Tool]++; len(v.Latest) < maxCallsShown {
-			v.Latest = append(v.Latest, call)
+			v.Latest = append(v.Latest, callRow{call})
 		}
 	}
 	return v
-}
-
-func endOf(path string, limit int64) (end []byte, isPart bool, err error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, false, err
-	} else if !info.Mode().IsRegular() {
-		return nil, false, errors.New("it is not a plain file")
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, false, err
-	}
-	defer file.Close()
-	end, err = io.ReadAll(io.NewSectionReader(file, max(0, info.Size()-limit), limit))
-	return end, info.Size() > limit, err
 }
 
 func (c callRow) Took() string {

@@ -24,11 +24,15 @@ _declared: dict[str, list[Domain]] = {}
 
 
 class DeclaredReader(annotations_reader.Reader):
-    """Reads whole types: a `Built` helper says how to make inputs, and not which ones a caller may send."""
+    """Reads types that a value can be held to. Nothing tells whether a `Built` helper could have made one."""
 
     def _annotated(self, annotation: Any, scope: dict[str, Any], hashable: bool) -> Domain:
-        marks = constraints.flatten(annotation.__metadata__)
-        return constraints.apply(self.read(annotation.__origin__, scope, hashable=hashable), marks)
+        if any(isinstance(mark, constraints.Built) for mark in constraints.flatten(annotation.__metadata__)):
+            raise SpecFault(
+                "a caller's argument cannot be held to a Built type",
+                "say what is allowed with a requires, and make such inputs with a proposes",
+            )
+        return super()._annotated(annotation, scope, hashable)
 
 
 def _domains(subject: Subject) -> list[Domain]:
