@@ -195,4 +195,7 @@ document.querySelector("form[action='/signout']").addEventListener("submit", () 
 });
 
 offerThemes(document.getElementById("theme"));
+// On a phone the navigation scrolls sideways.
+const here = document.querySelector("nav [aria-current]");
+here?.parentElement.scrollTo({ left: here.offsetLeft - innerWidth / 2 });
 localiseTimes(document);
