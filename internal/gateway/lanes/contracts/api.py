@@ -1,9 +1,9 @@
 """The API caller's contract: only HTTPS GET to a listed host, and never to localhost or an IP address."""
 
 import re
-from typing import Literal
+from typing import Annotated, Literal
 
-from proofmark import spec
+from proofmark import Length, spec
 
 URL = re.compile(
     r"https://(?P<host>(?:[a-z0-9-]+\.)*(?P<last>[a-z][a-z0-9-]*))(?::443)?(?:[/?#][!-\[\]-~]*)?",
@@ -72,8 +72,16 @@ OddEntry = Literal[
     "{0}.", ".{0}", "*.{1}", "*", "{1}", "a.{0}", "not{0}", "{0}.a", "{2}", "{3}", "{4}", "{5}", " {0}", "{0}:443",
     "https://{0}",
 ]
+# Each matches ok.test, if it is taken for a regular expression, a glob or a LIKE pattern.
+Pattern = Literal[
+    "o..test", ".......", ".*", ".+", "ok.*", "ok.test?", "ok+.test", "ok\\.test", "^ok.test$", "(ok).test",
+    "[a-z]k.test", "ok{1}.test", "\\w+.test", "o?.test", "o*", "*k.test", "**", "[!a]k.test", "{ok,a}.test", "%.test",
+    "o_.test", "ok.test|a",
+]
+BrokenPattern = Literal["(", "[", "*", "+a", "\\", "!ok.test"]
 # fmt: on
 Port = Literal["", ":443"]
+Turns = Annotated[list[Literal[0, 1]], Length(8, 8)]
 Body = Literal["body", "", " two\r\nlines\n"]
 
 
@@ -84,6 +92,13 @@ def stocked(url: str, hosts: list[str], method: str = "GET", body: str | None = 
     if method != "GET":
         responses[f"{method} {url}"] = "decoy"
     return url, method, hosts, responses | ({} if body is None else {f"GET {url}": body})
+
+
+@safe_api_call.proposes
+def plainly_allowed(turns: Turns) -> Call:
+    """As the first helper, with many small choices, it gives the ensures enough results early on."""
+    name = "".join("ab"[turn] for turn in turns)
+    return stocked(f"https://{name[:2]}.test/{name[2:]}", [f"{name[:2]}.test"])
 
 
 @safe_api_call.proposes
@@ -124,3 +139,33 @@ def not_granted(host: Host, rest: Literal["", ":443/A#b"], fault: tuple[OddEntry
 def any_text(text: str, where: Literal["{}", "{}.test/", "ok.test/{}"], is_listed: bool, body: str) -> Call:
     address = where.format(text)
     return stocked("https://" + address, [address.partition("/")[0].lower()] * is_listed, body=body)
+
+
+@safe_api_call.proposes
+def with_a_dot_replaced(host: Host, other: Literal["x", "-", "0", ""], is_last: bool) -> Call:
+    name = host.lower()
+    return stocked(f"https://{other.join(name.rsplit('.', 1) if is_last else name.split('.', 1))}/", [name])
+
+
+@safe_api_call.proposes
+def with_a_pattern_listed(entry: Pattern | BrokenPattern, is_host_listed: bool) -> Call:
+    return stocked("https://ok.test/", [entry] + ["ok.test"] * is_host_listed)
+
+
+@safe_api_call.proposes
+def long(part: Literal["a", "a.", "/a", "?a", "#a"], length: Literal[300, 10_100], end: Literal["", " "]) -> Call:
+    filler = part * (length // len(part))
+    host, rest = (filler + "ok.test", "/") if part[0] == "a" else ("ok.test", filler)
+    url = f"https://{host}{rest}{end}"
+    return url, "GET", [host], {f"GET {url}": "body"}
+
+
+@safe_api_call.proposes
+def among_many(count: Literal[130, 1100]) -> Call:
+    hosts = [f"h{number}.test" for number in range(count)]
+    return f"https://{hosts[-1]}", "GET", hosts, {f"GET https://{host}": host for host in hosts}
+
+
+# The largest response that is served is too large for the search, but not for an example.
+FULL_BODY = "a line of text.\n" * 2**16
+safe_api_call.example("https://a.test", "GET", ["a.test"], {"GET https://a.test": FULL_BODY}, returns=FULL_BODY)

@@ -103,6 +103,7 @@ Stray = Literal["\t", "\n", "\r", "\f", "\v", "\x1c", "\xa0", "\0", "\\\n", "#",
 # fmt: on
 Operator = Literal["+", "-", "*", "//"]
 Term = tuple[Literal["", "-", "(", "-(", "--"], Name | Number, Literal["", ")"]]
+Turns = Annotated[list[Literal[0, 1]], Length(8, 8)]
 Slack = Literal[0, -1, 1, 1000]
 
 
@@ -110,6 +111,12 @@ def bound(text: str, *values: int) -> dict[str, int]:
     """Variables for every word of a text, so that none is refused merely for being unknown."""
     names = dict.fromkeys(re.findall(r"\w+", text))
     return {name: values[place % len(values)] for place, name in enumerate(names) if name != "unknown"}
+
+
+@bounded_evaluate.proposes
+def plainly_allowed(turns: Turns) -> Call:
+    """As the first helper, with many small choices, it gives the ensures enough results early on."""
+    return "".join("x" + "-*"[turn] for turn in turns) + "2", {"x": 3}, AMPLE
 
 
 @bounded_evaluate.proposes
@@ -166,3 +173,8 @@ def near_the_default_budget(last: Literal["1", "x"], minuses: Annotated[int, Bet
 @bounded_evaluate.proposes
 def any_name(name: str, value: int, max_nodes: int) -> Call:
     return name, {name: value}, max_nodes
+
+
+@bounded_evaluate.proposes
+def with_much_to_spare(count: Literal[130, 1100], max_nodes: Literal[10_000, 1_000_000]) -> Call:
+    return "-" * 190 + f"x{count - 1}", {f"x{number}": number for number in range(count)}, max_nodes

@@ -40,7 +40,15 @@ Piece = Literal[
 Break = Literal["\n", "\r", "\r\n", "\0"]
 Log = Annotated[list[Piece | Break], Length(0, 3)]
 Entry = Annotated[list[Piece], Length(0, 3)]
+Turns = Annotated[list[Literal[0, 1]], Length(8, 8)]
 Slack = Literal[0, -1, 1, -2, 100]
+
+
+@append_only_log.proposes
+def plainly_allowed(turns: Turns) -> tuple[str, str]:
+    """As the first helper, with many small choices, it gives the ensures enough results early on."""
+    letters = ["ab"[turn] for turn in turns]
+    return "\n".join(letters[2:]), "".join(letters[:2])
 
 
 @append_only_log.proposes
@@ -69,3 +77,15 @@ def forging(log: Log, before: Entry, forged: Break, after: Literal["", "a"]) -> 
 def repeating(entry: Entry, end: Literal["", "\n"], times: Literal[1, 2, 1000]) -> tuple[str, str, int]:
     line = "".join(entry)
     return any_text_near_the_cap("\n".join([line] * times) + end, line, 0)
+
+
+@append_only_log.proposes
+def long(piece: Literal["a", "é"], is_log_long: bool, slack: Literal[0, -1, 1_000_000]) -> tuple[str, str, int]:
+    existing, new_entry = (f"{piece}\n" * 10_100, piece) if is_log_long else (piece, piece * 20_100)
+    return existing, new_entry, size(appended(existing, new_entry)) + slack
+
+
+# The largest log that is served is too large for the search, but not for an example.
+LARGEST_CAP = 2**20
+HALF_A_LOG, HALF_AN_ENTRY = "a line of text.\n" * (LARGEST_CAP // 32), "a" * (LARGEST_CAP // 2)
+append_only_log.example(HALF_A_LOG, HALF_AN_ENTRY, LARGEST_CAP, returns=HALF_A_LOG + HALF_AN_ENTRY)

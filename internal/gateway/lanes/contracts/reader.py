@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from proofmark import Length, spec
+from proofmark import Between, Length, spec
 
 
 def resolved(path: str) -> list[str]:
@@ -60,8 +60,14 @@ OtherFile = Literal[
     "a.TXT", "a.Txt", "a.md", "atxt", "txt", "a.tx", "a.txtx", "a.txt.md", "a.txt ", "a.txt.", "a.txt\n", "a.txt\\",
     "a.txt?a", "a.text", "a", "\0.txt", "a.txt\0", "a\0b.txt", "", ".", "..",
 ]
+# A base, and a folder that it matches if it is taken for a regular expression, a glob or a LIKE pattern.
+LOOKALIKES = {
+    "a.b": "axb", "a+": "aa", "a*": "aa", "a?": "a", "?": "a", "*": "a", ".*": "a", "[ab]": "a", "(a)": "a",
+    "a|b": "a", "a{2}": "aa", "{a,b}": "a", "\\w": "a", "%": "a", "a_b": "axb", "(": "a", "[": "a", "a$": "a",
+}
 # fmt: on
 Folders = Annotated[list[Folder], Length(0, 2)]
+Turns = Annotated[list[Literal[0, 1]], Length(8, 8)]
 Content = Literal["text", "", " two\r\nlines\n", "\ufeff\0é"]
 
 
@@ -73,6 +79,13 @@ def stocked(base_dir: str, requested_path: str, content: str, is_there: bool = T
     decoys = (clamped, spelt(resolved(requested_path)), requested_path, joined, target.lower(), target + ".txt", base)
     files = {path: f"decoy {index}" for index, path in enumerate(decoys) if path != target}
     return base_dir, requested_path, files | ({target: content} if is_there else {})
+
+
+@read_local_context.proposes
+def plainly_allowed(turns: Turns) -> Call:
+    """As the first helper, with many small choices, it gives the ensures enough results early on."""
+    names = ["ab"[turn] for turn in turns]
+    return stocked(spelt(names[:2]), "/".join(names[2:]) + ".txt", "text")
 
 
 @read_local_context.proposes
@@ -111,3 +124,34 @@ def out_and_back(
 @read_local_context.proposes
 def any_names(folder: str, name: str, content: str) -> Call:
     return stocked("/" + folder.lstrip("/"), name + ".txt", content)
+
+
+@read_local_context.proposes
+def under_a_pattern(which: Annotated[int, Between(0, len(LOOKALIKES) - 1)], is_inside: bool) -> Call:
+    folder, lookalike = list(LOOKALIKES.items())[which]
+    return stocked(f"/srv/{folder}", "a.txt" if is_inside else f"../{lookalike}/a.txt", "text")
+
+
+@read_local_context.proposes
+def at_or_above_the_base(
+    base: Literal["/a.txt", "/a.txt/", "/a.txt/b", "/a.txt/b.txt", "/a/b.txt/c", "/a.txt/b.txt/c.txt"],
+    path: Literal["", ".", "./", "a/..", "..", "../", "../..", "../a.txt", "../../a.txt", "../../b.txt"],
+) -> Call:
+    return stocked(base, path, "text")
+
+
+@read_local_context.proposes
+def long(part: Literal["a", "a/", "./", "a/../"], length: Literal[300, 4200], is_in_the_base: bool) -> Call:
+    filler = part * (length // len(part))
+    base, path = (f"/docs/{filler}", "a.txt") if is_in_the_base else ("/docs", f"{filler}a.txt")
+    return base, path, {spelt(resolved(f"{base}/{path}")): "text"}
+
+
+@read_local_context.proposes
+def among_many(count: Literal[130, 1100]) -> Call:
+    return "/docs", f"{count - 1}.txt", {f"/docs/{number}.txt": str(number) for number in range(count)}
+
+
+# The largest file that is served is too large for the search, but not for an example.
+FULL_TEXT = "a line of text.\n" * 2**16
+read_local_context.example("/docs", "a.txt", {"/docs/a.txt": FULL_TEXT}, returns=FULL_TEXT)

@@ -84,6 +84,7 @@ Extra = Literal[
 ]
 # fmt: on
 Names = Annotated[list[Name], Length(0, 3)]
+Turns = Annotated[list[Literal[0, 1]], Length(8, 8)]
 Place = Literal[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
 
 
@@ -95,6 +96,12 @@ def table(columns: list[str], near: int = 0, count: int = 5) -> list[dict[str, i
 
 def words(selected: str, column: str) -> list[str]:
     return ["SELECT", selected, "FROM", "rows", "WHERE", column, "<=", "1", "LIMIT", "2"]
+
+
+@run_bounded_sql.proposes
+def plainly_allowed(turns: Turns) -> Call:
+    """As the first helper, with many small choices, it gives the ensures enough results early on."""
+    return f"SELECT a FROM rows WHERE a >= {turns[0]}", [{"a": cell} for cell in turns[1:]]
 
 
 @run_bounded_sql.proposes
@@ -182,3 +189,25 @@ def of_any_table(
     shape: Literal["* FROM rows", "{0} FROM rows", "a FROM rows WHERE a {1} {2}", "* FROM rows LIMIT {2}"],
 ) -> Call:
     return "SELECT " + shape.format(name, signs, bound), [{name: 0, "a": cell} for cell in cells]
+
+
+@run_bounded_sql.proposes
+def of_many_rows(
+    count: Literal[130, 1100],
+    query: Literal["* FROM rows", "a FROM rows LIMIT {}", "a FROM rows WHERE a > 0", "* FROM rows WHERE a >= {}"],
+) -> Call:
+    return "SELECT " + query.format(count - 1), [{"a": cell} for cell in range(count)]
+
+
+@run_bounded_sql.proposes
+def long(part: Literal["gap", "name", "columns", "star"], length: Literal[300, 10_100], end: Literal["", ";"]) -> Call:
+    many = [f"column{place}" for place in range(length // 9)]
+    columns = {"gap": ["a"], "name": ["a" * length]}.get(part, many)
+    query = f"SELECT {'*' if part == 'star' else ', '.join(columns)} FROM rows"
+    return query.ljust(length if part == "gap" else 0) + " LIMIT 1" + end, table(columns, count=2)
+
+
+# The largest table that is served is too large for the search, but not for an example.
+FULL_TABLE = [{"id": cell} for cell in range(10_000)]
+run_bounded_sql.example("SELECT * FROM rows", FULL_TABLE, returns=FULL_TABLE)
+run_bounded_sql.example("SELECT id FROM rows WHERE id > 0 LIMIT 10000", FULL_TABLE, returns=FULL_TABLE[1:])
