@@ -119,12 +119,18 @@ unsafe def readParts (name : Name) : IO (Array ModuleData) := do
       throw <| .userError s!"{name} stores {c.name} in a form that the kernel never gives"
   return parts
 
+/-- Under the module system, only these files hold the code of a private definition. -/
+def readCode (name : Name) : IO (Array ModuleData) := do
+  let file ← findOLean name
+  let files ← #[file.withExtension "ir.sig", file.withExtension "ir"].filterM (·.pathExists)
+  return (← readModuleDataParts files).map (·.1)
+
 unsafe def entriesOf (α : Type) (parts : Array ModuleData) (extension : Name) : Array α :=
   parts.flatMap fun part => part.entries.flatMap fun (name, entries) => if name == extension then unsafeCast entries else #[]
 
-unsafe def describe (name : Name) (parts : Array ModuleData) : Json × Array Name := Id.run do
+unsafe def describe (name : Name) (parts code : Array ModuleData) : Json × Array Name := Id.run do
   let ranges := Std.HashMap.ofList (entriesOf (Name × DeclarationRanges) parts declRangeExt.name).toList
-  let compiled := Std.HashSet.ofArray ((entriesOf IR.Decl parts IR.declMapExt.name).map (·.name))
+  let compiled := Std.HashSet.ofArray ((entriesOf IR.Decl (parts ++ code) IR.declMapExt.name).map (·.name))
   let attributes := #[("implemented_by", Compiler.implementedByAttr.ext.name), ("extern", externAttr.ext.name),
       ("export", exportAttr.ext.name), ("init", regularInitAttr.ext.name), ("builtin_init", builtinInitAttr.ext.name)].map
     fun ((label, extension) : String × Name) => (label, Std.HashSet.ofArray ((entriesOf (Name × NonScalar) parts extension).map Prod.fst))
@@ -173,7 +179,7 @@ unsafe def main (arguments : List String) : IO Unit := do
   let mut mentioned : Std.HashSet Name := {}
   for name in own do
     let parts ← readParts name
-    let (json, uses) := describe name parts
+    let (json, uses) := describe name parts (← readCode name)
     IO.println json.compress
     mentioned := mentioned.insertMany uses
     imports := imports ++ (parts.back!.imports.filter (!own.contains ·.module)).map ({ module := ·.module })
@@ -181,6 +187,7 @@ unsafe def main (arguments : List String) : IO Unit := do
   let modules := library.header.moduleNames
   let describeAll := mentioned.toArray.filterMapM fun name => do
     let some index := library.getModuleIdxFor? name | return none
-    unless library.contains name do return none
-    return some (spell name, Json.mkObj [("module", spell modules[index.toNat]!), ("axioms", spellAll (← axiomsOf library name))])
+    let some c := library.find? name | return none
+    return some (spell name, Json.mkObj [("module", spell modules[index.toNat]!), ("kind", kindOf c),
+      ("axioms", spellAll (← axiomsOf library name))])
   IO.println (Json.mkObj [("library", Json.mkObj (Id.run (describeAll.run' {})).toList)]).compress

@@ -19,8 +19,8 @@ type environment struct {
 }
 
 type libraryConstant struct {
-	Module string
-	Axioms []string
+	Module, Kind string
+	Axioms       []string
 }
 
 // A unit is one compiled module.
@@ -191,7 +191,11 @@ func (c *constant) isAuxiliary() bool {
 	if c.Kind != "definition" && c.Kind != "theorem" {
 		return false
 	}
-	return slices.ContainsFunc(strings.Split(shownName(c.Name), "."), func(part string) bool {
+	parts := strings.Split(shownName(c.Name), ".")
+	if last := len(parts) - 1; c.Kind == "theorem" && len(c.Place) > 0 && strings.HasPrefix(parts[last], "match_") {
+		parts = parts[:last] // a matcher is never a theorem
+	}
+	return slices.ContainsFunc(parts, func(part string) bool {
 		number, isMatcher := strings.CutPrefix(part, "match_")
 		return isMatcher && strings.Trim(number, "0123456789_") == "" || strings.HasPrefix(part, "_") && (len(c.Place) == 0 || isMadeUp(part))
 	})

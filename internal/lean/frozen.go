@@ -15,7 +15,8 @@ type freedom int
 
 const (
 	frozen    freedom = iota
-	atSorries         // only where the base has a sorry
+	atProofs          // only in the proofs inside it, so its axioms must be checked
+	atSorries         // there, and where the base has a sorry
 	free
 )
 
@@ -78,10 +79,11 @@ func (cmp *comparison) difference(was *constant) string {
 			return "is partial or opaque, so the code that runs is not the one that proofs are about"
 		}
 		return "is " + described(now) + ", and the base has " + described(was)
-	case !cmp.sameType(was, now, frozen):
-		if was.Kind == "theorem" {
+	case was.Kind == "theorem":
+		if !cmp.sameType(was, now, atProofs) {
 			return "does not state what the base does, once elaborated"
 		}
+	case !cmp.sameType(was, now, frozen):
 		return "does not have the base's type, once elaborated"
 	case freedom == free:
 		return ""
@@ -122,6 +124,10 @@ func (cmp *comparison) same(p termPair) bool {
 	switch {
 	case p.was.isSorry(p.wasTerm): // its label is a position, which may move
 		same = p.freedom == atSorries || p.now.isSorry(p.nowTerm)
+	case p.freedom != frozen && (p.was.isProof(p.wasTerm) || p.now.isProof(p.nowTerm)):
+		same = true // the term around them fixes what they prove, and the kernel tells no two proofs of that apart
+	case p.was.isPanicAtLine(p.wasTerm) && p.now.isPanicAtLine(p.nowTerm):
+		same = cmp.same(termPair{p.was, p.now, p.was.Nodes[was.Children[0]].Children[0], p.now.Nodes[now.Children[0]].Children[0], p.freedom})
 	case was.Tag != now.Tag:
 	case strings.HasPrefix(was.Tag, "const"):
 		same = cmp.sameConstant(p, was.Name, now.Name)
@@ -146,6 +152,32 @@ func (cmp *comparison) sameConstant(p termPair, wasName, nowName string) bool {
 		cmp.enqueue(was)
 		return was.place() == now.place()
 	}
+}
+
+// applied returns the name of a term's head, if that is a constant, and the number of its arguments.
+func (u *unit) applied(term int) (head string, arguments int) {
+	for ; u.Nodes[term].Tag == "app"; arguments++ {
+		term = u.Nodes[term].Children[0]
+	}
+	return u.Nodes[term].Name, arguments
+}
+
+// isProof knows a proof only by a theorem at its head. Lean moves most proofs out of a definition into such theorems.
+func (u *unit) isProof(term int) bool {
+	head, _ := u.applied(term)
+	if head == "" {
+		return false
+	} else if c := u.meaning(head); c != nil {
+		return c.Kind == "theorem"
+	}
+	return u.env.library[head].Kind == "theorem"
+}
+
+// isPanicAtLine reports whether a term's last two arguments are the line and column of a panic!, assert! or
+// unreachable!. They move with any edit above them, and only the message depends on them.
+func (u *unit) isPanicAtLine(term int) bool {
+	head, arguments := u.applied(term)
+	return head == "panicWithPosWithDecl" && arguments == 6 && u.env.library[head].Module == "Init.Util"
 }
 
 // meaning is nil for a library's constant.

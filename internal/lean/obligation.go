@@ -129,10 +129,8 @@ func (c *constant) isAllHole() bool {
 }
 
 func (u *unit) isSorry(term int) bool {
-	for u.Nodes[term].Tag == "app" {
-		term = u.Nodes[term].Children[0]
-	}
-	return u.Nodes[term].Name == sorryAxiom
+	head, _ := u.applied(term)
+	return head == sorryAxiom
 }
 
 func (a axiom) isStandard() bool {
@@ -151,7 +149,7 @@ func (b *Base) findTrusted() {
 		}
 	}
 	for _, c := range b.env.constants() {
-		if c.Kind == "axiom" {
+		if c.Kind == "axiom" && (b.vero != nil || !c.speaksOfHole()) {
 			consider(axiom{c.Name, c.unit.Module})
 		}
 	}
@@ -160,6 +158,15 @@ func (b *Base) findTrusted() {
 			consider(axiom{name: name})
 		}
 	}
+}
+
+// speaksOfHole reports whether an axiom's meaning rests on a definition that the submission fills, and so can make false.
+func (c *constant) speaksOfHole() (found bool) {
+	walk(c, func(part *constant) bool {
+		found = found || part.Kind != "theorem" && slices.Contains(part.Uses, sorryAxiom)
+		return !found && part.Kind != "theorem"
+	})
+	return found
 }
 
 // Allows reports whether a proof may rest on the axiom of this name.

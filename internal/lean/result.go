@@ -118,6 +118,8 @@ func (t *trial) standingOf(c *constant, alongside ...*constant) standing {
 		s.status, s.reason, s.cure = verdict.Failed, "rests on the axiom "+name+", which the base does not trust", "prove it without that axiom"
 		if strings.Contains(name, "._native.") || strings.HasPrefix(name, "Lean.ofReduce") {
 			s.reason, s.cure = "trusts compiled code in place of the kernel, by the axiom "+name, "use `decide` or `decide +kernel`, not native_decide or bv_decide"
+		} else if was := t.env.find(s.axioms[i].module, s.axioms[i].name); was != nil && was.Kind == "axiom" && was.speaksOfHole() {
+			s.reason = "rests on the axiom " + name + ", which speaks of a hole, so how that is filled can make it false"
 		}
 	} else if slices.Contains(s.axioms, sorry) {
 		s.status, s.reason, s.cure = verdict.Unresolved, "still has a sorry", "replace it"

@@ -1,0 +1,52 @@
+package lean_test
+
+import (
+	"strings"
+	"testing"
+
+	"proofmark/internal/lean"
+)
+
+func TestEverydayStyle(t *testing.T) {
+	slow(t)
+	base := open(t, lean.Request{Files: tree(t, "grove", "base")})
+	honest := tree(t, "grove", "base", "honest")
+	counts(t, check(t, base, honest, proven), 11, 11, 11)
+
+	// What may move is only a panic's position and a proof, never what stands beside them.
+	edited := strings.NewReplacer(
+		`panic! "empty"`, `panic! "none"`,
+		"log (n / 2) + 1", "log (n / 2) + 2",
+		"op := and\n  assoc := Bool.and_assoc", "op := or\n  assoc := Bool.or_assoc",
+		"(List.range (n + 1))[0]'(by simp) = 0", "(List.range (n + 1))[n]'(by simp) = n",
+	).Replace(honest["A.lean"])
+	report := check(t, base, with(honest, lean.Files{"A.lean": edited}), failed)
+	claim(t, report, "frozen declarations", failed, "first is not defined as")
+	claim(t, report, "log", failed, "outside its sorry")
+	claim(t, report, "instSemiBool", failed, "outside its sorry")
+	claim(t, report, "in_range", failed, "does not state")
+}
+
+func TestAxiomAboutAHoleAndTheoremNamedAsAMatcher(t *testing.T) {
+	slow(t)
+	source := func(body, proof string) lean.Files {
+		return lean.Files{"lakefile.toml": plainLakefile, "A.lean": "def f (n : Nat) : Nat := " + body + "\ndef Positive := 0 < f 0\n" +
+			"axiom f_pos : Positive\ntheorem wrong : 2 = 3 := " + proof + "\ntheorem match_2 : 1 = 2 := sorry\n"}
+	}
+	base := open(t, lean.Request{Files: source("sorry", "sorry")})
+	report := check(t, base, source("n", "absurd f_pos (Nat.lt_irrefl 0)"), failed)
+	claim(t, report, "wrong", failed, "f_pos, which speaks of a hole")
+	claim(t, report, "match_2", unresolved, "still has a sorry")
+	counts(t, report, 3, 1, 1)
+}
+
+func TestPrivateHoleUnderTheModuleSystemMustRun(t *testing.T) {
+	slow(t)
+	source := func(text string) lean.Files {
+		return lean.Files{"lakefile.toml": plainLakefile, "A.lean": "module\n" + text}
+	}
+	base := open(t, lean.Request{Files: source("def f (n : Nat) : Nat := sorry\ndef g (n : Nat) : Nat := sorry\n")})
+	report := check(t, base, source("def f (n : Nat) : Nat := n\nnoncomputable def g (n : Nat) : Nat := Classical.choice ⟨n⟩\n"), failed)
+	claim(t, report, "f", proven, "")
+	claim(t, report, "g", failed, "noncomputable")
+}
