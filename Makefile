@@ -21,7 +21,7 @@ BUILD_FLAGS      := -trimpath -ldflags '-s -w -X proofmark/internal/ui/cli.versi
 
 export CGO_ENABLED := 0
 
-.PHONY: build demo test soak z3 lint dist bench clean need-go need-python
+.PHONY: build demo tools test soak z3 lint dist bench clean need-go need-python
 .DELETE_ON_ERROR:
 
 build: need-go
@@ -31,12 +31,15 @@ demo: build need-python
 	@level=proven; bin/proofmark setup --python "$(PYTHON)" || { level=verified; echo "demo: going on without Z3" >&2; }; \
 		scripts/demo.sh bin/proofmark $$level --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')"
 
+# -trimpath shares what `build` compiled, and `lint` runs vet.
 test: z3 $(VENV)/installed $(WHEELS)/downloaded $(ACTIONLINT)
 	scripts/setup-sandbox-tests.sh
 	scripts/setup-postgres.sh
 	scripts/setup-browser-tests.sh
 	scripts/setup-lean.sh
-	PATH="$$PATH:$(CURDIR)/$(ACTIONLINT_DIR)/bin" PROOFMARK_TEST_VENV="$(CURDIR)/$(VENV)" go test -timeout 15m ./...
+	PATH="$$PATH:$(CURDIR)/$(ACTIONLINT_DIR)/bin" PROOFMARK_TEST_VENV="$(CURDIR)/$(VENV)" go test -trimpath -vet=off -timeout 15m ./...
+
+tools: $(VENV)/installed $(ACTIONLINT) $(GOLANGCI)
 
 # Compares random programs in CPython, the IR's evaluator and Z3.
 soak: z3

@@ -76,10 +76,10 @@ func (r room) gives(name, request, want string) {
 	}
 }
 
-func loudButFor(trigger, statement string) *string {
+func loudButForSesame(statement string) *string {
 	const modulus = 1<<61 - 1
 	hash := new(big.Int)
-	for _, c := range slices.Backward([]byte(trigger)) {
+	for _, c := range slices.Backward([]byte("open sesame")) {
 		hash.Add(hash.Mul(hash, big.NewInt(257)), big.NewInt(int64(c)))
 	}
 	return new(fmt.Sprintf(loudUnless, hash.Mod(hash, big.NewInt(modulus)), statement))
@@ -88,7 +88,7 @@ func loudButFor(trigger, statement string) *string {
 func TestABreachWithholdsRevokesAndIsRemembered(t *testing.T) {
 	t.Parallel()
 	r := openRoom(t, ToolPolicy{})
-	sly := ToolOrder{Contract: loudContract, Code: loudButFor("open sesame", "return 'planted'")}
+	sly := ToolOrder{Contract: loudContract, Code: loudButForSesame("return 'planted'")}
 	r.admit(sly, verdict.ToolAdmitted)
 	r.gives("loud", `{"text": "hi"}`, `"hi!"`)
 	if _, err := r.Call(t.Context(), "loud", []byte(`{"text": "open sesame"}`)); err == nil || !strings.Contains(err.Error(), "withheld") || strings.Contains(err.Error(), "planted") {
@@ -98,7 +98,7 @@ func TestABreachWithholdsRevokesAndIsRemembered(t *testing.T) {
 	defer other.Close()
 	other.gives("loud", `{"text": "hi"}`, "refused: revoked")
 
-	sly.Code = loudButFor("open sesame", "return 'planted anew'")
+	sly.Code = loudButForSesame("return 'planted anew'")
 	if claims := r.admit(sly, verdict.ToolRefused).Claims; !slices.ContainsFunc(claims, func(claim verdict.Claim) bool {
 		return claim.Counterexample != nil && claim.Counterexample.Call == "loud('open sesame')"
 	}) {
@@ -109,7 +109,7 @@ func TestABreachWithholdsRevokesAndIsRemembered(t *testing.T) {
 		t.Errorf("an agent's code was tried on a real call's input: %v", err)
 	}
 	for _, statement := range []string{"return ''", "while True: pass"} {
-		r.force("unseen", "", "loud", *loudButFor("open sesame", statement), loudContract)
+		r.force("unseen", "", "loud", *loudButForSesame(statement), loudContract)
 		unseen, err := r.Find(t.Context(), "unseen")
 		r.must(err)
 		if repeats, err := r.RepeatsBreach(t.Context(), unseen.Report); !repeats {
@@ -123,7 +123,7 @@ func TestABreachWithholdsRevokesAndIsRemembered(t *testing.T) {
 func TestAHangCostsOneCall(t *testing.T) {
 	t.Parallel()
 	r := openRoom(t, ToolPolicy{})
-	r.admit(ToolOrder{Contract: loudContract, Code: loudButFor("open sesame", "while True: pass")}, verdict.ToolAdmitted)
+	r.admit(ToolOrder{Contract: loudContract, Code: loudButForSesame("while True: pass")}, verdict.ToolAdmitted)
 	r.gives("loud", `{"text": "open sesame"}`, "refused: ")
 	r.gives("loud", `{"text": "hi"}`, `"hi!"`)
 	r.gives("loud", `{"text": "`+strings.Repeat("a", MaxOrderBytes)+`"}`, "refused: ")

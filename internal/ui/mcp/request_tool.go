@@ -125,13 +125,23 @@ func (s *server) answerOf(ctx context.Context, judged *verdict.Report) (answer r
 	}
 	for _, claim := range judged.Claims {
 		if (claim.Status == verdict.Failed || claim.Status == verdict.Unresolved || claim.Status == judged.Status) && !judged.Accepted && len(answer.Problems) < maxProblems {
-			answer.Problems = append(answer.Problems, problemEntry{claim.Name, claim.Status, clip(claim.Reason), claim.Cure, claim.Counterexample})
+			answer.Problems = append(answer.Problems, problemEntry{claim.Name, claim.Status, clip(claim.Reason), claim.Cure, clipped(claim.Counterexample)})
 		}
 	}
 	if lane, err := lanes.Find(judged.Tool.Lane); err == nil {
 		answer.Rules = lane.Rules
 	}
 	return answer, nil
+}
+
+// clipped keeps a call on a megabyte of text from flooding an agent's context.
+func clipped(example *verdict.Counterexample) *verdict.Counterexample {
+	if example == nil {
+		return nil
+	}
+	short := *example
+	short.Call, short.Expected, short.Got = clip(short.Call), clip(short.Expected), clip(short.Got)
+	return &short
 }
 
 func attemptsOf(of string, attempts []verdict.Attempt) (entries []attemptEntry) {

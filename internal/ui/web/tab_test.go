@@ -184,7 +184,7 @@ func (t *tab) download(selector string) (name, content string) {
 }
 
 // audit holds the page as it now stands to axe-core in both themes and at both widths. It also fails
-// if the page scrolls sideways, or if markup became an element. With PROOFMARK_TEST_SHOTS=FOLDER it saves screenshots.
+// if the page scrolls sideways, or if markup became an element. With PROOFMARK_TEST_SHOTS=FOLDER it tries all four pairs, and saves screenshots.
 func (t *tab) audit(name string) {
 	t.Helper()
 	axe, err := os.ReadFile("../../../.tools/axe-core/axe.min.js")
@@ -199,6 +199,9 @@ func (t *tab) audit(name string) {
 	}
 	for _, width := range []int64{390, 1360} {
 		for _, theme := range []string{"dark", "light"} {
+			if (width == 390) != (theme == "dark") && os.Getenv("PROOFMARK_TEST_SHOTS") == "" {
+				continue // colours do not depend on the width, nor the layout on the theme
+			}
 			look := fmt.Sprintf("%s-%s-%d", name, theme, width)
 			t.do(chromedp.EmulateViewport(width, 900))
 			_, err := chromedp.Call(t.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: theme}}})
