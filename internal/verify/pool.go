@@ -36,7 +36,8 @@ type sample struct {
 type pool struct {
 	*hunt
 	target  target
-	samples []*sample // the smallest first
+	limits  lang.Limits // within which the candidate passed the samples
+	samples []*sample   // the smallest first
 	passed  map[value.Encoded]*trial
 	// costliest is the most steps that the candidate took on any input.
 	costliest int
@@ -51,7 +52,7 @@ func (s *session) gatherPools() ([]*pool, error) {
 			continue
 		}
 		s.clock.Restart()
-		general := &pool{hunt: h, target: h.target, passed: map[value.Encoded]*trial{}}
+		general := &pool{hunt: h, target: h.target, limits: h.limits, passed: map[value.Encoded]*trial{}}
 		if err := general.gather(); err != nil && s.asUndecided(err) == nil {
 			return nil, err
 		}
@@ -68,15 +69,16 @@ func (s *session) gatherPools() ([]*pool, error) {
 }
 
 func examplePools(h *hunt, subject *lang.Subject) (pools []*pool, err error) {
+	limits := scaled(searchLimits, 10)
 	for _, example := range subject.Examples {
 		target := &exampleTarget{h.session, subject, expectation(subject, example)}
-		trials, err := target.try(&h.searching, []lang.Call{{Arguments: example.Arguments}}, scaled(searchLimits, 10))
+		trials, err := target.try(&h.searching, []lang.Call{{Arguments: example.Arguments}}, limits)
 		if err != nil {
 			return pools, err
 		}
 		if t := &trials[0]; t.passes() {
 			only := &sample{input: &search.Input{Arguments: example.Arguments}, trial: *t}
-			pools = append(pools, &pool{hunt: h, target: target, samples: []*sample{only}, costliest: t.steps})
+			pools = append(pools, &pool{hunt: h, target: target, limits: limits, samples: []*sample{only}, costliest: t.steps})
 		}
 	}
 	return pools, nil

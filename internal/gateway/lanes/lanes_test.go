@@ -112,6 +112,16 @@ func TestWrongEditsAreRefused(t *testing.T) {
 	}
 }
 
+// The logger's contract has an example of a megabyte, past the limits of a search.
+func TestBugsArePlantedBesideALargeExample(t *testing.T) {
+	planting := settings()
+	planting.Strength = true
+	lane, _ := lanes.Find("logger")
+	if strength := judge(t, lane, lane.Code, planting, verdict.Verified).Strength; strength.Caught == 0 || len(strength.Survivors) > 0 {
+		t.Errorf("the strength is %+v", strength)
+	}
+}
+
 // BenchmarkStrength plants bugs in each shipped tool, and fails unless its contract catches 95% of them.
 func BenchmarkStrength(b *testing.B) {
 	planting := settings()
