@@ -32,6 +32,15 @@ func (b *Base) CheckFolder(ctx context.Context, folder string) (*verdict.Report,
 
 // Check judges a whole tree. An error is a fault of this machine's, or the end of ctx.
 func (b *Base) Check(ctx context.Context, files Files) (*verdict.Report, error) {
+	survey, err := b.Survey(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	return survey.Report, nil
+}
+
+// Survey is Check for one who goes on to edit the tree.
+func (b *Base) Survey(ctx context.Context, files Files) (*Survey, error) {
 	report := newReport(b.given, files)
 	t := &trial{Base: b, submission: b.admit(files), refused: map[place]change{}}
 	var err error
@@ -48,7 +57,7 @@ func (b *Base) Check(ctx context.Context, files Files) (*verdict.Report, error) 
 		return nil, err
 	}
 	t.fill(report, results)
-	return report, nil
+	return t.survey(report, results), nil
 }
 
 func (t *trial) judgeBuild(build *Build, rule string) {

@@ -11,7 +11,8 @@ import (
 type Joint struct {
 	Module string
 	// Solution lists the specs, as in "-- specs=[spec_a, spec_b]". Proof has tactics for JointStatement.
-	Solution, Proof, Aux Slot
+	// The gate ignores the text of Claim, and puts JointHeader there.
+	Solution, Claim, Proof, Aux Slot
 }
 
 // Joint returns nil if the project has no joint claim.
@@ -20,7 +21,7 @@ func (b *Base) Joint() *Joint {
 		return nil
 	}
 	file := b.vero.jointFile()
-	return &Joint{moduleOf(file), Slot{file, "solution", jointDef}, Slot{file, "proof", jointDef}, Slot{file, "proof_aux", jointDef}}
+	return &Joint{moduleOf(file), Slot{file, "solution", jointDef}, Slot{file, "claim", jointDef}, Slot{file, "proof", jointDef}, Slot{file, "proof_aux", jointDef}}
 }
 
 // JointStatement is what the joint claim on two or more specs must prove. Its conjunctions nest to the left.
@@ -30,6 +31,11 @@ func JointStatement(specs []string) string {
 		body = "(" + body + " ∧ " + spec + " impl)"
 	}
 	return "¬ ∃ impl : RepoImpl, " + body
+}
+
+// JointHeader is the line that comes before the joint claim's tactics.
+func JointHeader(specs []string) string {
+	return "theorem " + jointTheorem(specs) + " : " + JointStatement(specs) + " := by"
 }
 
 // jointTheorem is named as in Vero. So in its proof the last spec's name means the theorem, and needs `_root_.` before it.
@@ -65,7 +71,7 @@ func (b *Base) stateJoint(files Files, specs []string) {
 		padding := strings.Repeat("\n", strings.Count(text, "\n"))
 		switch {
 		case slot.Key == "claim" && specs != nil:
-			return "theorem " + jointTheorem(specs) + " : " + JointStatement(specs) + " := by\n" + strings.TrimPrefix(padding, "\n")
+			return JointHeader(specs) + "\n" + strings.TrimPrefix(padding, "\n")
 		case slot.Key == "claim" || slot.Key != "imports" && slot.Key != "global_aux" && slot.Key != "solution" && specs == nil && !isBlank(text):
 			return padding
 		}

@@ -78,7 +78,7 @@ type lineCounter struct {
 func (lc lineCounter) of(c *constant) (count int) {
 	file := c.unit.file
 	if lc.code[file] == nil {
-		lc.code[file] = strings.Split(withoutComments(lc.files[file]), "\n")
+		lc.code[file] = strings.Split(WithoutComments(lc.files[file]), "\n")
 	}
 	for i, line := range lc.code[file] {
 		if len(c.Place) > 0 && c.Place[0] <= i+1 && i+1 <= c.Place[2] && strings.TrimSpace(line) != "" {

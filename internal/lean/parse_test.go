@@ -73,7 +73,7 @@ func FuzzWithoutComments(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, source string) {
-		got := withoutComments(source)
+		got := WithoutComments(source)
 		for i := range len(source) {
 			if got[i] != source[i] && (got[i] != ' ' || source[i] == '\n') {
 				t.Fatalf("%q became %q", source, got)

@@ -161,7 +161,7 @@ func (t *trial) settleSpec(r *result, joint *constant) {
 	for _, goal := range r.Routes {
 		if c := t.now.find(r.Module, goal.Theorem); c != nil {
 			proofs[goal.Route], standings[goal.Route] = c, t.standingOf(c)
-			if text := texts[goal.Proof]; !isBlank(text) && !hasWord(text, "sorry") {
+			if text := texts[goal.Proof]; !isBlank(text) && !HasWord(text, "sorry") {
 				filled, shown = filled+1, goal.Route
 			}
 		}

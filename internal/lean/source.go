@@ -6,9 +6,9 @@ import (
 	"unicode"
 )
 
-// withoutComments blanks comments and the insides of strings, and keeps every line in its place.
+// WithoutComments blanks comments and the insides of strings, and keeps every line in its place.
 // It reads Lean only roughly, so nothing that makes a verdict sound may rest on it.
-func withoutComments(source string) string {
+func WithoutComments(source string) string {
 	text := []byte(source)
 	blank := func(from, to int) int {
 		to = min(to, len(text))
@@ -65,7 +65,7 @@ func blockCommentLength(text string) int {
 // Imports lists the modules that a source's header names.
 func Imports(source string) (modules []string) {
 	isNamed := false
-	for word := range strings.FieldsSeq(withoutComments(strings.TrimPrefix(source, "\uFEFF"))) {
+	for word := range strings.FieldsSeq(WithoutComments(strings.TrimPrefix(source, "\uFEFF"))) {
 		switch {
 		case isNamed && word == "all":
 		case isNamed:
@@ -81,10 +81,11 @@ func Imports(source string) (modules []string) {
 
 func unquoted(name string) string { return strings.NewReplacer("«", "", "»", "").Replace(name) }
 
-func hasWord(source, word string) bool {
-	return slices.Contains(strings.FieldsFunc(withoutComments(source), func(r rune) bool {
+// HasWord reports whether a word stands in a source, outside comments and strings.
+func HasWord(source, word string) bool {
+	return slices.Contains(strings.FieldsFunc(WithoutComments(source), func(r rune) bool {
 		return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	}), word)
 }
 
-func isBlank(source string) bool { return strings.TrimSpace(withoutComments(source)) == "" }
+func isBlank(source string) bool { return strings.TrimSpace(WithoutComments(source)) == "" }

@@ -118,7 +118,7 @@ func (b *Base) admitSlots(s *submission, given Files) {
 }
 
 func sameCode(a, b string) bool {
-	return slices.Equal(strings.Fields(withoutComments(a)), strings.Fields(withoutComments(b)))
+	return slices.Equal(strings.Fields(WithoutComments(a)), strings.Fields(WithoutComments(b)))
 }
 
 // alignWith adds blank lines between slots, so that Lean's positions are those of the submission's own file,

@@ -3,6 +3,7 @@
 package scratch
 
 import (
+	"errors"
 	"os"
 	"syscall"
 )
@@ -10,6 +11,11 @@ import (
 // claim marks a folder as in use until it is closed or this process dies.
 // Where locks do not work, claimAbandoned fails too and nothing is swept.
 func claim(folder *os.File) { _ = syscall.Flock(int(folder.Fd()), syscall.LOCK_EX) }
+
+// TryClaim is false if another process has claimed an open folder. The claim lasts until it is closed.
+func TryClaim(folder *os.File) bool {
+	return !errors.Is(syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+}
 
 // claimAbandoned opens a folder of this user's that no process has claimed, or returns nil.
 func claimAbandoned(path string) *os.File {

@@ -8,6 +8,9 @@ import (
 // claim has nothing to do: Windows does not remove a folder that is open.
 func claim(*os.File) {}
 
+// TryClaim always succeeds: Windows cannot lock a folder.
+func TryClaim(*os.File) bool { return true }
+
 // claimAbandoned opens a folder that is too old to be in use, or returns nil.
 func claimAbandoned(path string) *os.File {
 	info, err := os.Lstat(path)
