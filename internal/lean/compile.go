@@ -86,13 +86,14 @@ func (a *artifact) linkInto(library, module string) error {
 }
 
 // Compile builds one of proofmark's own programs, and returns a folder for Job.Libraries. The result is kept in the
-// user's cache, so the source must import nothing but Lean's own libraries, and must not use the module system.
-func (b *Base) Compile(ctx context.Context, module, source string) (string, error) {
+// user's cache, so the source must import nothing but Lean's own libraries and the programs in the folders given,
+// and must not use the module system.
+func (b *Base) Compile(ctx context.Context, module, source string, programs ...string) (string, error) {
 	library, err := os.Stat(filepath.Join(b.toolchain.library(), "Init.olean"))
 	if err != nil {
 		return "", &UnavailableError{"the Lean at " + b.toolchain.Root + " has no Init.olean", "install it again"}
 	}
-	key := verdict.Digest(fmt.Sprintln(*b.toolchain, library.ModTime().UnixNano(), module, source))[:32]
+	key := verdict.Digest(fmt.Sprintln(*b.toolchain, library.ModTime().UnixNano(), module, source, programs))[:32]
 	folder, err := cacheFolder(filepath.Join("lean-programs", key))
 	if err != nil || os.MkdirAll(folder, 0o700) != nil {
 		folder = filepath.Join(b.folder.Path, key)
@@ -101,7 +102,7 @@ func (b *Base) Compile(ctx context.Context, module, source string) (string, erro
 	if exists(filepath.Join(folder, compiled)) {
 		return folder, nil
 	}
-	result, err := b.complete(ctx, Job{Args: []string{"--json", "-o", compiled, module + ".lean"}, Files: Files{module + ".lean": source}})
+	result, err := b.complete(ctx, Job{Args: []string{"--json", "-o", compiled, module + ".lean"}, Files: Files{module + ".lean": source}, Libraries: programs})
 	if err != nil {
 		return "", err
 	}
