@@ -93,13 +93,13 @@ func leanFields(report *verdict.Report) []field {
 	if len(l.Lemmas) > 0 {
 		lemmas = fmt.Sprintf("%s added, %s shared; those hold %.0f%% of %s", Number(len(l.Lemmas)), Number(len(reused)), 100*l.SharedShare, count(l.ProofLines, "proof line"))
 	}
-	return []field{
+	return append([]field{
 		value("mode", l.Mode, nameLength),
 		{"modules", atMost(progress, "module")},
 		value("filled", series(l.Filled, maxNames), reasonLength),
 		value("lemmas", lemmas, reasonLength),
 		{"shared", atMost(reused, "lemma")},
-	}
+	}, proverFields(report)...)
 }
 
 func (c *comment) leanProgress() {

@@ -25,6 +25,15 @@ func RouteFor(complexity verdict.Complexity, tiers int) Route {
 	return route
 }
 
+// For is RouteFor for the next task of a run. It keeps clear of the tiers that this route has abandoned.
+func (r Route) For(complexity verdict.Complexity, tiers int) Route {
+	route := RouteFor(complexity, tiers)
+	if route.abandoned = slices.Clone(r.abandoned); slices.Contains(route.abandoned, route.Tier) {
+		route.abandon(tiers)
+	}
+	return route
+}
+
 // next returns the nearest tier in a direction that has not been abandoned.
 func (r *Route) next(step, tiers int) (int, bool) {
 	for tier := r.Tier + step; 0 <= tier && tier < tiers; tier += step {

@@ -27,6 +27,26 @@ type Lean struct {
 	Filled      []string `json:"filled"` // the definitions that were holes and no longer are
 	// Dependencies are the packages that came, built, from the base. They are not among the sources.
 	Dependencies []string `json:"dependencies,omitempty"`
+	// Prover is set by `lean prove`.
+	Prover *LeanProver `json:"prover,omitempty"`
+}
+
+// LeanProver is what a prover says of its own run. Nothing in it is evidence.
+type LeanProver struct {
+	Out     string `json:"out"`     // the folder, as the user named it
+	Resumed bool   `json:"resumed"` // an earlier run made it
+	// SettledBefore counts the obligations that were settled when the run began.
+	SettledBefore int      `json:"settled_before"`
+	Open          []string `json:"open"` // the obligations that are not settled, and the definitions that are not filled
+	// Swapped are the definitions whose first filling gave way to another. Nothing is proved of how fast either is.
+	Swapped  []string      `json:"swapped"`
+	Suspects []LeanSuspect `json:"suspects"`
+}
+
+// LeanSuspect is an open obligation, with small values on which it evaluated to false.
+type LeanSuspect struct {
+	Obligation string `json:"obligation"`
+	Values     string `json:"values"`
 }
 
 // LeanCounts measure progress.

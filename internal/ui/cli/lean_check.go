@@ -2,14 +2,10 @@ package cli
 
 import (
 	"errors"
-	"fmt"
-	"strconv"
 	"sync/atomic"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"proofmark/internal/core/verdict"
 	"proofmark/internal/lean"
 	"proofmark/internal/service"
 )
@@ -27,18 +23,12 @@ Exit codes: 0 proven, 1 a cheat, a broken build or a disproved spec, 2 usage
 error or unusable base, 3 obligations are open, or Lean is missing.`
 
 type leanCheckFlags struct {
-	environmentFlags
-	outputFlags
-	base           string
-	mode           lean.Mode
-	maxTime        time.Duration
-	maxGibibytes   float64
-	require        verdict.Status
-	json, noLedger bool
+	leanFlags
+	base string
 }
 
 func (run *invocation) leanCheckCommand() *cobra.Command {
-	f := leanCheckFlags{environmentFlags: environmentFlags{sandbox: autoSandbox}, maxTime: lean.DefaultMaxTime, maxGibibytes: lean.DefaultMemory >> 30}
+	var f leanCheckFlags
 	cmd := &cobra.Command{
 		Use:   "check DIR --base DIR",
 		Short: "Check that a Lean repository closes its base's holes",
@@ -57,33 +47,9 @@ func (run *invocation) leanCheckCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.Var(parsed(&f.base, "DIR", parsePath), "base", "the trusted project, with its holes")
-	flags.Var(parsed(&f.mode, "MODE", lean.ParseMode), "mode", "proof or codeproof (default: by the base)")
-	flags.Var(parsed(&f.maxTime, "DURATION", parseLeanTime), "max-time", "the most time for the whole check")
-	flags.Var(parsed(&f.maxGibibytes, "GIB", parseGibibytes), "max-memory", "the most memory for each Lean process")
-	flags.Var(parsed(&f.require, "LEVEL", verdict.ParseRequirement), "require", "has no effect: only a proof is ever accepted")
-	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
-	f.outputFlags.register(cmd)
-	flags.Var(parsed(&f.sandbox, "NAME", parseSandbox), "sandbox", "namespaces, landlock, or the first that works")
-	flags.BoolVar(&f.noLedger, "no-ledger", false, "do not record the run")
-	completeWith(cmd, "mode", string(lean.Proof), string(lean.CodeProof))
+	f.register(cmd, lean.DefaultMaxTime)
 	cobra.CheckErr(cmd.MarkFlagDirname("base"))
 	return cmd
-}
-
-func parseLeanTime(text string) (time.Duration, error) {
-	limit, err := time.ParseDuration(text)
-	if err != nil || limit <= 0 {
-		return 0, fmt.Errorf("%q is not a length of time; write one such as 90s or 10m", text)
-	}
-	return limit, nil
-}
-
-func parseGibibytes(text string) (float64, error) {
-	size, err := strconv.ParseFloat(text, 64)
-	if isSane := size >= 0.1 && size <= 1024; err != nil || !isSane {
-		return 0, fmt.Errorf("%q is not a number of GiB from 0.1 to 1024; write one such as 8", text)
-	}
-	return size, nil
 }
 
 func (run *invocation) leanCheck(cmd *cobra.Command, folder string, f *leanCheckFlags) error {
@@ -99,7 +65,7 @@ func (run *invocation) leanCheck(cmd *cobra.Command, folder string, f *leanCheck
 		return err
 	}
 	check := service.LeanCheck{
-		Submission: folder, Base: f.base, Mode: f.mode, MaxTime: f.maxTime, MaxMemory: int64(f.maxGibibytes * (1 << 30)),
+		Submission: folder, Base: f.base, Mode: f.mode, MaxTime: f.maxTime, MaxMemory: f.maxMemory(),
 		Options: service.Options{Sandbox: f.sandbox, NoLedger: f.noLedger},
 	}
 	stop := func() {}
