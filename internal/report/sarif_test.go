@@ -2,10 +2,10 @@ package report_test
 
 import (
 	"fmt"
-	"go/build"
 	"io/fs"
 	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -24,11 +24,11 @@ import (
 // it has decoded and encoded again, which hides unknown and missing properties.
 func officialSchema(t *testing.T) *gojsonschema.Schema {
 	t.Helper()
-	pkg, err := build.Import(reflect.TypeFor[sarif.Report]().PkgPath(), ".", build.FindOnly)
+	folder, err := exec.CommandContext(t.Context(), "go", "list", "-f", "{{.Dir}}", reflect.TypeFor[sarif.Report]().PkgPath()).Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	source, err := os.ReadFile(filepath.Join(pkg.Dir, "schema.go"))
+	source, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(folder)), "schema.go"))
 	if err != nil {
 		t.Fatal(err)
 	}
