@@ -34,6 +34,8 @@ type Limits struct {
 type Budget struct {
 	Limits
 	Spent verdict.Usage
+	// Reserve is the time that judging takes. With less left, a reply would be paid for and lost.
+	Reserve time.Duration
 
 	deadline time.Time
 	owed     float64 // the cost so far, with a cautious guess wherever it is unknown

@@ -106,6 +106,8 @@ func (l *Loop[C]) Run(ctx context.Context) error {
 	for made := 0; l.Stopped == ""; made++ {
 		if made == l.Budget.Attempts {
 			l.stop(verdict.StopAttempts, fmt.Sprintf("the limit of %d was reached; raise --attempts", made))
+		} else if l.Budget.Left() < l.Budget.Reserve {
+			l.stop(l.Budget.Lapse(ctx))
 		} else if err := l.attempt(limited); limited.Err() != nil && l.Stopped == "" {
 			l.stop(l.Budget.Lapse(ctx))
 		} else if err != nil {

@@ -83,6 +83,21 @@ func TestWhatEachTurnStartsFrom(t *testing.T) {
 	}
 }
 
+func TestNothingIsAskedThatThereIsNoTimeToJudge(t *testing.T) {
+	l := &loop.Loop[int]{Work: &guessing{}, Budget: loop.NewBudget(loop.Limits{})}
+	l.Budget.Reserve = l.Budget.Time + 1
+	if err := l.Run(t.Context()); err != nil || l.Stopped != verdict.StopTime || len(l.Attempts) > 0 {
+		t.Errorf("%d attempts stopped for %s, with %v", len(l.Attempts), l.Stopped, err)
+	}
+}
+
+func TestALaterTaskKeepsClearOfARetiredTier(t *testing.T) {
+	l, _, err := play([]string{"retired", "100"}, loop.Limits{}, model.Tier{ID: "a"}, model.Tier{ID: "b"}, model.Tier{ID: "c"})
+	if easy, hard := l.Route.For(verdict.Complexity{}, 3), l.Route.For(verdict.Complexity{Score: 99}, 3); err != nil || easy.Tier != 1 || hard.Tier != 2 {
+		t.Errorf("the tiers are %d and %d, with %v", easy.Tier, hard.Tier, err)
+	}
+}
+
 func TestTheCostNeverPassesItsLimit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		limit := rapid.Float64Range(0, 0.05).Draw(t, "limit")
