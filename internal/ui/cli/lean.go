@@ -23,7 +23,7 @@ definition is wanted, or a project in the format of the Vero benchmark.`,
 		RunE:                       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 		SuggestionsMinimumDistance: 2,
 	}
-	cmd.AddCommand(run.leanCheckCommand())
+	cmd.AddCommand(run.leanCheckCommand(), run.leanProveCommand())
 	return cmd
 }
 
