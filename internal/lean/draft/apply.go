@@ -25,6 +25,7 @@ type complaint struct {
 	line    int
 	text    string
 	isTests bool
+	piece   *piece // if it is known
 }
 
 // Apply keeps the parts of an edit that build and pass the gate, and writes them out. After an error the draft is as it was.
@@ -99,9 +100,17 @@ func complaintsOf(build *lean.Build, r rendering) (complaints []complaint) {
 
 func (s *sifting) objections(r rendering, survey *lean.Survey) (complaints []complaint) {
 	for _, fault := range survey.Faults() {
-		complaints = append(complaints, complaint{fault.File, fault.Line, fault.Reason, lean.IsOfTests(fault)})
+		complaints = append(complaints, complaint{file: fault.File, line: fault.Line, text: fault.Reason, isTests: lean.IsOfTests(fault)})
 	}
-	if len(complaints) > 0 {
+	for _, p := range s.standing() {
+		if p.hole == nil {
+			continue
+		}
+		if now := survey.Obligations[p.hole.obligation]; now.Status == verdict.Failed && !now.Settled {
+			complaints = append(complaints, complaint{piece: p, text: "it " + now.Reason})
+		}
+	}
+	if len(complaints) > 0 { // after one of these, the gate judges nothing else
 		return complaints
 	}
 	for _, c := range survey.Added {
@@ -140,7 +149,10 @@ func (s *sifting) refuseIdle(survey *lean.Survey) (found bool) {
 func (s *sifting) blame(r rendering, complaints []complaint) (found bool) {
 	standing := s.standing()
 	for _, c := range complaints {
-		if at := r.at(c.file, c.line); at != nil && at.piece != nil {
+		if c.piece != nil {
+			c.piece.refuse(c.text)
+			found = true
+		} else if at := r.at(c.file, c.line); at != nil && at.piece != nil {
 			at.piece.refuse(at.quote(c.line, c.text))
 			found = true
 		} else if p, isAdjacent := r.before(c.file, c.line); isAdjacent && isSyntaxError(c.text) {
