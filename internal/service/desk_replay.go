@@ -22,8 +22,10 @@ func (d *Desk) ToReplay(ctx context.Context, of string) (*ledger.Run, error) {
 	first, maxBudget := run.Report, cmp.Or(d.MaxBudget, DefaultMaxBudget)
 	var obstacle string
 	switch {
+	case first.Lean != nil && len(first.Lean.Dependencies) > 0:
+		obstacle = "used Lean packages, which the ledger does not store"
 	case first.Lean != nil:
-		obstacle = "judged a Lean repository, which a server does not build"
+		return run, nil
 	case first.Project != nil:
 		obstacle = "checked a whole project, whose files a server replays one at a time"
 	case first.Change != nil && len(first.Recipe.Checks) == 0:
@@ -49,6 +51,9 @@ func (d *Desk) replay(ctx context.Context, order verify.Request, of string) (*ve
 		return nil, fieldError("of", "%.300v; run `proofmark replay %s` in the project, with --key if another signed it", err, of)
 	} else if err != nil {
 		return nil, err
+	}
+	if run.Report.Lean != nil {
+		return d.replayLean(ctx, run)
 	}
 	box, unready := d.Ready(ctx)
 	began := time.Now()
@@ -77,4 +82,19 @@ func (d *Desk) replay(ctx context.Context, order verify.Request, of string) (*ve
 			"to repeat the run as it was, "+replayByHand(run.Report))
 	}
 	return again, nil
+}
+
+// leanReplayTime is that of one check at the largest budget. The first run's own limit is meant for the command line.
+func (d *Desk) leanReplayTime() time.Duration {
+	return max(maxBudgets*cmp.Or(d.MaxBudget, DefaultMaxBudget), maxCheckTime)
+}
+
+func (d *Desk) replayLean(ctx context.Context, run *ledger.Run) (*verdict.Report, error) {
+	limited, cancel := context.WithTimeout(ctx, d.leanReplayTime())
+	defer cancel()
+	again, err := compare(run, func([]verdict.Witness) (*verdict.Report, error) { return d.repeatLean(limited, run.Report, d.Options) })
+	if err != nil && limited.Err() != nil && ctx.Err() == nil {
+		return nil, fieldError("of", "run %.8s did not end within this server's limit of %s; %s", run.Report.ID, d.leanReplayTime(), replayByHand(run.Report))
+	}
+	return again, err
 }

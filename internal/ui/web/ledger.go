@@ -33,8 +33,9 @@ type ledgerView struct {
 	Mistake  error // in the form
 	Fault    *ledger.Fault
 	Page     ledger.Page
-	Overview *ledgerOverview   // nil if no run is recorded in the time
-	Tools    map[string]string // the names of those that runs registered, by the runs' ids
+	Overview *ledgerOverview     // nil if no run is recorded in the time
+	Tools    map[string]string   // the names of those that runs registered, by the runs' ids
+	Lean     map[string]*leanRow // by the runs' ids
 }
 
 func (s *site) loadLedger(r *http.Request) (view, error) {
@@ -54,6 +55,7 @@ func (s *site) loadLedger(r *http.Request) (view, error) {
 	if v.Page, unsearched = s.Desk.Search(r.Context(), search, s.Keys); errors.Is(unsearched, ledger.ErrTooManyWords) {
 		v.Mistake, unsearched = unsearched, nil
 	}
+	v.Lean = s.leanRows(r.Context(), v.Page.Hits)
 	if err := cmp.Or(unsearched, unsummed); err != nil && !errors.As(err, &v.Fault) {
 		return content, err
 	}

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -16,6 +17,11 @@ const (
 type listing struct {
 	File  string
 	Lines []listedLine
+}
+
+// IsPython says whether the page may colour it.
+func (l *listing) IsPython() bool {
+	return !slices.Contains([]string{".lean", ".toml", ".json", ""}, path.Ext(l.File))
 }
 
 type listedLine struct {

@@ -24,6 +24,7 @@ type resultsView struct {
 	Kind     string
 	Signer   ledger.PublicKey
 	Claims   claimsView
+	Lean     *leanView
 	Sources  capped[sourceView]
 	Research []verdict.Claim
 	Exports  []exportLink
@@ -69,7 +70,7 @@ func (s *site) resultsOf(ctx context.Context, id string) (view, error) {
 	}
 	r := run.Report
 	v := resultsView{verdictView: newVerdictView(r, wholeFindings), Kind: kindOfResults(r), Signer: run.Signer, Sources: sourcesOf(r), Exports: exportsOf(r)}
-	if v.Claims = claimsOf(v.Reading); v.Strength != nil {
+	if v.Claims, v.Lean = claimsOf(v.Reading), leanViewOf(r); v.Strength != nil {
 		v.Survivors = capAt(maxSurvivorsShown, v.Strength.Survivors)
 	}
 	for _, claim := range r.Claims {
@@ -88,6 +89,10 @@ func kindOfResults(r *verdict.Report) string {
 	switch {
 	case r.Replay != nil:
 		return "Replay"
+	case r.Lean != nil && r.Agent != nil:
+		return "Lean prover"
+	case r.Lean != nil:
+		return "Lean check"
 	case r.Tool != nil && r.Tool.Approves != "":
 		return "Tool approval"
 	case r.Tool != nil:
@@ -130,6 +135,8 @@ func (v resultsView) Judged() string {
 	r := v.Report
 	code, spec := r.Named(verdict.RoleCandidate), r.Named(verdict.RoleSpec)
 	switch {
+	case r.Lean != nil:
+		return leanTrees(r)
 	case r.Tool != nil && r.Tool.Lane != "":
 		return r.Tool.Name + " against the contract of the lane " + r.Tool.Lane
 	case r.Tool != nil && r.Tool.Name != "":

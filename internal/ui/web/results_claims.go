@@ -33,7 +33,7 @@ func claimsOf(reading report.Reading) claimsView {
 		{Status: verdict.NotRun, Words: "or cut short"},
 	}}
 	subjects := slices.Clone(reading.Subjects)
-	slices.SortStableFunc(subjects, func(a, b report.SubjectReading) int { return urgencyOf(b) - urgencyOf(a) })
+	slices.SortStableFunc(subjects, func(a, b report.SubjectReading) int { return urgencyOf(b.Status) - urgencyOf(a.Status) })
 	room := maxClaimsShown
 	for _, subject := range subjects {
 		for _, claim := range subject.Claims {
@@ -53,6 +53,6 @@ func claimsOf(reading report.Reading) claimsView {
 	return v
 }
 
-func urgencyOf(subject report.SubjectReading) int {
-	return slices.Index([]verdict.Status{verdict.NotRun, verdict.Unresolved, verdict.Failed}, subject.Status)
+func urgencyOf(status verdict.Status) int {
+	return slices.Index([]verdict.Status{verdict.NotRun, verdict.Unresolved, verdict.Failed}, status)
 }

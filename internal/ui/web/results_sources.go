@@ -25,11 +25,14 @@ type sourceView struct {
 
 func sourcesOf(r *verdict.Report) (views capped[sourceView]) {
 	sources := slices.Clone(r.Sources)
+	if r.Lean != nil {
+		sources = leanSources(r)
+	}
 	isMeasured := map[bool]int{true: 1}
 	slices.SortStableFunc(sources, func(a, b verdict.Source) int { return isMeasured[b.Lines != nil] - isMeasured[a.Lines != nil] })
 	shown, room := capAt(maxSourcesShown, sources), maxLinesOfPage
 	for i, source := range shown.Shown {
-		v := sourceView{Source: source, IsOpen: i == 0 && r.Project == nil && r.Change == nil}
+		v := sourceView{Source: source, IsOpen: i == 0 && r.Project == nil && r.Change == nil && r.Lean == nil}
 		var marks []lineMark
 		if source.Lines != nil {
 			marks, v.Remark = []lineMark{{"reached", source.Lines.Reached}, {"missed", source.Lines.Missed}}, remarkOn(r, source)

@@ -106,6 +106,9 @@ func briefVerdict(r *verdict.Report) *verdictView {
 
 func newVerdictView(r *verdict.Report, maxFindings int) *verdictView {
 	v := &verdictView{Report: r, Reading: report.Read(r), Strength: report.ReadStrength(r)}
+	if r.Lean != nil {
+		readLean(r, &v.Reading)
+	}
 	found := capAt(maxFindings, v.Reading.Findings)
 	v.Findings.More = found.More
 	for i, f := range found.Shown {
@@ -164,6 +167,9 @@ func hasOtherFiles(r *verdict.Report) bool {
 
 // Meaning allows for a domain so small that no input was left untried.
 func (v *verdictView) Meaning() string {
+	if v.Report.Lean != nil {
+		return leanMeaning(v.Report.Status)
+	}
 	isSampled := func(claim verdict.Claim) bool {
 		return claim.Kind.General() && claim.Status == verdict.Verified && !claim.WholeDomain
 	}
@@ -193,3 +199,11 @@ func (f findingView) Calls() string {
 
 // IsOfChange says that what was expected is what the old version did.
 func (f findingView) IsOfChange() bool { return f.Kind == verdict.KindUnchanged }
+
+// LeanSays is the rest of an error of Lean's, such as its goals, whose lines and indents matter.
+func (f findingView) LeanSays() string {
+	if _, rest, _ := strings.Cut(f.Reason, "\n"); f.Kind == verdict.KindIntegrity {
+		return strings.Trim(rest, "\n")
+	}
+	return ""
+}

@@ -36,4 +36,25 @@ const pending = document.querySelector("[data-pending]");
 const reload = () => location.reload();
 if (pending) follow(pending.dataset.run).ended.then(reload, reload);
 
+// Pointing at a box of the lemma graph leaves lit only what it rests on, and what rests on it.
+function lightUp({ currentTarget: graph, target, type }) {
+  for (const lit of graph.querySelectorAll(".near")) lit.classList.remove("near");
+  const start = type === "pointerover" && target.closest(".node");
+  if (!start) return;
+  for (const [here, there] of [["from", "to"], ["to", "from"]]) {
+    const reached = new Set([start.dataset.node]);
+    for (const id of reached) {
+      graph.querySelector(`[data-node="${id}"]`).classList.add("near");
+      for (const edge of graph.querySelectorAll(`[data-${here}="${id}"]`)) {
+        edge.classList.add("near");
+        reached.add(edge.dataset[there]);
+      }
+    }
+  }
+}
+
+const graph = document.querySelector("#lemma-graph .scroll svg");
+graph?.addEventListener("pointerover", lightUp);
+graph?.addEventListener("mouseleave", lightUp);
+
 highlight(document);
