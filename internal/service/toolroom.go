@@ -20,18 +20,19 @@ type ToolPolicy struct {
 	Broker       broker.Options
 }
 
-// Toolroom admits tools to a project's gateway. It is safe for concurrent use.
+// Toolroom admits tools to a project's gateway, and has all else that agents' tools keep running between calls. It is safe for concurrent use.
 type Toolroom struct {
 	*gateway.Gateway
 	Desk   *Desk
 	Policy ToolPolicy
+	Lean   *LeanDesk
 
 	registering sync.Mutex
 }
 
 // OpenToolroom starts nothing. The caller closes it.
 func (d *Desk) OpenToolroom(policy ToolPolicy) *Toolroom {
-	return &Toolroom{Desk: d, Policy: policy, Gateway: gateway.Open(gateway.Config{
+	return &Toolroom{Desk: d, Policy: policy, Lean: d.OpenLeanDesk(), Gateway: gateway.Open(gateway.Config{
 		Root: d.Root, Sealed: d.sealed, Broker: policy.Broker,
 		Signed: func(ctx context.Context, id string) (*verdict.Report, error) {
 			run, err := d.Find(ctx, id, nil) // a key that is trusted to show runs may not hand out this user's files
@@ -41,6 +42,12 @@ func (d *Desk) OpenToolroom(policy ToolPolicy) *Toolroom {
 			return run.Report, nil
 		},
 	})}
+}
+
+// Close ends every process that was kept warm.
+func (r *Toolroom) Close() {
+	r.Gateway.Close()
+	r.Lean.Close()
 }
 
 // Invariants are those that every tool's code is held to.

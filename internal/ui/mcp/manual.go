@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"embed"
 	"strings"
 )
@@ -22,15 +23,15 @@ type manual struct {
 	parameters  map[string]string
 }
 
-// readManual takes a parameter's description from under the heading "## NAME", in the tool's file or else the common one.
-func readManual(tool string, local map[string]string) manual {
+// readManual takes a parameter's description from under the heading "## NAME", in the tool's file or else its family's.
+func readManual(tool, family string, local map[string]string) manual {
 	var pairs []string
 	for name, text := range local {
 		pairs = append(pairs, "{{"+name+"}}", text)
 	}
 	filler := strings.NewReplacer(pairs...)
 	m := manual{parameters: map[string]string{}}
-	for _, file := range []string{"common.md", tool + ".md"} {
+	for _, file := range []string{cmp.Or(family, "common") + ".md", tool + ".md"} {
 		sections := strings.Split("\n"+embedded(file), "\n## ")
 		m.description = filler.Replace(strings.TrimSpace(sections[0]))
 		for _, section := range sections[1:] {

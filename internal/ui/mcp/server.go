@@ -23,7 +23,7 @@ type Config struct {
 	Settings project.Settings
 	Version  string
 	Keys     []ledger.PublicKey // trusted besides the user's own
-	// Tools admits and calls the project's own tools. If it is nil, none are offered.
+	// Tools admits and calls the project's own tools, and keeps Lean warm. If it is nil, neither kind is offered.
 	Tools *service.Toolroom
 	// Fill returns a recorded report. If it is nil, orders are filled at the desk.
 	Fill func(context.Context, service.Order, service.Listener) (*verdict.Report, error)
@@ -48,6 +48,7 @@ func newServer(config Config, maxWaiting int) *server {
 	s.addFix()
 	s.addEvidence()
 	if s.Tools != nil {
+		s.addLean()
 		s.addRequestTool()
 		s.addListTools()
 		s.addCallTool()

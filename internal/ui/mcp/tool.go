@@ -22,6 +22,8 @@ type tool struct {
 	usesNetwork bool
 	// adds is for one that may add to more than the ledger. None destroys anything.
 	adds bool
+	// family names the manual that describes the parameters which it shares with its kin.
+	family string
 	// local fills the manual's {{NAME}}s with what is true of this server.
 	local map[string]string
 }
@@ -33,7 +35,7 @@ func (t tool) annotations() *sdk.ToolAnnotations {
 // add does without the SDK's typed tools. They pass numbers through float64, which changes a large seed, and
 // their errors speak of schemas.
 func add[Arguments any](s *server, t tool, run func(context.Context, Arguments, *progress) (any, error)) {
-	text := readManual(t.name, t.local)
+	text := readManual(t.name, t.family, t.local)
 	s.protocol.AddTool(&sdk.Tool{
 		Name: t.name, Title: t.title, Description: text.description,
 		InputSchema: inputSchema(t.parameters, text), OutputSchema: t.output, Annotations: t.annotations(),

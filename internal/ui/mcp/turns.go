@@ -19,12 +19,20 @@ func newTurns(slots, maxWaiting int) *turns {
 	return &turns{running: make(chan struct{}, slots), maxWaiting: maxWaiting}
 }
 
-func (t *turns) take(ctx context.Context, progress *progress, work func() (*verdict.Report, error)) (*verdict.Report, error) {
+func (t *turns) take(ctx context.Context, progress *progress, work func() (*verdict.Report, error)) (report *verdict.Report, err error) {
+	err = t.hold(ctx, progress, func() error {
+		report, err = work()
+		return err
+	})
+	return report, err
+}
+
+func (t *turns) hold(ctx context.Context, progress *progress, work func() error) error {
 	select {
 	case t.running <- struct{}{}:
 	default:
 		if err := t.wait(ctx, progress); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	defer func() { <-t.running }()
