@@ -89,9 +89,9 @@ func (p *prover) edit(file, old, text string) {
 	p.write(file, strings.Replace(string(content), old, text, 1))
 }
 
-func (p *prover) wantOpen(arguments object, want ...string) service.LeanListing {
+func (p *prover) wantOpen(want ...string) service.LeanListing {
 	p.Helper()
-	listing := ask[service.LeanListing](p, "lean_obligations", arguments)
+	listing := ask[service.LeanListing](p, "lean_obligations", nil)
 	var got []string
 	for _, o := range listing.Open {
 		got = append(got, fmt.Sprintf("%s %s %s:%d", o.Status, o.Name, o.File, o.Line))
@@ -108,7 +108,7 @@ func TestAnAgentProvesALeanProject(t *testing.T) {
 	if started := ask[service.LeanStart](p, "lean_start", nil); !slices.Equal(started.Edit, []string{file}) {
 		t.Fatalf("it started %+v", started)
 	}
-	p.wantOpen(nil, "UNRESOLVED total_twice Shop.lean:8")
+	p.wantOpen("UNRESOLVED total_twice Shop.lean:8")
 	state := ask[service.LeanGoals](p, "lean_goal", object{"file": file, "line": 8})
 	if len(state.Holes) != 1 || state.Holes[0].IsTactic || !slices.Equal(state.Goals, []string{"a : List Nat\n⊢ total (a ++ a) = 2 * total a"}) {
 		t.Errorf("the state is %+v", state)
@@ -190,7 +190,7 @@ func TestLeanToolsFollowEdits(t *testing.T) {
 	p.edit("work/Shop/Help.lean", "1 < 2", "2 < 1")
 	p.refuses("lean_try", p.with(attempt), "file: Shop.lean imports a module that does not build")
 	p.refuses("lean_goal", p.with(object{"file": "../task/Shop.lean"}), "file: ")
-	if listing := p.wantOpen(nil, "NOT_RUN total_twice Shop.lean:0"); len(listing.Problems) != 1 || listing.Problems[0].File != "Shop/Help.lean" {
+	if listing := p.wantOpen("NOT_RUN total_twice Shop.lean:0"); len(listing.Problems) != 1 || listing.Problems[0].File != "Shop/Help.lean" {
 		t.Errorf("the problems are %v", listing.Problems)
 	}
 
@@ -200,10 +200,10 @@ func TestLeanToolsFollowEdits(t *testing.T) {
 		t.Error("the edited statement does not close")
 	}
 	p.edit("work/Shop.lean", "sorry", "by rw [total_append]; omega")
-	p.wantOpen(nil, "FAILED total_twice Shop.lean:9")
+	p.wantOpen("FAILED total_twice Shop.lean:9")
 	p.expect("lean_check", p.with(nil), verdict.Failed)
 	p.edit("task/Shop.lean", "2 * total a", "total a * 2")
-	p.wantOpen(nil)
+	p.wantOpen()
 }
 
 func TestACancelledAttemptFreesLean(t *testing.T) {
@@ -230,7 +230,7 @@ func TestAnAgentProvesAVeroProject(t *testing.T) {
 	if started := ask[service.LeanStart](p, "lean_start", nil); !slices.Equal(started.Edit, []string{file}) || started.Format != "vero" {
 		t.Fatalf("it started %+v", started)
 	}
-	if open := p.wantOpen(nil, "UNRESOLVED spec_grows "+file+":13").Open; !slices.Equal(open[0].Theorems, []string{"prove_grows", "disprove_grows"}) {
+	if open := p.wantOpen("UNRESOLVED spec_grows "+file+":13").Open; !slices.Equal(open[0].Theorems, []string{"prove_grows", "disprove_grows"}) {
 		t.Errorf("its theorems are %q", open[0].Theorems)
 	}
 	const script = "exact fun n => Nat.lt_succ_self n"

@@ -37,14 +37,14 @@ func TestEverythingIsDescribed(t *testing.T) {
 	}
 	manual, err := os.ReadFile("../../../docs/mcp.md")
 	c.must(err)
-	for _, name := range strings.Fields("check diff fix evidence request_tool list_tools call_tool lean_start lean_obligations lean_goal lean_try lean_search lean_check") {
+	for name := range strings.FieldsSeq("check diff fix evidence request_tool list_tools call_tool lean_start lean_obligations lean_goal lean_try lean_search lean_check") {
 		tool, adds := c.tools[name], strings.HasSuffix(name, "_tool") || name == "lean_start"
 		if tool == nil || tool.OutputSchema == nil || tool.Annotations == nil || tool.Annotations.ReadOnlyHint == adds {
 			t.Fatalf("%s is %+v, want an output schema, and to be read-only unless it admits or calls a tool, or makes a folder", name, tool)
 		}
 		row := regexp.MustCompile("(?m)^\\| `" + name + "` .*").Find(manual)
 		if strings.HasPrefix(name, "lean_") {
-			row = append(regexp.MustCompile("(?s)## Lean.*?\\|").Find(manual), row...)
+			row = append(regexp.MustCompile(`(?s)## Lean.*?\|`).Find(manual), row...)
 		}
 		for parameter := range tool.InputSchema.(object)["properties"].(object) {
 			if !strings.Contains(string(row), "`"+parameter+"`") {

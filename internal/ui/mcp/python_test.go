@@ -12,10 +12,10 @@ import (
 	"proofmark/internal/testneed"
 )
 
-const pythonTranscript = `2025-11-25 call_tool check diff evidence fix list_tools request_tool
+const pythonTranscript = `2025-11-25 call_tool check diff evidence fix lean_check lean_goal lean_obligations lean_search lean_start lean_try list_tools request_tool
 FAILED step(0)
 True spec: it does not parse
-2026-07-28 call_tool check diff evidence fix list_tools request_tool
+2026-07-28 call_tool check diff evidence fix lean_check lean_goal lean_obligations lean_search lean_start lean_try list_tools request_tool
 FAILED step(0)
 True spec: it does not parse
 PROVEN

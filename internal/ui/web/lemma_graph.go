@@ -179,8 +179,7 @@ func (g *lemmaGraph) leads(from, to *graphNode, seen map[*graphNode]bool) bool {
 
 // dropImplied takes out the indirect edges that say nothing new.
 func (g *lemmaGraph) dropImplied() {
-	for i := len(g.Edges) - 1; i >= 0; i-- {
-		e := g.Edges[i]
+	for i, e := range slices.Backward(slices.Clone(g.Edges)) {
 		isWayRound := func(other graphEdge) bool {
 			return other.From == e.From && other.To != e.To && g.leads(other.To, e.To, map[*graphNode]bool{})
 		}

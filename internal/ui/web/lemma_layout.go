@@ -163,10 +163,10 @@ func (g *lemmaGraph) position(columns [][]*graphNode) {
 
 func pathThrough(stops []*graphNode) string {
 	middle := func(node *graphNode) int { return node.Y + node.Height/2 }
-	path := fmt.Sprintf("M%d %d", stops[0].X+stops[0].Width, middle(stops[0]))
+	path := fmt.Appendf(nil, "M%d %d", stops[0].X+stops[0].Width, middle(stops[0]))
 	for i, stop := range stops[1:] {
 		bend := stop.X - columnGap/2
-		path += fmt.Sprintf("H%dC%d %d %d %d %d %d", stop.X-columnGap, bend, middle(stops[i]), bend, middle(stop), stop.X, middle(stop))
+		path = fmt.Appendf(path, "H%dC%d %d %d %d %d %d", stop.X-columnGap, bend, middle(stops[i]), bend, middle(stop), stop.X, middle(stop))
 	}
-	return path
+	return string(path)
 }
