@@ -230,7 +230,7 @@ func TestAnAgentProvesAVeroProject(t *testing.T) {
 	if started := ask[service.LeanStart](p, "lean_start", nil); !slices.Equal(started.Edit, []string{file}) || started.Format != "vero" {
 		t.Fatalf("it started %+v", started)
 	}
-	if open := p.wantOpen("UNRESOLVED spec_grows "+file+":13").Open; !slices.Equal(open[0].Theorems, []string{"prove_grows", "disprove_grows"}) {
+	if open := p.wantOpen("UNRESOLVED spec_grows " + file + ":13").Open; !slices.Equal(open[0].Theorems, []string{"prove_grows", "disprove_grows"}) {
 		t.Errorf("its theorems are %q", open[0].Theorems)
 	}
 	const script = "exact fun n => Nat.lt_succ_self n"
