@@ -17,9 +17,11 @@ GOLANGCI_DIR     := .tools/golangci-lint-$(GOLANGCI_VERSION)
 GOLANGCI         := $(GOLANGCI_DIR)/bin/golangci-lint
 VENV             := .tools/venv
 WHEELS           := $(VENV)/wheels
-BUILD_FLAGS      := -trimpath -ldflags '-s -w -X proofmark/internal/ui/cli.version=$(VERSION)'
+BUILD_FLAGS      := -ldflags '-s -w -X proofmark/internal/ui/cli.version=$(VERSION)'
 
 export CGO_ENABLED := 0
+# The build, the tests and the linter share compiled packages only if this is the same for all.
+export GOFLAGS := -trimpath $(shell go env GOFLAGS 2>/dev/null)
 
 .PHONY: build demo tools test soak z3 lint dist bench clean need-go need-python
 .DELETE_ON_ERROR:
@@ -31,13 +33,13 @@ demo: build need-python
 	@level=proven; bin/proofmark setup --python "$(PYTHON)" || { level=verified; echo "demo: going on without Z3" >&2; }; \
 		scripts/demo.sh bin/proofmark $$level --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')"
 
-# -trimpath shares what `build` compiled, and `lint` runs vet.
+# `lint` runs vet.
 test: z3 $(VENV)/installed $(WHEELS)/downloaded $(ACTIONLINT)
 	scripts/setup-sandbox-tests.sh
 	scripts/setup-postgres.sh
 	scripts/setup-browser-tests.sh
 	scripts/setup-lean.sh
-	PATH="$$PATH:$(CURDIR)/$(ACTIONLINT_DIR)/bin" PROOFMARK_TEST_VENV="$(CURDIR)/$(VENV)" go test -trimpath -vet=off -timeout 15m ./...
+	PATH="$$PATH:$(CURDIR)/$(ACTIONLINT_DIR)/bin" PROOFMARK_TEST_VENV="$(CURDIR)/$(VENV)" go test -vet=off -timeout 15m ./...
 
 tools: $(VENV)/installed $(ACTIONLINT) $(GOLANGCI)
 

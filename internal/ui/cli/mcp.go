@@ -19,6 +19,9 @@ them changes a file, and every run is recorded in the project's ledger.
 It also offers the project's admitted tools, and request_tool, by which the agent
 asks for another. That one gets only what you --grant; see proofmark tool --help.
 
+The lean_ tools show goals, try tactics, search lemmas and run the gate on a Lean
+repository. Of those, lean_start writes a new folder to work in.
+
 It ends when stdin does, once it has answered the calls that were sent.
 For the same tools over HTTP, use proofmark serve.`
 
