@@ -11,7 +11,6 @@ func (r *run) attack(t *task, e effort) {
 	e.until = r.current.spent + e.total
 	own := r.targets[[2]string{t.Obligation, string(t.Route)}]
 	isBlocked := len(own.sorries) == 0
-	solved, lemmas := len(r.memories[t.File].solved), len(r.pool)
 	for i, sorry := range own.sorries {
 		if t.scripts[i] != "" {
 			continue
@@ -29,7 +28,11 @@ func (r *run) attack(t *task, e effort) {
 		if t.suspect != nil && !t.suspect.IsRough {
 			break
 		}
+		if a.gather(); e.needsNews && len(a.citable)+len(a.Theorems) <= t.known {
+			return
+		}
 		script, left := a.proveHole(e)
+		t.known = len(a.citable) + len(a.Theorems)
 		if t.stuck = shown(left, sorry.Goal); script == "" {
 			break
 		}
@@ -41,8 +44,9 @@ func (r *run) attack(t *task, e effort) {
 		r.say("found a proof of " + t.Obligation)
 		return
 	}
-	r.audit(t, e, isBlocked)
-	t.hasStalled = e.nesting > 0 && solved == len(r.memories[t.File].solved) && lemmas == len(r.pool)
+	if !e.needsNews {
+		r.audit(t, e, isBlocked)
+	}
 }
 
 // audit tries to show that a spec is false of the reference, or of any code.

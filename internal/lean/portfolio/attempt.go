@@ -12,15 +12,19 @@ type effort struct {
 	fuel       int // how deep a search goes
 	nesting    int // how many levels of lemmas may be guessed
 	grindLimit int
-	heartbeats int // for one search
-	total      int // for an obligation, with its lemmas
+	heartbeats int  // for one search
+	total      int  // for an obligation, with its lemmas
+	reward     int  // what each lemma that gets proved adds to the total
+	needsNews  bool // the round is only for obligations that have a new lemma to use
 
 	until int // the bench's count of heartbeats at which total is spent
 }
 
 // forLemma leaves something for the other lemmas, and for the proof that needs them.
 func (e effort) forLemma(spent int) effort {
-	e.nesting, e.fuel, e.until = e.nesting-1, max(e.fuel, inductionFuel), min(e.until, spent+e.total/3)
+	const lemmaLimit = 6000
+	e.nesting, e.fuel, e.until = e.nesting-1, inductionFuel+min(e.nesting, 1), spent+(e.until-spent)*2/3
+	e.heartbeats, e.reward = min(e.heartbeats, lemmaLimit), e.reward/2
 	return e
 }
 
@@ -34,7 +38,9 @@ type attempt struct {
 	hole       *goal
 	grindLimit int
 	citable    []*lemma
-	proving    []string // the conjectures that are under way
+	sealed     []string            // definitions that stay folded
+	instances  map[string][]string // by goal: tactics that state cases of lemmas
+	proving    []string            // the conjectures that are under way
 }
 
 // A survey is what Lean says of a hole.
@@ -53,7 +59,7 @@ type theorem struct {
 }
 
 func (r *run) begin(t *task, hole session.Hole, e effort) *attempt {
-	a := &attempt{run: r, bench: r.current, memory: r.memories[t.File], task: t, hole: &goal{Spot: hole.ID, Text: hole.Goal}, grindLimit: e.grindLimit}
+	a := &attempt{run: r, bench: r.current, memory: r.memories[t.File], task: t, hole: &goal{Spot: hole.ID, Text: hole.Goal}, grindLimit: e.grindLimit, instances: map[string][]string{}}
 	if !a.ask(a.hole, "survey", session.Fields{"Proved": r.proved()}, 10*inspectionLimit, &a.survey) {
 		a.IsBlocked = true
 	}
@@ -107,7 +113,6 @@ func (a *attempt) opening(specs []theorem) tactic {
 // proveHole returns a script, or else the goals that are left.
 func (a *attempt) proveHole(e effort) (string, []stuck) {
 	const mostSpecs = 4
-	a.gather()
 	if e.fuel > 0 {
 		if left, ok := a.step(a.hole, a.opening(nil).String(), nil, stepLimit); ok && len(left) == 1 {
 			a.equateTwins(left[0], e)
@@ -127,7 +132,11 @@ func (a *attempt) proveHole(e effort) (string, []stuck) {
 // proveFrom looks for a short proof from specs that are closed, and keeps those that it needs.
 func (a *attempt) proveFrom(specs []theorem, e effort) string {
 	e.fuel, e.nesting, e.heartbeats = 0, 0, e.heartbeats/3
+	for _, spec := range specs { // what they say is lost in the code
+		a.sealed = append(a.sealed, spec.About...)
+	}
 	script, _ := a.prove(a.hole, a.opening(specs), e)
+	a.sealed = nil
 	rest, isCut := strings.CutPrefix(script, a.opening(specs).String())
 	for i := len(specs) - 1; i >= 0 && isCut; i-- {
 		if fewer := slices.Delete(slices.Clone(specs), i, i+1); a.verify(a.hole, a.opening(fewer).String()+rest) {
@@ -139,19 +148,39 @@ func (a *attempt) proveFrom(specs []theorem, e effort) string {
 
 // prove searches, and as long as the goals left suggest lemmas that it can prove, searches again.
 func (a *attempt) prove(g *goal, opening tactic, e effort) (string, []stuck) {
-	const mostGuessed = 4
-	for {
+	const mostRewards = 4
+	for rewards := 0; ; rewards++ {
 		s := &search{attempt: a, lemmas: slices.Clone(a.citable), until: max(min(e.until, a.spent+e.heartbeats), a.spent+e.heartbeats/4)}
 		if script := s.deepen(g, opening, e.fuel); script != "" || e.nesting <= 0 || a.spent >= e.until {
 			return script, s.stuck
 		}
-		before := slices.DeleteFunc(slices.Clone(s.stuck), func(x stuck) bool { return x.inductions != 0 })
-		after := slices.DeleteFunc(slices.Clone(s.stuck), func(x stuck) bool { return x.inductions != 1 })
-		left := slices.Concat(before[:min(len(before), mostGuessed/2)], after[:min(len(after), mostGuessed/2)])
-		if !slices.ContainsFunc(left, func(x stuck) bool { return a.spent < e.until && (a.guessLaws(x.goal, e) || a.generalise(x.goal, e)) }) {
+		gains := func(guess func(*goal, effort) bool) bool {
+			return slices.ContainsFunc(telling(s.stuck), func(x stuck) bool { return a.spent < e.until && guess(x.goal, e) })
+		}
+		if !gains(a.guessLaws) && !gains(a.generalise) {
 			return "", s.stuck
 		}
+		if rewards < mostRewards {
+			e.until += e.reward
+		}
 	}
+}
+
+// telling picks the stuck goals that say most about what is missing: some from before an induction, and some that one left.
+func telling(all []stuck) (picked []stuck) {
+	const most = 2
+	rank := func(x stuck) int {
+		if x.view.Recurs {
+			return 0
+		}
+		return 1
+	}
+	for _, inductions := range []int{0, 1} {
+		alike := slices.DeleteFunc(slices.Clone(all), func(x stuck) bool { return x.inductions != inductions })
+		slices.SortStableFunc(alike, func(x, y stuck) int { return rank(x) - rank(y) })
+		picked = append(picked, alike[:min(len(alike), most)]...)
+	}
+	return picked
 }
 
 // deepen adds fuel step by step, so that a short proof is found before a long one.

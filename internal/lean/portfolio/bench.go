@@ -53,6 +53,7 @@ type bench struct {
 type goal struct {
 	Spot  int
 	Text  string
+	Key   string   // of its target, whatever the bound variables are called
 	Names []string // that rename_i gave
 	Tidy  string
 
@@ -61,6 +62,7 @@ type goal struct {
 	lemmas        []*lemma
 	index, epoch  int
 	view          *view
+	steps         map[string][]*goal // what the tactics that worked on it left
 }
 
 // A view is what Lean says of a goal's shape. The lists at its end hold tactics.
@@ -68,13 +70,14 @@ type view struct {
 	Definitions  []definition
 	Constants    []string
 	HasVariables bool
+	Recurs       bool // the target calls a recursive function
 
-	Parts, Splits, Cases, Inductions, Guesses []string
+	Quotients, Parts, Splits, Cases, Abstractions, Inductions, Guesses []string
 }
 
 type definition struct {
-	Name, Cite                              string
-	IsDirect, IsRecursive, Loops, WrapsFold bool
+	Name, Cite                                                                 string
+	IsDirect, IsRecursive, Loops, WrapsFold, IsPredicate, IsEarly, IsReducible bool
 }
 
 func (v *view) about() (names []string) {
@@ -121,7 +124,7 @@ func (b *bench) askWithin(g *goal, verb string, fields session.Fields, heartbeat
 	if b.err != nil || !b.revive(g) {
 		return false
 	}
-	all := session.Fields{"Spot": g.Spot, "Project": b.project, "Heartbeats": heartbeats}
+	all := session.Fields{"Spot": g.Spot, "Project": b.project, "Heartbeats": heartbeats, "IsTerse": true}
 	maps.Copy(all, fields)
 	reply, err := b.session.Call(b.ctx, verb, all, limit, result)
 	b.spent, b.err = b.spent+reply.Heartbeats+1, err
@@ -152,7 +155,17 @@ func (b *bench) derive(g *goal, verb, tactics string, lemmas []*lemma, heartbeat
 
 // step runs tactics that may cite some lemmas, and returns the goals that they leave.
 func (b *bench) step(g *goal, tactics string, lemmas []*lemma, heartbeats int) ([]*goal, bool) {
-	return b.derive(g, "step", tactics, lemmas, heartbeats)
+	if left, isKnown := g.steps[tactics]; isKnown {
+		return left, true
+	}
+	left, ok := b.derive(g, "step", tactics, lemmas, heartbeats)
+	if g.steps == nil {
+		g.steps = map[string][]*goal{}
+	}
+	if ok {
+		g.steps[tactics] = left
+	}
+	return left, ok
 }
 
 // state makes a goal of a statement, where a hole is. It is nil if Lean cannot read the statement.

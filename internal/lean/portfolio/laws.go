@@ -1,6 +1,8 @@
 package portfolio
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,14 +13,19 @@ type function struct {
 	Head, Stem, Binders string
 	Parameters, Fixed   []value
 	Result              value
-	Numerals            []int
-	About               []string
+	Numerals            []json.Number
+	About, Uses         []string
+	IsInner             bool // the goal only hands its result to other recursive functions
+
+	observer string // is applied to the result
 }
 
 type value struct {
 	Name, Type, Element string
 	// A measure is a suffix that gives a number, such as .length, and that number's type.
 	Measures, ElementMeasures [][2]string
+
+	argument string // what is passed, if Name only shows it
 }
 
 // A law is a claim that functions of some type often obey. Of a family, only the first that passes the tests is kept.
@@ -28,9 +35,12 @@ type law struct{ family, claim string }
 func (f function) call(i int, argument string) string {
 	words := []string{f.Head}
 	for j, p := range f.Parameters {
-		if words = append(words, p.Name); i == j {
+		if words = append(words, cmp.Or(p.argument, p.Name)); i == j {
 			words[j+1] = argument
 		}
+	}
+	if f.observer != "" {
+		return f.observer + " (" + strings.Join(words, " ") + ")"
 	}
 	return strings.Join(words, " ")
 }
@@ -50,9 +60,79 @@ func operations(v value) [][2]string {
 	return nil
 }
 
-// lawsOf lists claims about a function, the most useful first.
-func lawsOf(f function) []law {
-	return slices.Concat(algebraicLaws(f), contentLaws(f), sizeLaws(f))
+// signs are what a goal shows if a kind of law may help it. The other kinds always may.
+var signs = map[string][]string{
+	"append": {"++"}, "mem": {"∈"}, "perm": {"Perm", "count"}, "nodup": {"Nodup"},
+	"bound": {"≤", "<"}, "choice": {"≤", "<", "∈"}, "le": {"≤", "<"}, "ge": {"≤", "<"},
+}
+
+func (l law) kind() string {
+	kind, _, _ := strings.Cut(l.family, " ")
+	return kind
+}
+
+// lawsOf lists claims about a function that may help a goal, the most useful first.
+func lawsOf(f function, others []function, goal string) []law {
+	laws := slices.Concat(algebraicLaws(f), contentLaws(f), sizeLaws(f.withMeasuresOf(goal)))
+	for _, observer := range others {
+		if len(observer.Parameters) == 1 && observer.Parameters[0].Type == f.Result.Type && observer.Head != f.Head {
+			seen := f.through(observer)
+			for _, l := range slices.Concat(contentLaws(seen), sizeLaws(seen.withMeasuresOf(goal))) {
+				laws = append(laws, law{l.family + " " + observer.Head, l.claim})
+			}
+		}
+	}
+	return slices.DeleteFunc(laws, func(l law) bool {
+		isShown := func(sign string) bool { return strings.Contains(goal, sign) }
+		return signs[l.kind()] != nil && !slices.ContainsFunc(signs[l.kind()], isShown) || f.IsInner && (l.kind() == "le" || l.kind() == "ge")
+	})
+}
+
+// through is a function as another shows it, such as an insertion into a tree by the lists of its keys.
+func (f function) through(observer function) function {
+	f.Parameters = slices.Clone(f.Parameters)
+	for i, p := range f.Parameters {
+		if p.Type == f.Result.Type {
+			f.Parameters[i] = observer.Result
+			f.Parameters[i].Name = "(" + observer.Head + " " + p.Name + ")"
+			f.Parameters[i].argument = p.Name
+		}
+	}
+	f.Result, f.observer = observer.Result, observer.Head
+	return f
+}
+
+// reachedBy lists the definitions that one of a function's laws is about.
+func (f function) reachedBy(l law, others []function) []string {
+	about := slices.Clone(f.About)
+	for _, observer := range others {
+		if strings.HasSuffix(l.family, " "+observer.Head) {
+			about = append(about, observer.About...)
+		}
+	}
+	return about
+}
+
+// withMeasuresOf leaves the result only the measures that a goal speaks of.
+func (f function) withMeasuresOf(goal string) function {
+	isShown := func(sign string) bool { return strings.Contains(goal, sign) }
+	isUnseen := func(m [2]string) bool { return !isShown(m[0]) }
+	f.Result.Measures = slices.DeleteFunc(slices.Clone(f.Result.Measures), isUnseen)
+	f.Result.ElementMeasures = slices.DeleteFunc(slices.Clone(f.Result.ElementMeasures), func(m [2]string) bool { return isUnseen(m) || !isShown("∈") })
+	return f
+}
+
+// libraryViews are the values of a result's type that Lean's own functions make of a list. Much is known about those.
+func libraryViews(list, result value) (terms []string) {
+	for suffix, fits := range map[string]bool{
+		"": list.Type == result.Type, ".reverse": list.Type == result.Type, ".length": result.Type == "Nat",
+		".sum": list.Element == result.Type && result.Element == "", ".flatten": list.Element == result.Type && result.Element != "",
+	} {
+		if fits && list.Element != "" {
+			terms = append(terms, list.Name+suffix)
+		}
+	}
+	return slices.Sorted(slices.Values(terms))
 }
 
 func algebraicLaws(f function) (laws []law) {
@@ -60,6 +140,11 @@ func algebraicLaws(f function) (laws []law) {
 	for i, p := range f.Parameters {
 		for _, op := range operations(f.Result) {
 			if p.Type == f.Result.Type && len(f.Parameters) > 1 {
+				for _, other := range slices.Delete(slices.Clone(f.Parameters), i, i+1) {
+					for _, known := range libraryViews(other, f.Result) {
+						laws = slices.Insert(laws, 0, law{"acc", result + " = " + fmt.Sprintf(op[0], known, p.Name)})
+					}
+				}
 				laws = append(laws, law{"acc", result + " = " + fmt.Sprintf(op[0], f.call(i, op[1]), p.Name)})
 			}
 			if p.Element != "" && !strings.HasPrefix(f.Head, "List.fold") {
@@ -69,10 +154,8 @@ func algebraicLaws(f function) (laws []law) {
 		if p.Element == "" || len(f.Parameters) > 1 {
 			continue
 		}
-		for _, known := range []string{"length", "sum", "reverse", "flatten"} {
-			if (known == "length" || known == "sum") == (f.Result.Element == "") && f.Result.Type != "Bool" {
-				laws = append(laws, law{"eq", result + " = " + p.Name + "." + known})
-			}
+		for _, known := range libraryViews(p, f.Result) {
+			laws = slices.Insert(laws, 0, law{"eq", result + " = " + known})
 		}
 		if f.Result.Type == "Bool" {
 			for _, known := range []string{"Nodup", "Pairwise (· ≤ ·)", "Pairwise (· < ·)"} {
@@ -119,9 +202,9 @@ func contentLaws(f function) (laws []law) {
 	return laws
 }
 
-// sizeLaws compare the numbers in a result with those in the arguments, and with those that the code mentions.
+// sizeLaws compare the numbers in a result with those in the arguments, and with the bounds in the goal.
 func sizeLaws(f function) (laws []law) {
-	const mostNumerals, mostSizes = 4, 6
+	const mostSizes = 6
 	compare := func(prefix, size, kind string) {
 		var given []string
 		for _, p := range slices.Concat(f.Parameters, f.Fixed) {
@@ -137,15 +220,13 @@ func sizeLaws(f function) (laws []law) {
 				laws = append(laws, law{"size " + size, prefix + size + " = " + a + " + " + b})
 			}
 		}
+		for _, n := range f.Numerals {
+			if laws = append(laws, law{"le " + size, prefix + size + " ≤ " + n.String()}); n != "0" || kind == "Int" {
+				laws = append(laws, law{"ge " + size, prefix + n.String() + " ≤ " + size})
+			}
+		}
 		for _, a := range given {
 			laws = append(laws, law{"le " + size + a, prefix + size + " ≤ " + a}, law{"ge " + size + a, prefix + a + " ≤ " + size})
-		}
-		numerals := slices.Sorted(slices.Values(f.Numerals[:min(len(f.Numerals), mostNumerals)]))
-		for i, n := range numerals {
-			laws = append(laws, law{"le " + size, fmt.Sprint(prefix, size, " ≤ ", n)})
-			if least := numerals[len(numerals)-1-i]; least > 0 || kind == "Int" {
-				laws = append(laws, law{"ge " + size, fmt.Sprint(prefix, least, " ≤ ", size)})
-			}
 		}
 	}
 	result := f.call(-1, "")

@@ -15,6 +15,7 @@ type lemma struct {
 	Simp, Grind string   // how to hand it to each; empty if it is of no use to that one
 
 	statement, script string // are empty for the project's
+	key               string // as a goal has
 	replaces          string // the definition that it equates with an earlier one
 	home              *task  // before which it stands
 	inNamespace       bool
@@ -58,31 +59,33 @@ type conjecture struct {
 
 // establish proves a conjecture, or finds it proved, and reports whether the attempt gained a lemma.
 func (a *attempt) establish(c conjecture, e effort) bool {
-	if i := slices.IndexFunc(a.pool, func(l *lemma) bool { return l.statement == c.Statement && a.sees(l) }); i >= 0 {
+	if a.spent >= e.until {
+		return false
+	}
+	g := a.state(a.hole, c.Statement)
+	if g == nil {
+		return false
+	}
+	if i := slices.IndexFunc(a.pool, func(l *lemma) bool { return l.key == g.Key && a.sees(l) }); i >= 0 {
 		before := len(a.citable)
 		a.admit(a.pool[i])
 		return len(a.citable) > before
 	}
 	// A statement is tried again only with more effort, or with more lemmas.
-	key := fmt.Sprint(c.Statement, e.fuel, e.nesting, len(a.relevant(c.About)))
-	if a.examined[key] || slices.Contains(a.proving, c.Statement) || a.spent >= e.until {
+	key := fmt.Sprint(g.Key, e.total, e.nesting > 0, len(a.relevant(c.About)))
+	if a.examined[key] || slices.Contains(a.proving, g.Key) {
 		return false
 	}
-	a.examined[key] = true
-	g := a.state(a.hole, c.Statement)
-	if g == nil {
-		return false
-	}
-	a.proving = append(a.proving, c.Statement)
+	a.examined[key], a.proving = true, append(a.proving, g.Key)
 	script, _ := a.prove(g, skip, e)
 	if a.proving = a.proving[:len(a.proving)-1]; script == "" {
 		return false
 	}
 	name := a.freshName(c.stem)
-	l := &lemma{name: name, cite: name, about: c.About, statement: c.Statement, script: script, replaces: c.replaces, home: a.task, inNamespace: a.InNamespace}
+	l := &lemma{name: name, cite: name, about: c.About, key: g.Key, statement: c.Statement, script: script, replaces: c.replaces, home: a.task, inNamespace: a.InNamespace}
 	a.pool = append(a.pool, l)
 	a.admit(l)
-	return true
+	return slices.Contains(a.citable, l)
 }
 
 func (a *attempt) relevant(about []string) []*lemma {
@@ -132,24 +135,34 @@ func (a *attempt) equateTwins(g *goal, e effort) {
 }
 
 // guessLaws tries the usual laws on the recursive functions of a stuck goal.
-func (a *attempt) guessLaws(g *goal, e effort) (hasGained bool) {
+func (a *attempt) guessLaws(g *goal, e effort) bool {
 	const mostFunctions, mostLaws = 3, 5
 	var functions []function
 	a.ask(g, "functions", nil, inspectionLimit, &functions)
-	for _, f := range slices.Backward(functions[:min(len(functions), mostFunctions)]) {
-		laws := lawsOf(f)
+	for _, f := range functions[:min(len(functions), mostFunctions)] {
+		laws := lawsOf(f, functions, g.Text)
 		var claims []string
 		for _, l := range laws {
 			claims = append(claims, l.claim)
 		}
 		laws = likeliest(laws, a.screen(f.About, f.Binders, claims))
 		for _, l := range laws[:min(len(laws), mostLaws)] {
-			kind, _, _ := strings.Cut(l.family, " ")
-			c := conjecture{Statement: "∀ " + f.Binders + ", " + l.claim, About: f.About, stem: f.Stem + "_" + kind}
-			hasGained = a.establish(c, e.forLemma(a.spent)) || hasGained
+			c := conjecture{Statement: "∀ " + f.Binders + ", " + l.claim, About: f.reachedBy(l, functions), stem: f.Stem + "_" + l.kind()}
+			smaller := e.forLemma(a.spent)
+			if slices.ContainsFunc(g.view.Definitions, func(d definition) bool { return d.Name == f.Head && d.WrapsFold }) {
+				smaller.nesting++ // it only passes the question on to its fold
+			}
+			if !a.establish(c, smaller) {
+				continue
+			}
+			// grind cannot match a fold's step, so it is given the instances.
+			for _, use := range f.Uses {
+				a.instances[g.Text] = append(a.instances[g.Text], "have := @"+a.citable[len(a.citable)-1].name+" "+use)
+			}
+			return true
 		}
 	}
-	return hasGained
+	return false
 }
 
 // generalise tries statements of which a stuck goal is a special case, and which an induction may find easier.

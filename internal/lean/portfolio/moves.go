@@ -47,9 +47,10 @@ type facts struct {
 	simp, grind []string // the lemmas that each can use
 	twins       []string // the lemmas that replace one definition by another
 	plain       []string // the definitions that simp can unfold
-	folds       []string // those that hide a fold
-	loops       []string // those that only grind can
+	hidden      []string // those that are better left folded at first
+	equations   []string // those that grind can unfold
 	applicable  []string
+	isAtStake   bool // simp would unfold what one of the lemmas is about
 }
 
 func (s *search) factsFor(g *goal) (f facts) {
@@ -63,16 +64,21 @@ func (s *search) factsFor(g *goal) (f facts) {
 			}
 		case l.statement == "" && overlap(l.about, about) > 0 || overlap(l.about, about) == len(l.about):
 			f.simp, f.grind, f.applicable = appendGiven(f.simp, l.Simp), appendGiven(f.grind, l.Grind), append(f.applicable, l.cite)
+			f.isAtStake = f.isAtStake || slices.ContainsFunc(v.Definitions, func(d definition) bool {
+				return d.IsDirect && !d.IsRecursive && !d.WrapsFold && !d.IsEarly && slices.Contains(l.about, d.Name)
+			})
 		}
 	}
 	for _, d := range v.Definitions {
-		switch {
-		case slices.Contains(replaced, d.Name):
-		case d.Loops:
-			f.loops = append(f.loops, d.Cite)
-		case d.WrapsFold:
-			f.folds = append(f.folds, d.Cite)
-		default:
+		if slices.Contains(replaced, d.Name) || !d.IsPredicate && slices.Contains(s.sealed, d.Name) {
+			continue
+		}
+		if !d.IsReducible && !d.WrapsFold {
+			f.equations = append(f.equations, d.Cite)
+		}
+		if isHidden := d.WrapsFold || d.IsEarly; isHidden && d.IsDirect {
+			f.hidden = append(f.hidden, d.Cite)
+		} else if !isHidden && !d.Loops {
 			f.plain = append(f.plain, d.Cite)
 		}
 	}
@@ -95,44 +101,36 @@ func overlap(a, b []string) (count int) {
 	return count
 }
 
-// libraryFacts are theorems of Lean's that simp and grind do not use unasked, by a constant that calls for them.
-var libraryFacts = []struct {
-	constant    string
-	simp, grind []string
-}{
-	{"List.Nodup", nil, []string{"List.nodup_append", "List.nodup_range"}},
-	{"List.range", nil, []string{"List.range_succ"}},
-	{"List.flatMap", []string{"List.length_flatMap", "List.map_const'"}, nil},
-}
-
-func (s *search) hints(g *goal) (simp, grind []string) {
-	for _, known := range libraryFacts {
-		if slices.Contains(s.viewOf(g).Constants, known.constant) {
-			simp, grind = append(simp, known.simp...), append(grind, known.grind...)
-		}
-	}
-	return simp, grind
+// cameBy reports whether a tactic on the way to a goal began in one of some ways.
+func (g *goal) cameBy(beginnings ...string) bool {
+	begins := func(beginning string) bool { return strings.HasPrefix(g.tactics, beginning) }
+	return g.verb == "step" && (slices.ContainsFunc(beginnings, begins) || g.parent.cameBy(beginnings...))
 }
 
 func (s *search) simplifications(g *goal, _ place) (moves []move) {
 	v, f := s.viewOf(g), s.factsFor(g)
-	if !strings.HasPrefix(g.tactics, "simp_all") {
+	if !g.cameBy("simp_all") {
 		moves = each([]string{"rfl"}, move{closes: true})
 	}
 	if !v.HasVariables {
 		moves = append(moves, each([]string{"decide", "decide +kernel"}, move{closes: true, heartbeats: stepLimit})...)
 	}
 	// Unfolding would hide what a lemma is about, so the lemmas come first.
-	if len(f.applicable) > 0 && slices.ContainsFunc(v.Definitions, func(d definition) bool { return d.IsDirect && !d.IsRecursive && !d.WrapsFold }) {
+	if f.isAtStake {
 		moves = append(moves, move{tactic: tactic{head: "simp_all", facts: slices.Concat(f.twins, f.simp)}, closes: true, heartbeats: stepLimit},
 			move{tactic: tactic{head: "grind", facts: f.grind}, closes: true, heartbeats: stepLimit})
 	}
-	hints, _ := s.hints(g)
 	unfold := slices.Concat(f.twins, f.plain)
-	return append(moves,
-		move{tactic: tactic{head: "simp_all", facts: slices.Concat(unfold, f.simp, hints)}, isFinal: true, heartbeats: stepLimit},
-		// A hypothesis that simp_all takes as a rule may loop.
-		move{tactic: tactic{"simp only", unfold, " at *"}, isFinal: true, heartbeats: stepLimit})
+	hints := slices.Compact(slices.Concat(s.hinted(g, simpHints)...))
+	simp := tactic{head: "simp_all", facts: slices.Concat(unfold, f.simp, hints)}
+	if given, ok := strings.CutPrefix(g.tactics, "simp_all"); ok && overlap(simp.facts, strings.Split(strings.Trim(given, " []"), ", ")) == len(simp.facts) {
+		return moves
+	}
+	moves = append(moves, move{tactic: simp, isFinal: true, heartbeats: stepLimit})
+	if slices.ContainsFunc(v.Definitions, func(d definition) bool { return d.IsDirect && !d.IsRecursive && slices.Contains(unfold, d.Cite) }) || len(f.twins) > 0 { // a hypothesis that simp_all takes as a rule may loop
+		moves = append(moves, move{tactic: tactic{"simp only", unfold, " at *"}, isFinal: true, heartbeats: stepLimit})
+	}
+	return moves
 }
 
 func (s *search) closers(g *goal, at place) []move {
@@ -140,43 +138,67 @@ func (s *search) closers(g *goal, at place) []move {
 	if len(v.Parts) > 0 && len(v.Inductions) == 0 || len(v.Parts) > 0 && at.inductions > 0 {
 		return each(v.Parts, move{isFinal: true})
 	}
-	_, hints := s.hints(g)
 	moves := each([]string{"omega"}, move{closes: true})
-	moves = append(moves, move{tactic: tactic{head: "grind", facts: slices.Concat(f.plain, f.loops, f.grind, hints)}, closes: true, heartbeats: s.grindLimit})
 	for _, cite := range f.applicable {
-		moves = append(moves, move{tactic: tactic{head: "apply " + cite + " <;> try assumption"}, closes: true, heartbeats: quickLimit})
+		moves = append(moves, each([]string{"with_reducible apply " + cite + " <;> assumption"}, move{closes: true})...)
 	}
+	grind := tactic{head: strings.Join(slices.Concat(s.instances[g.Text], v.Quotients, []string{"grind"}), "\n"), facts: slices.Concat(f.equations, f.grind)}
+	moves = append(moves, move{tactic: grind, closes: true, heartbeats: s.grindLimit})
 	return append(moves, each(v.Parts, move{})...)
 }
 
 func (s *search) branchings(g *goal, at place) (moves []move) {
 	const mostInductions = 2
 	v, f := s.viewOf(g), s.factsFor(g)
-	if len(v.Parts) == 0 && !slices.ContainsFunc(s.stuck, func(other stuck) bool { return other.Text == g.Text }) {
+	if len(v.Parts) == 0 && (len(v.Splits) == 0 || at.fuel == 0 && at.inductions == 0) && !g.cameBy("apply", "with_reducible", "unfold", "left", "right") && !slices.ContainsFunc(s.stuck, func(other stuck) bool { return other.Text == g.Text }) {
 		s.stuck = append(s.stuck, stuck{g, at.inductions})
 	}
 	inductions := each(v.Inductions, move{fuel: inductionFuel, isInduction: true, heartbeats: stepLimit})
-	if at.inductions >= mostInductions {
+	if at.inductions == 0 && at.fuel >= inductionFuel && !strings.HasPrefix(g.tactics, "generalize") {
+		inductions = append(each(v.Abstractions, move{isGuess: true}), inductions...)
+	} else if at.inductions >= mostInductions {
 		inductions = nil
 	}
 	if len(v.Parts) > 0 {
 		return inductions
 	}
-	if slices.ContainsFunc(v.Definitions, func(d definition) bool { return d.IsDirect && d.WrapsFold }) {
-		moves = append(moves, move{tactic: tactic{"simp only", f.folds, " at *"}, heartbeats: stepLimit})
+	var unfold []move
+	if len(f.hidden) > 0 {
+		unfold = []move{{tactic: tactic{"simp only", f.hidden, " at *"}, fuel: guessFuel, heartbeats: stepLimit}}
 	}
 	splits := each(v.Splits, move{isFinal: at.inductions > 0 || len(inductions) == 0, heartbeats: stepLimit})
 	if at.fuel == 0 && at.inductions == 0 {
 		splits = nil
 	}
-	moves = slices.Concat(moves, splits[:min(len(splits), 1)], inductions, each(v.Cases, move{fuel: guessFuel}))
+	if len(s.proving) > 0 && at.inductions == 0 { // a law of a fold is proved of the fold
+		inductions, unfold = unfold, inductions
+	}
+	var hypotheses []move // to use what an induction gave is part of it
+	for _, guess := range v.Guesses {
+		if name, isApply := strings.CutPrefix(guess, "apply "); isApply && strings.Contains(strings.Fields(name)[0], "ih") && !g.cameBy("apply") {
+			hypotheses = append(hypotheses, each([]string{guess}, move{isGuess: true})...)
+		}
+	}
+	cases := slices.DeleteFunc(each(v.Cases, move{fuel: guessFuel}), func(m move) bool {
+		isStronger := func(other string) bool {
+			return strings.HasPrefix(other+" ", "induction"+strings.TrimPrefix(m.head, "cases")+" ")
+		}
+		return at.inductions == 0 && slices.ContainsFunc(v.Inductions, isStronger) && (at.fuel <= inductionFuel || g.cameBy("cases"))
+	})
+	moves = slices.Concat(splits[:min(len(splits), 1)], hypotheses, inductions, unfold, cases)
+	hints := slices.DeleteFunc(slices.Clone(restatements), func(h hint) bool {
+		return h.constant == "List.range" && at.inductions == 0 || h.constant == "HDiv.hDiv" && len(v.Quotients) == 0
+	})
+	for _, theorems := range s.hinted(g, hints) {
+		moves = append(moves, move{tactic: tactic{head: "simp_all", facts: theorems}, fuel: guessFuel, heartbeats: stepLimit})
+	}
 	for _, d := range v.Definitions {
 		if d.IsDirect && d.IsRecursive {
 			moves = append(moves, each([]string{"unfold " + d.Cite}, move{fuel: guessFuel})...)
 		}
 	}
 	for _, cite := range f.applicable {
-		moves = append(moves, each([]string{"apply " + cite + " <;> try assumption"}, move{fuel: guessFuel, isGuess: true})...)
+		moves = append(moves, each([]string{"with_reducible apply " + cite + " <;> try assumption"}, move{fuel: guessFuel, isGuess: true})...)
 	}
 	return append(moves, each(v.Guesses, move{fuel: guessFuel, isGuess: true})...)
 }

@@ -30,9 +30,10 @@ type Summary struct {
 
 // Every obligation gets a round before any gets the next.
 var rounds = []effort{
-	{grindLimit: 1500, heartbeats: 8_000, total: 8_000},
-	{fuel: 2, grindLimit: 1500, heartbeats: 15_000, total: 45_000},
-	{fuel: 3, nesting: 2, grindLimit: 2500, heartbeats: 20_000, total: 120_000},
+	{grindLimit: 1200, heartbeats: 3_000, total: 3_000},
+	{fuel: 2, grindLimit: 1200, heartbeats: 8_000, total: 24_000},
+	{fuel: 3, nesting: 2, grindLimit: 1200, heartbeats: 8_000, total: 28_000, reward: 10_000},
+	{fuel: 2, grindLimit: 1200, heartbeats: 6_000, total: 6_000, needsNews: true},
 }
 
 const briefRounds = 2
@@ -90,7 +91,7 @@ func (r *run) work(ctx context.Context, efforts []effort) error {
 	searching, cancel := r.searching(ctx)
 	defer cancel()
 	for round, e := range efforts {
-		open := slices.DeleteFunc(slices.Clone(r.tasks), func(t *task) bool { return t.isFinished || t.hasStalled })
+		open := slices.DeleteFunc(slices.Clone(r.tasks), func(t *task) bool { return t.isFinished })
 		if len(open) > 0 {
 			r.say(fmt.Sprintf("portfolio round %d of %d: %d to try", round+1, len(efforts), len(open)))
 		}

@@ -69,21 +69,22 @@ func indent(script string, columns int) string {
 func (s *search) shorten(g *goal, p *proof) *proof {
 	const cheap = 600
 	before := s.spent
-	left, ok := s.step(g, p.tactic.String(), s.lemmas, inspectionLimit)
+	left, ok := s.derive(g, "step", p.tactic.String(), s.lemmas, inspectionLimit)
 	cost := s.spent - before
 	if !ok || len(left) != len(p.then) {
 		return p
 	}
 	short := &proof{names: p.names, tactic: p.tactic}
 	adopt := func(t tactic) bool {
-		again, ok := s.step(g, t.String(), s.lemmas, cost*3/2+50)
+		again, ok := s.step(g, t.String(), s.lemmas, max(2*cost, quickLimit))
 		if ok = ok && slices.EqualFunc(left, again, func(a, b *goal) bool { return a.Text == b.Text }); ok {
 			short.tactic = t
 		}
 		return ok
 	}
-	if head, isApply := strings.CutSuffix(p.tactic.head, " <;> try assumption"); isApply {
-		adopt(tactic{head: head})
+	if head := strings.TrimPrefix(p.tactic.head, "with_reducible "); strings.HasPrefix(head, "apply ") {
+		bare, _, _ := strings.Cut(head, " <;>")
+		_ = adopt(tactic{head: bare}) || adopt(tactic{head: head})
 	}
 	var drop func(facts []string)
 	drop = func(facts []string) {
@@ -97,6 +98,28 @@ func (s *search) shorten(g *goal, p *proof) *proof {
 	drop(slices.DeleteFunc(slices.Clone(p.tactic.facts), func(fact string) bool {
 		return cost > cheap && !slices.ContainsFunc(s.lemmas, func(l *lemma) bool { return cites(fact, l.name) })
 	}))
+	// A step is needless if the one after it closes the goal without it.
+	if len(p.then) == 1 && len(p.then[0].then) == 0 && len(p.then[0].names) == 0 && strings.HasPrefix(p.tactic.head, "obtain") {
+		if rest, ok := s.step(g, p.then[0].tactic.String(), s.lemmas, stepLimit); ok && len(rest) == 0 {
+			return s.shorten(g, &proof{names: p.names, tactic: p.then[0].tactic})
+		}
+	}
+	// Definitions are unfolded a layer at a time, and often one call does for all.
+	if len(p.then) == 1 && p.tactic.head == "simp_all" && p.then[0].tactic.head == "simp_all" && len(p.then[0].names) == 0 {
+		next := s.shorten(left[0], p.then[0])
+		both := tactic{head: "simp_all", facts: slices.Clone(short.tactic.facts)}
+		for _, fact := range next.tactic.facts {
+			if !slices.Contains(both.facts, fact) {
+				both.facts = append(both.facts, fact)
+			}
+		}
+		if left, ok = s.step(left[0], next.tactic.String(), s.lemmas, inspectionLimit); ok && adopt(both) {
+			short.then = next.then
+		} else {
+			short.then = []*proof{next}
+		}
+		return short
+	}
 	for i, next := range p.then {
 		short.then = append(short.then, s.shorten(left[i], next))
 	}

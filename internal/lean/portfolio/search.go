@@ -9,6 +9,7 @@ import (
 type memory struct {
 	failed          map[[2]string]int // the most heartbeats with which a tactic failed on a goal
 	solved          map[string]*proof
+	exists          map[string]bool // theorems of the libraries
 	isFalse         map[string]bool
 	library         map[string][]string
 	screened        map[string][]string
@@ -18,7 +19,7 @@ type memory struct {
 
 func newMemory() *memory {
 	return &memory{
-		failed: map[[2]string]int{}, solved: map[string]*proof{}, isFalse: map[string]bool{}, library: map[string][]string{},
+		failed: map[[2]string]int{}, solved: map[string]*proof{}, isFalse: map[string]bool{}, exists: map[string]bool{}, library: map[string][]string{},
 		screened: map[string][]string{}, generalisations: map[string][]conjecture{}, examined: map[string]bool{},
 	}
 }

@@ -17,7 +17,7 @@ type task struct {
 	scripts    map[int]string // of its sorries that are closed, by their number
 	isFinished bool           // a fill was proposed
 	isSettled  bool
-	hasStalled bool
+	known      int // how many lemmas and theorems its last attempt had
 	tested     int // how many of its sorries were evaluated
 	stuck      []string
 	suspect    *refutation

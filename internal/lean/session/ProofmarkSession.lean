@@ -49,7 +49,10 @@ def Request.run (r : Request) (c : ContextInfo) (action : MetaM α) : IO α := d
     maxRecDepth := maxRecDepth.get c.options, maxHeartbeats := limit * 1000, initHeartbeats := ← IO.getNumHeartbeats, cancelTk? := r.cancel }
   match ← ((action.run' {} { mctx := c.mctx }).run' context { env := c.env, ngen := c.ngen }).toBaseIO with
   | .ok result => return result
-  | .error e => throw (.userError (← if e.isInterrupt then pure "it ran out of time" else e.toMessageData.toString))
+  | .error e =>
+    if e.isInterrupt then throw (.userError "it ran out of time")
+    -- To print why `grind` failed can cost more than the attempt.
+    throw (.userError (← if (r.body.getObjVal? "IsTerse").isOk then pure "it failed" else e.toMessageData.toString))
 
 def showGoal (goal : MVarId) : MetaM String := return toString (← ppGoal goal)
 

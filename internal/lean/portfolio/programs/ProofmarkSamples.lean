@@ -74,19 +74,36 @@ structure Translation where
 def untyped := mkConst ``NonScalar
 def coerce (type e : Expr) : MetaM Expr := do mkAppOptM ``unsafeCast #[none, type, e]
 
-/-- A `Bool` for a proposition. `ranges` and `alike` are variables that the caller supplies at run time. -/
-unsafe def translate (notable : Array Nat) (ranges alike : Expr) (isPositive : Bool) (p : Expr) : StateT Translation MetaM Expr := do
+/-- Makes a function recursive, whatever its parameters are. -/
+unsafe def tie (step : NonScalar → NonScalar → NonScalar) : NonScalar → NonScalar := fun a => step (unsafeCast (tie step)) a
+
+structure Scope where
+  notable : Array Nat
+  /-- Variables that stand for `Translation.ranges`, `areAlike` and `tie`, which the project does not have. -/
+  (ranges alike tie : Expr)
+  /-- The recursive predicates that are being translated, with their polarity and the variable for their `Bool` form. -/
+  predicates : List ((Expr × Bool) × Expr) := []
+  quantifiers := 0
+
+/-- A `Bool` for a proposition. -/
+unsafe def translate (scope : Scope) (isPositive : Bool) (p : Expr) : StateT Translation MetaM Expr := do
   let p ← whnfCore p
-  let go := translate notable ranges alike
+  let go := translate scope
   let unknown : StateT Translation MetaM Expr := modifyGet fun s => (toExpr isPositive, { s with isPartial := true })
   let over (isAll : Bool) (type body : Expr) : StateT Translation MetaM Expr := do
-    let some pool ← possibly (poolOf notable type) | unknown
-    let number ← modifyGet fun s => (s.ranges.size, { s with ranges := s.ranges.push pool.values, isRough := s.isRough || isAll != isPositive })
+    let some pool ← possibly (poolOf scope.notable type) | unknown
+    let range := pool.values.take (match scope.quantifiers with | 0 => 24 | 1 => 6 | _ => 3)
+    let number ← modifyGet fun s => (s.ranges.size, { s with ranges := s.ranges.push range, isRough := s.isRough || isAll != isPositive })
     withLocalDeclD `x type fun x => do
-      let values ← coerce (← mkAppM ``List #[type]) (ranges.app (toExpr number))
-      mkAppM (if isAll then ``List.all else ``List.any) #[values, ← mkLambdaFVars #[x] (← go isPositive (body.beta #[x]))]
-  if let .some decidable ← trySynthInstance (mkApp (mkConst ``Decidable) p) then return mkApp2 (mkConst ``Decidable.decide) p decidable
+      let values ← coerce (← mkAppM ``List #[type]) (scope.ranges.app (toExpr number))
+      let test ← translate { scope with quantifiers := scope.quantifiers + 1 } isPositive (body.beta #[x])
+      mkAppM (if isAll then ``List.all else ``List.any) #[values, ← mkLambdaFVars #[x] test]
+  if let some (.some decidable) ← possibly (trySynthInstance (mkApp (mkConst ``Decidable) p)) then return mkApp2 (mkConst ``Decidable.decide) p decidable
   if let .forallE name type body info := p then
+    if let .forallE _ guard rest _ := body then
+      if guard.isAppOfArity ``Membership.mem 5 && guard.appArg! == .bvar 0 && (guard.getArg! 1).isAppOf ``List && !(guard.getArg! 3).hasLooseBVars && !rest.hasLooseBVar 0 then
+        return ← withLocalDeclD name type fun x => do
+          mkAppM ``List.all #[guard.getArg! 3, ← mkLambdaFVars #[x] (← go isPositive (rest.instantiate #[x, x]))]
     unless ← isProp type do return ← over true type (.lam name type body info)
     return mkApp2 (mkConst ``or) (.app (mkConst ``not) (← go (!isPositive) type)) (← go isPositive (body.instantiate1 (.app (mkConst ``lcProof) type)))
   match_expr p with
@@ -95,14 +112,22 @@ unsafe def translate (notable : Array Nat) (ranges alike : Expr) (isPositive : B
   | Iff a b => go isPositive (mkAnd (← mkArrow a b) (← mkArrow b a))
   | Exists type body => over false type body
   | ite _ c _ a b => go isPositive (mkAnd (← mkArrow c a) (← mkArrow (mkNot c) b))
-  | Eq _ a b => if ← isData a then return mkApp2 alike (← coerce untyped a) (← coerce untyped b) else unknown
+  | Eq _ a b => if ← isData a then return mkApp2 scope.alike (← coerce untyped a) (← coerce untyped b) else unknown
   | _ =>
     if let some m ← matchMatcherApp? p then
       let motive ← lambdaTelescope m.motive fun xs _ => mkLambdaFVars xs (mkConst ``Bool)
       let alts ← m.alts.mapM fun alt => lambdaTelescope alt fun xs body => do mkLambdaFVars xs (← go isPositive body)
       return { m with motive, alts }.toExpr
-    if ← p.getAppFn.constName?.elim (pure true) (isRecursiveDefinition ·) then return ← unknown
-    (← unfoldDefinition? p).elim unknown (go isPositive)
+    let head@(.const name levels) := p.getAppFn | unknown
+    unless ← isRecursiveDefinition name do return ← (← unfoldDefinition? p).elim unknown (go isPositive)
+    if let some self := scope.predicates.lookup (head, isPositive) then return mkAppN self p.getAppArgs
+    let some equation ← getUnfoldEqnFor? name | unknown
+    forallTelescope (← inferType (.const equation levels)) fun xs claim => do
+      if xs.size != p.getAppNumArgs then return ← unknown
+      let type ← mkForallFVars xs (mkConst ``Bool)
+      withLocalDeclD `self type fun self => do
+        let body ← translate { scope with predicates := ((head, isPositive), self) :: scope.predicates } isPositive claim.appArg!
+        return mkAppN (← coerce type (scope.tie.app (← coerce untyped (← mkLambdaFVars (#[self] ++ xs) body)))) p.getAppArgs
 
 structure Row where
   values : Array Expr
@@ -129,12 +154,13 @@ unsafe def tabulate (notable : Array Nat) (vars claims : Array Expr) (premises :
   let chosen ← vars.mapM fun x => do poolOf notable (← inferType x)
   withLocalDeclD `ranges (← mkArrow (mkConst ``Nat) untyped) fun ranges => do
   withLocalDeclD `alike (← mkArrowN #[untyped, untyped] (mkConst ``Bool)) fun alike => do
+  withLocalDeclD `tie (← mkArrow untyped untyped) fun tie => do
   let claims := (packed.listLit?.map (·.2)).getD []
-  let (tests, translation) ← (claims.mapIdxM fun i => translate notable ranges alike (i ≥ premises)).run {}
-  let code ← evaluate ((Nat → List NonScalar) → (NonScalar → NonScalar → Bool) → NonScalar)
-    (← mkLambdaFVars (#[ranges, alike] ++ vars) (← mkListLit (mkConst ``Bool) tests))
+  let (tests, translation) ← (claims.mapIdxM fun i => translate { notable, ranges, alike, tie } (i ≥ premises)).run {}
+  let code ← evaluate ((Nat → List NonScalar) → (NonScalar → NonScalar → Bool) → NonScalar → NonScalar)
+    (← mkLambdaFVars (#[ranges, alike, tie] ++ vars) (← mkListLit (mkConst ``Bool) tests))
   let lists := translation.ranges.map (·.toList)
-  let code := code (lists[·]!) areAlike
+  let code := code (lists[·]!) areAlike (unsafeCast Proofmark.tie)
   let stop := (← IO.getNumHeartbeats) + 5000 * most
   let (all, sizes) := (chosen.foldl (· * ·.terms.size) 1, chosen.map (·.terms.size))
   let mut (rows, seed) := (#[], 1)
@@ -143,7 +169,7 @@ unsafe def tabulate (notable : Array Nat) (vars claims : Array Expr) (premises :
     for pool in chosen, size in sizes do
       seed := (seed * 48271) % 2147483647
       -- Early rows draw from the smallest values, so that the first counterexample is a small one.
-      let index := if all ≤ most then rest % size else seed / 7 % min size (2 + i * 2 * size / most)
+      let index := if all ≤ most then rest % size else seed / 7 % min size (2 + i * 4 * size / most)
       (result, values, rest) := ((unsafeCast result : NonScalar → NonScalar) pool.values[index]!, values.push pool.terms[index]!, rest / size)
     rows := rows.push ⟨values, (unsafeCast result : List Bool).toArray⟩
     if (← IO.getNumHeartbeats) > stop then break

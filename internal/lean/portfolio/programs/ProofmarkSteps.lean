@@ -10,6 +10,8 @@ namespace Proofmark
 structure Goal where
   Spot : Nat
   Text : String
+  /-- Is the same for targets that differ only in the names of bound variables. -/
+  Key : String
   /-- The names that `rename_i` has to give, for later tactics to reach every local. -/
   Names : Array Name
   /-- A tactic that only tidies, and loses nothing. -/
@@ -23,6 +25,10 @@ partial def binderNames : Expr → MetaM (Array Name)
   | .mdata _ e => binderNames e
   | e => return if e.isAppOf ``Not then #[`h] else #[]
 
+def conjuncts : Expr → Nat
+  | .app (.app (.const ``And _) _) rest => conjuncts rest + 1
+  | _ => 1
+
 def tidying (goal : MVarId) : MetaM String := do
   let target := (← instantiateMVars (← goal.getType)).cleanupAnnotations
   let wishes ← binderNames target
@@ -33,11 +39,10 @@ def tidying (goal : MVarId) : MetaM String := do
     unless wishes.isEmpty do return s!"funext {spaced (← freshNames wishes)}"
   for h in ← hypotheses do
     let parts ← match_expr (← instantiateMVars h.type) with
-      | And _ _ => pure #[`h, `h]
+      | And _ rest => pure (Array.replicate (conjuncts rest + 1) `h)
       | Exists _ body => pure #[if body.isLambda then body.bindingName! else `x, `h]
       | _ => continue
-    let names ← freshNames parts
-    return s!"obtain ⟨{names[0]!}, {names[1]!}⟩ := {h.userName}"
+    return s!"obtain ⟨{", ".intercalate ((← freshNames parts).toList.map toString)}⟩ := {h.userName}"
   return ""
 
 def Request.keep (r : Request) (c : ContextInfo) (goal : MVarId) : MetaM Goal := do
@@ -53,7 +58,7 @@ def Request.keep (r : Request) (c : ContextInfo) (goal : MVarId) : MetaM Goal :=
     let spot : Spot := ⟨{ c with env := ← getEnv, mctx := ← getMCtx, ngen := (← getNGen).mkChild.1 }, goal⟩
     setNGen (← getNGen).mkChild.2
     let number ← r.session.modifyGet fun s => (s.spots.size, { s with spots := s.spots.push spot })
-    return ⟨number, ← showGoal goal, names, ← tidying goal⟩
+    return ⟨number, ← showGoal goal, toString (hash (← instantiateMVars (← goal.getType))), names, ← tidying goal⟩
 
 /-- Lemmas that were proved since the file was loaded are known by their statements only. -/
 def Request.withLemmas (r : Request) : IO Spot := do
@@ -137,10 +142,12 @@ def survey (r : Request) : IO Json := r.atGoal fun goal => do
   let isOwn ← r.isOwn
   let env ← getEnv
   let target := (← instantiateMVars (← goal.getType)).cleanupAnnotations
+  let proved ← r.get (Array Name) "Proved"
   let imported := (env.header.modules.zip env.header.moduleData).flatMap fun (_, data) =>
     if data.constNames[0]?.any isOwn then data.constNames.filter (!isPrivateName ·) else #[]
   let theorems ← (imported ++ (env.constants.map₂.toArray.map (·.1)).qsort Name.lt).filterMapM fun name => do
     let .thmInfo info ← getConstInfo name | return none
+    if info.value.hasSorry && !proved.contains (privateToUserName name) then return none
     if (← findDeclarationRangesCore? name).isNone || (← r.footing #[.const name []]).contains ``sorryAx then return none
     return some (Theorem.mk (privateToUserName name) (← cite name) (← subjectsOf isOwn info.type) (← (← wrappers isOwn info.type).mapM cite))
   return Json.mkObj [
@@ -164,5 +171,7 @@ def usage (r : Request) : IO Json := do
         withoutModifyingState <| withReducible <| pure (!part.hasLooseBVars && !unknowns.isEmpty) <&&> isDefEq left part
     let forGrind ← ["", "← ", "→ ", "=_ "].findM? fun mark => accepts s!"grind [{mark}{text}]"
     return Json.mkObj [("Simp", toJson (if loops then "" else text)), ("Grind", toJson (forGrind.elim "" (· ++ text)))]
+
+def knows (r : Request) : IO Json := r.atGoal fun _ => do return (← getConstInfo (← r.get Name "Name")).name
 
 end Proofmark

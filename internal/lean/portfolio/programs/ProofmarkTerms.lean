@@ -36,7 +36,7 @@ def isUnfoldable (name : Name) : MetaM Bool := do
   let .defnInfo info ← getConstInfo name | return false
   let env ← getEnv
   if (privateToUserName name).isInternalDetail || env.isProjectionFn name || isAuxRecursor env name || isNoConfusion env name then return false
-  if (← isMatcher name) || (← isInstance name) || (← isInstance name.getPrefix) then return false
+  if name.getString! == "ctorIdx" || isAuxRecursor env name.getPrefix || (← isMatcher name) || (← isInstance name) || (← isInstance name.getPrefix) then return false
   forallTelescopeReducing info.type fun _ result => return result.isProp || !result.isSort && !(← isProp result)
 
 /-- The project's definitions that some terms reach, each after those that it uses. -/
@@ -66,6 +66,10 @@ def isFold (call : Expr) : Bool := call.isAppOfArity ``List.foldl 5 || call.isAp
 def wrapsFold (name : Name) : MetaM Bool := do
   let .defnInfo info ← getConstInfo name | return false
   return info.value.getUsedConstants.any [``List.foldl, ``List.foldr].contains && !(← isRecursiveDefinition name) && !info.type.getForallBody.isProp
+
+def hasCases (name : Name) : MetaM Bool := do
+  let env ← getEnv
+  return (← getConstInfo name).value!.getUsedConstants.any fun used => used == ``ite || used == ``dite || isMatcherCore env used
 
 /-- The folds, and the calls of the project's recursive functions. -/
 def recursiveCalls (isOwn : Name → Bool) (terms : Array Expr) : MetaM (Array Expr) :=
@@ -115,6 +119,10 @@ def spell (e : Expr) (precise := false) : MetaM String := do
     (`pp.funBinderTypes, precise), (`pp.numericTypes, precise), (`pp.coercions.types, precise), (`pp.structureInstanceTypes, precise)]
   let text ← withOptions (settings.foldl (fun options (name, value) => options.set name value)) (ppExpr e)
   return " ".intercalate (((text.pretty 100000).splitOn "\n").map (·.trimAscii.toString))
+
+def argument (e : Expr) : MetaM String := do
+  let text ← spell e
+  return if text.all isIdRest || e.listLit?.isSome then text else s!"({text})"
 
 /-- Like `spell`, but fails unless the text reads back as the term. -/
 def spellExactly (e : Expr) : MetaM String := [false, true].firstM fun precise => withoutModifyingState do
