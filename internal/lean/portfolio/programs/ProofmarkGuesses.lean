@@ -131,6 +131,7 @@ structure Function where
 
 def describeFunction (isOwn : Name → Bool) (head : Expr) : MetaM Function := do
   let fixed ← localsOf #[head]
+  let step ← if head.isConst then pure "" else (s!" ({·})") <$> spellExactly head.appArg!
   let rec opened (type : Expr) (vars : Array Expr) : Nat → MetaM Function
     | 0 => failure
     | fuel + 1 => do
@@ -143,7 +144,7 @@ def describeFunction (isOwn : Name → Bool) (head : Expr) : MetaM Function := d
         let inner := s!"{d.userName} : {← spell d.type}"
         return if d.binderInfo.isInstImplicit then s!"[{inner}]" else if d.binderInfo.isExplicit then s!"({inner})" else "{" ++ inner ++ "}"
       return {
-        Head := ← if head.isConst then pure (toString (privateToUserName head.constName!)) else do return s!"{head.getAppFn.constName!} ({← spellExactly head.appArg!})"
+        Head := toString (privateToUserName head.getAppFn.constName!) ++ step
         Stem := head.getAppFn.constName!.getString!, Binders := " ".intercalate binders.toList
         Parameters := ← (← vars.filterM fun x => return (← x.fvarId!.getBinderInfo).isExplicit).mapM describe
         Fixed := ← (← fixed.filterM isData).mapM describe, Result := ← describeValue "" type
