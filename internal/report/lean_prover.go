@@ -21,13 +21,13 @@ func proverFields(report *verdict.Report) []field {
 	}
 	var suspects []string
 	for _, suspect := range prover.Suspects {
-		suspects = append(suspects, Clip(suspect.Obligation, nameLength)+", at "+Clip(strings.Join(strings.Fields(suspect.Values), " "), valueLength))
+		suspects = append(suspects, Clip(suspect.Obligation, nameLength)+": "+Clip(strings.Join(strings.Fields(suspect.Values), " "), valueLength))
 	}
 	if len(prover.Open) > 0 {
-		next = "run it again with the same --out to go on from " + prover.Out + ", which builds and keeps any lemma or proof that you add"
+		next = "add to " + prover.Out + " by hand if you wish, and run again with the same --out to go on from there"
 	}
 	if len(suspects) > 0 {
-		next = "check the statements that seem false against the code; then " + next
+		next = "compare the statements that seem false with the code\n" + next
 	}
 	return []field{
 		value("resumed", resumed, reasonLength),

@@ -55,17 +55,11 @@ func (r reader) pieceOf(w written, all []written) *piece {
 		return nil
 	}
 	if w.isTheorem() {
-		w.text = w.text[:len(w.text)-len(body)] + withGapsFilled(body)
-		w.text, w.nameEnd, w.keyword = w.text[:w.keywordAt]+"theorem"+w.text[w.keywordAt+len(w.keyword):], w.nameEnd+len("theorem")-len(w.keyword), "theorem"
-		p.hasGaps = lean.HasWord(body, "sorry")
-	}
-	// What the reply declared in a namespace of its own is cited from there without it.
-	isKnown := r.hasNamespace(w.namespace) || slices.ContainsFunc(all, func(other written) bool { return other.namespace == w.namespace && r.holeOf(other) == nil })
-	if hole != nil && isKnown && !isInside(r.namespaceAt(hole.File, hole.Line), w.namespace) {
-		w.opens = append(slices.Clone(w.opens), "open "+w.namespace)
+		w.text, w.keyword, p.hasGaps = strings.TrimSuffix(w.text, body)+withGapsFilled(body), "theorem", lean.HasWord(body, "sorry")
 	}
 	switch {
 	case hole != nil:
+		w.opens = appendNew(slices.Clone(w.opens), r.opensFor(w, *hole, all)...)
 		p.name, p.names, p.hole, p.statement = hole.Name, []string{hole.Name}, hole, w.statement(hole.Name)
 		p.text, p.helpers = fillOf(w, *hole)
 		p.isEcho = bare(p.text) == bare(hole.Text)
@@ -76,6 +70,17 @@ func (r reader) pieceOf(w written, all []written) *piece {
 		return r.lemmaOf(w, p)
 	}
 	return p
+}
+
+// opensFor lets a hole's text cite names as it could where it was written: in the reply's namespace, or the prompt's.
+func (r reader) opensFor(w written, hole draft.Hole, all []written) (opens []string) {
+	for _, namespace := range []string{r.site, w.namespace} {
+		exists := r.hasNamespace(namespace) || slices.ContainsFunc(all, func(other written) bool { return other.namespace == namespace && r.holeOf(other) == nil })
+		if exists && !isInside(r.namespaceAt(hole.File, hole.Line), namespace) {
+			opens = append(opens, "open "+namespace)
+		}
+	}
+	return opens
 }
 
 // holeOf prefers the name in full, then a goal that was asked for. A theorem named after a spec is taken to prove it.

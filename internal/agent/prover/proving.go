@@ -176,19 +176,29 @@ func (p *proving) followUp(ctx context.Context, users []string, outcome draft.Ou
 
 // judgementOf gives a reply that gained something the status of the whole draft.
 func (p *proving) judgementOf(before, after *view, outcome draft.Outcome) loop.Judgement {
-	var settled, parts []string
+	var closed, defective, parts []string
 	for i, g := range after.goals {
-		if g.Done && !before.goals[i].Done && !g.isCode() {
-			settled = append(settled, g.Obligation)
+		switch {
+		case !g.Done || before.goals[i].Done || g.isCode():
+		case lean.HasWord(g.Text, "sorry"): // another route settled it
+			defective = append(defective, g.Obligation)
+		default:
+			closed = append(closed, g.Obligation)
 		}
 	}
-	for i, names := range [][]string{settled, outcome.Filled, outcome.Swapped, outcome.Lemmas} {
+	say := func(verb string, names []string) {
 		if len(names) > 0 {
-			parts = append(parts, []string{"settled ", "filled ", "swapped ", "added "}[i]+listed(names))
+			parts = append(parts, verb+" "+listed(names))
 		}
 	}
+	say("closed", closed)
+	say("showed a defect at", defective)
+	say("filled", outcome.Filled)
+	say("swapped", outcome.Swapped)
+	say("added", outcome.Lemmas)
+	settled := len(closed) + len(defective)
 	judgement := loop.Judgement{Status: verdict.Failed}
-	switch isDone := len(settled)+len(outcome.Filled) > 0; {
+	switch isDone := settled+len(outcome.Filled) > 0; {
 	case isDone:
 		judgement.Status, judgement.Ends, p.lemmaGains = p.draft.Report().Status, verdict.StopAccepted, 0
 	case len(parts) > 0:
@@ -196,7 +206,7 @@ func (p *proving) judgementOf(before, after *view, outcome draft.Outcome) loop.J
 			judgement.Ends = verdict.StopAccepted
 		}
 	}
-	p.isStalled = p.isStalled || len(settled) == 0
+	p.isStalled = p.isStalled || settled == 0
 	for _, refusal := range outcome.Refusals {
 		judgement.Objections = append(judgement.Objections, verdict.Objection{Problem: clipped(refusal.Reasons[0], reasonRoom), Where: refusal.Name})
 	}

@@ -190,6 +190,13 @@ func TestRepliesForAVeroProject(t *testing.T) {
 	}
 }
 
+func TestAGoalOutsideThePromptsNamespaceOpensIt(t *testing.T) {
+	got := summaryOf(readerOf(lakeView(lakeSource+"theorem far : Bag.total [] = 0 := sorry\n"), "Bag").read("theorem far : Bag.total [] = 0 := total_nil"))
+	if got != "far <- theorem far : Bag.total [] = 0 := by\n  open Bag in\n  exact\n    total_nil" {
+		t.Errorf("it is read as\n%s", got)
+	}
+}
+
 func TestABareBlockAnswersALoneGoal(t *testing.T) {
 	r := readerOf(veroView(), "")
 	r.asked = r.asked[:1]
