@@ -15,7 +15,7 @@ func (r *run) attack(t *task, e effort) {
 		if t.scripts[i] != "" {
 			continue
 		}
-		a := r.begin(t, sorry, e)
+		a := r.begin(t, own, i, e)
 		if isBlocked = a.IsBlocked; isBlocked {
 			break
 		}
@@ -60,7 +60,7 @@ func (r *run) audit(t *task, e effort, isBlocked bool) {
 	if !exists || !isIndicated || len(own.sorries) != 1 {
 		return
 	}
-	a := r.begin(t, own.sorries[0], e)
+	a := r.begin(t, own, 0, e)
 	if a.IsBlocked {
 		return
 	}

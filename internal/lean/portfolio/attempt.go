@@ -1,6 +1,7 @@
 package portfolio
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -58,8 +59,14 @@ type theorem struct {
 	About, Wrappers []string
 }
 
-func (r *run) begin(t *task, hole session.Hole, e effort) *attempt {
-	a := &attempt{run: r, bench: r.current, memory: r.memories[t.File], task: t, hole: &goal{Spot: hole.ID, Text: hole.Goal}, grindLimit: e.grindLimit, instances: map[string][]string{}}
+func (r *run) begin(t *task, of target, sorry int, e effort) *attempt {
+	// The goals of earlier rounds are kept, so that a search goes on where the last one stopped.
+	key := fmt.Sprint(of.Name, " ", sorry)
+	if t.roots[key] == nil {
+		t.roots[key] = &goal{Text: of.sorries[sorry].Goal}
+	}
+	t.roots[key].Spot = of.sorries[sorry].ID
+	a := &attempt{run: r, bench: r.current, memory: r.memories[t.File], task: t, hole: t.roots[key], grindLimit: e.grindLimit, instances: map[string][]string{}}
 	if !a.ask(a.hole, "survey", session.Fields{"Proved": r.proved()}, 10*inspectionLimit, &a.survey) {
 		a.IsBlocked = true
 	}

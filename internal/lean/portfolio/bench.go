@@ -4,7 +4,6 @@ import (
 	"context"
 	"embed"
 	"maps"
-	"slices"
 	"time"
 
 	"proofmark/internal/lean"
@@ -61,6 +60,7 @@ type goal struct {
 	verb, tactics string
 	lemmas        []*lemma
 	index, epoch  int
+	bench         *bench // that made it
 	view          *view
 	steps         map[string][]*goal // what the tactics that worked on it left
 }
@@ -135,12 +135,12 @@ func (b *bench) askWithin(g *goal, verb string, fields session.Fields, heartbeat
 }
 
 func (b *bench) revive(g *goal) bool {
-	if g.parent == nil || g.epoch == b.epoch {
+	if g.parent == nil || g.bench == b && g.epoch == b.epoch {
 		return true
 	}
 	again, ok := b.derive(g.parent, g.verb, g.tactics, g.lemmas, inspectionLimit)
 	if ok = ok && g.index < len(again); ok {
-		g.Spot, g.epoch = again[g.index].Spot, b.epoch
+		g.Spot, g.bench, g.epoch = again[g.index].Spot, b, b.epoch
 	}
 	return ok
 }
@@ -148,17 +148,22 @@ func (b *bench) revive(g *goal) bool {
 func (b *bench) derive(g *goal, verb, tactics string, lemmas []*lemma, heartbeats int) (left []*goal, ok bool) {
 	ok = b.ask(g, verb, session.Fields{"Tactics": tactics, "Lemmas": statementsOf(lemmas)}, heartbeats, &left)
 	for i, child := range left {
-		child.parent, child.verb, child.tactics, child.lemmas, child.index, child.epoch = g, verb, tactics, slices.Clone(lemmas), i, b.epoch
+		child.parent, child.verb, child.tactics, child.lemmas, child.index = g, verb, tactics, lemmas, i
+		child.bench, child.epoch = b, b.epoch
 	}
 	return left, ok
 }
 
 // step runs tactics that may cite some lemmas, and returns the goals that they leave.
 func (b *bench) step(g *goal, tactics string, lemmas []*lemma, heartbeats int) ([]*goal, bool) {
+	return b.deriveOnce(g, "step", tactics, lemmas, heartbeats)
+}
+
+func (b *bench) deriveOnce(g *goal, verb, tactics string, lemmas []*lemma, heartbeats int) ([]*goal, bool) {
 	if left, isKnown := g.steps[tactics]; isKnown {
 		return left, true
 	}
-	left, ok := b.derive(g, "step", tactics, lemmas, heartbeats)
+	left, ok := b.derive(g, verb, tactics, lemmas, heartbeats)
 	if g.steps == nil {
 		g.steps = map[string][]*goal{}
 	}
@@ -170,7 +175,7 @@ func (b *bench) step(g *goal, tactics string, lemmas []*lemma, heartbeats int) (
 
 // state makes a goal of a statement, where a hole is. It is nil if Lean cannot read the statement.
 func (b *bench) state(hole *goal, statement string) *goal {
-	if made, ok := b.derive(hole, "state", statement, nil, inspectionLimit); ok {
+	if made, ok := b.deriveOnce(hole, "state", statement, nil, inspectionLimit); ok {
 		return made[0]
 	}
 	return nil

@@ -54,12 +54,16 @@ func (a *attempt) seemsFalse(g *goal) bool {
 	return a.isFalse[g.Text]
 }
 
-// screen returns the claims that hold for all the small values tried.
-func (a *attempt) screen(about []string, binders string, claims []string) []string {
-	key := binders + strings.Join(claims, "\n")
+// screen returns the claims about a function that hold for all the small values tried.
+func (a *attempt) screen(f function, about, claims []string) []string {
+	key := f.Binders + strings.Join(claims, "\n")
 	passed, isKnown := a.screened[key]
 	if !isKnown && len(claims) > 0 {
-		a.evaluate(a.hole, about, "screen", session.Fields{"Binders": binders, "Claims": claims}, &passed)
+		fields := session.Fields{"Binders": f.Binders, "Claims": claims, "Shared": ""}
+		if f.isFold() {
+			fields["Shared"] = f.Head
+		}
+		a.evaluate(a.hole, about, "screen", fields, &passed)
 		a.screened[key] = passed
 	}
 	return passed

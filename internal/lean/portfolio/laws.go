@@ -31,6 +31,8 @@ type value struct {
 // A law is a claim that functions of some type often obey. Of a family, only the first that passes the tests is kept.
 type law struct{ family, claim string }
 
+func (f function) isFold() bool { return strings.HasSuffix(f.Head, ")") }
+
 // call applies the function to its parameters, with one of them replaced unless i is negative.
 func (f function) call(i int, argument string) string {
 	words := []string{f.Head}
@@ -147,7 +149,7 @@ func algebraicLaws(f function) (laws []law) {
 				}
 				laws = append(laws, law{"acc", result + " = " + fmt.Sprintf(op[0], f.call(i, op[1]), p.Name)})
 			}
-			if p.Element != "" && !strings.HasPrefix(f.Head, "List.fold") {
+			if p.Element != "" && !f.isFold() {
 				laws = append(laws, law{"append", fmt.Sprintf("∀ more : %s, %s = ", p.Type, f.call(i, "("+p.Name+" ++ more)")) + fmt.Sprintf(op[0], result, f.call(i, "more"))})
 			}
 		}

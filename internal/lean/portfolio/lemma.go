@@ -123,7 +123,7 @@ func (a *attempt) equateTwins(g *goal, e effort) {
 		for _, other := range pair.Others {
 			claims = append(claims, f.call(-1, "")+" = "+function{Head: other, Parameters: f.Parameters}.call(-1, ""))
 		}
-		if passed := a.screen(a.About, f.Binders, claims); len(passed) > 0 {
+		if passed := a.screen(f, a.About, claims); len(passed) > 0 {
 			other := pair.Others[slices.Index(claims, passed[0])]
 			statement := fmt.Sprintf("%s = %s", f.Head, other)
 			if strings.ContainsAny(f.Binders, "{[") {
@@ -145,7 +145,7 @@ func (a *attempt) guessLaws(g *goal, e effort) bool {
 		for _, l := range laws {
 			claims = append(claims, l.claim)
 		}
-		laws = likeliest(laws, a.screen(f.About, f.Binders, claims))
+		laws = likeliest(laws, a.screen(f, f.About, claims))
 		for _, l := range laws[:min(len(laws), mostLaws)] {
 			c := conjecture{Statement: "∀ " + f.Binders + ", " + l.claim, About: f.reachedBy(l, functions), stem: f.Stem + "_" + l.kind()}
 			smaller := e.forLemma(a.spent)

@@ -64,6 +64,7 @@ func (s *search) solve(g *goal, at place) *proof {
 	if s.isOver() || at.depth > deepest {
 		return nil
 	}
+	s.spent++ // even a way through known goals must end
 	for m := range s.moves(g, at) {
 		if s.isOver() {
 			break

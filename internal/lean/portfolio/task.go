@@ -15,7 +15,8 @@ type task struct {
 	order int
 
 	scripts    map[int]string // of its sorries that are closed, by their number
-	isFinished bool           // a fill was proposed
+	roots      map[string]*goal
+	isFinished bool // a fill was proposed
 	isSettled  bool
 	known      int // how many lemmas and theorems its last attempt had
 	tested     int // how many of its sorries were evaluated
@@ -27,7 +28,7 @@ func tasksOf(d *draft.Draft, only []string) (tasks []*task) {
 	for _, hole := range d.Holes() {
 		isCode := hole.Kind == lean.Definition && d.Base().IsVero()
 		if !hole.Done && !isCode && (hole.Route == "" || hole.Route == lean.Prove) && (only == nil || slices.Contains(only, hole.Obligation)) {
-			tasks = append(tasks, &task{Hole: hole, order: len(tasks), scripts: map[int]string{}})
+			tasks = append(tasks, &task{Hole: hole, order: len(tasks), scripts: map[int]string{}, roots: map[string]*goal{}})
 		}
 	}
 	return tasks

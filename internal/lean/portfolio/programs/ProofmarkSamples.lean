@@ -216,7 +216,12 @@ unsafe def refute (r : Request) : IO Json := r.atGoal fun goal => do
 unsafe def screen (r : Request) : IO Json := r.atGoal fun _ => withLCtx {} #[] do
   let texts ← r.get (Array String) "Claims"
   forallTelescope (← readStatement s!"∀ {← r.get String "Binders"}, True") fun vars _ => do
-    let claims ← texts.filterMapM fun text => possibly do return (text, ← elaborating (readTerm text (some (.sort .zero))))
+    -- A fold's step is slow to elaborate, so the claims share it.
+    let shared ← r.get String "Shared"
+    let term ← elaborating (readTerm (if shared.isEmpty then "()" else shared) none)
+    let claims ← withLocalDeclD `shared (← inferType term) fun x => texts.filterMapM fun text => possibly do
+      let claim ← elaborating (readTerm (if shared.isEmpty then text else text.replace shared "shared") (some (.sort .zero)))
+      return (text, claim.replaceFVar x term)
     let table ← tabulate (← notableIn (← r.isOwn) (claims.map (·.2))) vars (claims.map (·.2))
     return claims.zipIdx.filterMap fun ((text, _), i) => if !table.isPartial && table.rows.all (·.truths[i]!) then some text else none
 
