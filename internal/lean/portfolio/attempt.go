@@ -23,9 +23,8 @@ type effort struct {
 
 // forLemma leaves something for the other lemmas, and for the proof that needs them.
 func (e effort) forLemma(spent int) effort {
-	const lemmaLimit = 6000
 	e.nesting, e.fuel, e.until = e.nesting-1, inductionFuel+min(e.nesting, 1), spent+(e.until-spent)*2/3
-	e.heartbeats, e.reward = min(e.heartbeats, lemmaLimit), e.reward/2
+	e.reward /= 2
 	return e
 }
 

@@ -62,6 +62,7 @@ type goal struct {
 	index, epoch  int
 	bench         *bench // that made it
 	view          *view
+	isUnwieldy    bool               // even to unfold it takes too long
 	steps         map[string][]*goal // what the tactics that worked on it left
 }
 

@@ -10,9 +10,9 @@ import (
 
 // A lemma is a theorem that proofs may cite: the project's, or one that was guessed and proved here.
 type lemma struct {
-	name, cite  string
-	about       []string // the definitions that it reaches
-	Simp, Grind string   // how to hand it to each; empty if it is of no use to that one
+	name, cite string
+	about      []string // the definitions that it reaches
+	usage
 
 	statement, script string // are empty for the project's
 	key               string // as a goal has
@@ -21,6 +21,9 @@ type lemma struct {
 	inNamespace       bool
 	isWritten         bool // to the draft, or to the edit that waits for it
 }
+
+// A usage says how to hand a lemma to each tactic. It is empty for one that cannot use it.
+type usage struct{ Simp, Grind string }
 
 // statementsOf lists the lemmas that the loaded file may not have.
 func statementsOf(lemmas []*lemma) [][2]string {
@@ -44,8 +47,13 @@ func (l *lemma) text() string {
 // admit lets this attempt cite a lemma, if Lean can read it at the hole.
 func (a *attempt) admit(l *lemma) {
 	fields := session.Fields{"Cite": l.cite, "Lemmas": statementsOf([]*lemma{l})}
-	if !slices.Contains(a.citable, l) && a.ask(a.hole, "usage", fields, inspectionLimit, l) {
-		a.citable = append(a.citable, l)
+	if _, isKnown := a.usages[l.cite]; !isKnown {
+		var found *usage
+		a.ask(a.hole, "usage", fields, inspectionLimit, &found)
+		a.usages[l.cite] = found
+	}
+	if found := a.usages[l.cite]; found != nil && !slices.Contains(a.citable, l) {
+		l.usage, a.citable = *found, append(a.citable, l)
 	}
 }
 

@@ -8,8 +8,9 @@ import (
 
 // What one tactic may spend, in heartbeats.
 const (
-	quickLimit = 400
-	stepLimit  = 2500
+	quickLimit  = 400
+	stepLimit   = 2500
+	kernelLimit = 15_000
 )
 
 // What a move takes from the fuel.
@@ -26,7 +27,7 @@ func (s *search) moves(g *goal, at place) iter.Seq[move] {
 		}
 		for _, kind := range []func(*goal, place) []move{s.simplifications, s.closers, s.branchings, s.libraryMoves} {
 			for _, m := range kind(g, at) {
-				if m.fuel <= at.fuel && !yield(m) {
+				if g.isUnwieldy || m.fuel <= at.fuel && !yield(m) {
 					return
 				}
 			}
@@ -109,11 +110,10 @@ func (g *goal) cameBy(beginnings ...string) bool {
 
 func (s *search) simplifications(g *goal, _ place) (moves []move) {
 	v, f := s.viewOf(g), s.factsFor(g)
-	if !g.cameBy("simp_all") {
-		moves = each([]string{"rfl"}, move{closes: true})
-	}
 	if !v.HasVariables {
-		moves = append(moves, each([]string{"decide", "decide +kernel"}, move{closes: true, heartbeats: stepLimit})...)
+		moves = append(each([]string{"decide", "rfl"}, move{closes: true, heartbeats: stepLimit}), each([]string{"decide +kernel"}, move{closes: true, heartbeats: kernelLimit})...)
+	} else if !g.cameBy("simp_all") {
+		moves = each([]string{"rfl"}, move{closes: true})
 	}
 	// Unfolding would hide what a lemma is about, so the lemmas come first.
 	if f.isAtStake {

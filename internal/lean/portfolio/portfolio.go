@@ -32,7 +32,7 @@ type Summary struct {
 var rounds = []effort{
 	{grindLimit: 1200, heartbeats: 3_000, total: 3_000},
 	{fuel: 2, grindLimit: 1200, heartbeats: 8_000, total: 24_000},
-	{fuel: 3, nesting: 2, grindLimit: 1200, heartbeats: 8_000, total: 28_000, reward: 10_000},
+	{fuel: 3, nesting: 2, grindLimit: 1200, heartbeats: 10_000, total: 30_000, reward: 10_000},
 	{fuel: 2, grindLimit: 1200, heartbeats: 6_000, total: 6_000, needsNews: true},
 }
 
@@ -78,17 +78,17 @@ func Run(ctx context.Context, d *draft.Draft, options Options) (Summary, error) 
 	return r.summary(), err
 }
 
-// searching ends early enough for the last batch to be applied.
-func (r *run) searching(ctx context.Context) (context.Context, context.CancelFunc) {
+// searchContext ends early enough for the last batch to be applied.
+func searchContext(ctx context.Context) (context.Context, context.CancelFunc) {
 	deadline, ok := ctx.Deadline()
 	if !ok {
 		return context.WithCancel(ctx)
 	}
-	return context.WithDeadline(ctx, deadline.Add(-min(max(45*time.Second, 3*r.took), time.Until(deadline)/2)))
+	return context.WithDeadline(ctx, deadline.Add(-min(time.Minute, time.Until(deadline)/2)))
 }
 
 func (r *run) work(ctx context.Context, efforts []effort) error {
-	searching, cancel := r.searching(ctx)
+	searching, cancel := searchContext(ctx)
 	defer cancel()
 	for round, e := range efforts {
 		open := slices.DeleteFunc(slices.Clone(r.tasks), func(t *task) bool { return t.isFinished })
@@ -96,6 +96,9 @@ func (r *run) work(ctx context.Context, efforts []effort) error {
 			r.say(fmt.Sprintf("portfolio round %d of %d: %d to try", round+1, len(efforts), len(open)))
 		}
 		for _, t := range open {
+			if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < 2*r.took {
+				return nil
+			}
 			isElsewhere := r.current == nil || r.current.module.File != t.File
 			if isElsewhere || r.isDue() {
 				if err := r.apply(ctx); err != nil {

@@ -9,7 +9,8 @@ import (
 type memory struct {
 	failed          map[[2]string]int // the most heartbeats with which a tactic failed on a goal
 	solved          map[string]*proof
-	exists          map[string]bool // theorems of the libraries
+	exists          map[string]bool   // theorems of the libraries
+	usages          map[string]*usage // by how a lemma is cited; nil if the file cannot read it
 	isFalse         map[string]bool
 	library         map[string][]string
 	screened        map[string][]string
@@ -19,7 +20,8 @@ type memory struct {
 
 func newMemory() *memory {
 	return &memory{
-		failed: map[[2]string]int{}, solved: map[string]*proof{}, isFalse: map[string]bool{}, exists: map[string]bool{}, library: map[string][]string{},
+		failed: map[[2]string]int{}, solved: map[string]*proof{}, isFalse: map[string]bool{}, exists: map[string]bool{},
+		usages: map[string]*usage{}, library: map[string][]string{},
 		screened: map[string][]string{}, generalisations: map[string][]conjecture{}, examined: map[string]bool{},
 	}
 }
@@ -114,6 +116,8 @@ func (s *search) try(g *goal, m move) ([]*goal, bool) {
 	}
 	if s.failed[key] = m.heartbeats; ok || s.spent-before < m.heartbeats || s.epoch != epoch {
 		s.failed[key] = inspectionLimit // more time would not help
+	} else if m.isFinal && m.head == "simp only" {
+		g.isUnwieldy = true
 	}
 	return nil, false
 }

@@ -208,7 +208,8 @@ unsafe def refuteClaim (notable : Array Nat) (most : Nat) (claim : Expr) (binder
   return some ⟨", ".intercalate (named.toList.map fun (_, name, value) => s!"{name} = {value}"), use text, table.isRough⟩
 
 unsafe def refute (r : Request) : IO Json := r.atGoal fun goal => do
-  let claim ← instantiateMVars (← mkForallFVars ((← locals).map (·.toExpr)) (← goal.getType) (usedOnly := false))
+  let target ← unwrapped (← r.isOwn) (← statements goal)[0]!
+  let claim ← instantiateMVars (← mkForallFVars ((← locals).map (·.toExpr)) target)
   let notable ← if ← r.get Bool "Thorough" then notableIn (← r.isOwn) #[claim] else pure #[]
   withLCtx {} #[] <| refuteClaim notable (if ← r.get Bool "Thorough" then 1500 else 300) claim #[] fun _ => "@holds"
 

@@ -126,16 +126,17 @@ structure Theorem where
   Wrappers : Array String
   deriving ToJson
 
-/-- A claim such as `spec implementation` says nothing until both are unfolded. -/
-def wrappers (isOwn : Name → Bool) (claim : Expr) : MetaM (Array Name) := do
-  let parts := #[claim.getAppFn] ++ claim.getAppArgs
-  if parts.size == 2 && parts.all (·.constName?.any isOwn) then (parts.map (·.constName!)).filterM isUnfoldable else return #[]
+/-- The theorems that are known to rest on no sorry, with the definitions that each reaches. -/
+initialize soundTheorems : IO.Ref (NameMap (Array Name)) ← IO.mkRef {}
 
-/-- The definitions that a claim is about. Of a record of functions, only the fields that it uses count. -/
-def subjectsOf (isOwn : Name → Bool) (claim : Expr) : MetaM (Array Name) := do
-  let names ← wrappers isOwn claim
-  let context ← Simp.mkContext (simpTheorems := #[← names.foldlM (·.addDeclToUnfold ·) {}])
-  reached isOwn #[← if names.isEmpty then pure claim else (·.1) <$> dsimp claim context]
+def Request.describeTheorem (r : Request) (isOwn : Name → Bool) (proved : Array Name) (name : Name) : MetaM (Option Theorem) := do
+  let .thmInfo info ← getConstInfo name | return none
+  unless (← soundTheorems.get).contains name do
+    if info.value.hasSorry && !proved.contains (privateToUserName name) then return none
+    if (← findDeclarationRangesCore? name).isNone || (← r.footing #[.const name []]).contains ``sorryAx then return none
+    let about ← reached isOwn #[← unwrapped isOwn info.type]
+    soundTheorems.modify (·.insert name about)
+  return some ⟨privateToUserName name, ← cite name, (← soundTheorems.get).getD name #[], ← (← wrappers isOwn info.type).mapM cite⟩
 
 /-- Says whether a hole can close at all, and which of the project's theorems it can cite. -/
 def survey (r : Request) : IO Json := r.atGoal fun goal => do
@@ -145,15 +146,11 @@ def survey (r : Request) : IO Json := r.atGoal fun goal => do
   let proved ← r.get (Array Name) "Proved"
   let imported := (env.header.modules.zip env.header.moduleData).flatMap fun (_, data) =>
     if data.constNames[0]?.any isOwn then data.constNames.filter (!isPrivateName ·) else #[]
-  let theorems ← (imported ++ (env.constants.map₂.toArray.map (·.1)).qsort Name.lt).filterMapM fun name => do
-    let .thmInfo info ← getConstInfo name | return none
-    if info.value.hasSorry && !proved.contains (privateToUserName name) then return none
-    if (← findDeclarationRangesCore? name).isNone || (← r.footing #[.const name []]).contains ``sorryAx then return none
-    return some (Theorem.mk (privateToUserName name) (← cite name) (← subjectsOf isOwn info.type) (← (← wrappers isOwn info.type).mapM cite))
+  let theorems ← (imported ++ (env.constants.map₂.toArray.map (·.1)).qsort Name.lt).filterMapM (r.describeTheorem isOwn proved)
   return Json.mkObj [
     ("IsBlocked", toJson (!(← isProp target) || (← r.footing (← statements goal)).contains ``sorryAx)),
     ("InNamespace", toJson !(← getCurrNamespace).isAnonymous), ("Theorems", toJson theorems),
-    ("About", toJson (← if (← hypotheses).isEmpty then subjectsOf isOwn target else reached isOwn (← statements goal))),
+    ("About", toJson (← reached isOwn (← (← statements goal).mapM (unwrapped isOwn)))),
     ("Wrappers", toJson (← (← wrappers isOwn target).mapM cite))]
 
 /-- Says how a lemma may be handed to `simp` and `grind`. It fails if the lemma means nothing here. -/

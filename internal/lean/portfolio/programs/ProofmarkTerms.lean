@@ -49,6 +49,18 @@ partial def reached (isOwn : Name → Bool) (terms : Array Expr) : MetaM (Array 
     if ← isUnfoldable name then modify fun (seen, order) => (seen, order.push name)
   return (← ((terms.flatMap (·.getUsedConstants)).forM visit).run ({}, #[])).2.2
 
+/-- A claim such as `spec implementation` says nothing until both are unfolded. -/
+def wrappers (isOwn : Name → Bool) (claim : Expr) : MetaM (Array Name) := do
+  let parts := #[claim.getAppFn] ++ claim.getAppArgs
+  if parts.size == 2 && parts.all (·.constName?.any isOwn) then (parts.map (·.constName!)).filterM isUnfoldable else return #[]
+
+/-- Of a record of functions, this keeps only the fields that the claim uses. -/
+def unwrapped (isOwn : Name → Bool) (claim : Expr) : MetaM Expr := do
+  let names ← wrappers isOwn claim
+  if names.isEmpty then return claim
+  let context ← Simp.mkContext { instances := true } (simpTheorems := #[← names.foldlM (·.addDeclToUnfold ·) {}])
+  return (← dsimp claim context).1
+
 /-- The applications in some terms, with repeats, outermost first. Those of bound variables are included. -/
 partial def applications (terms : Array Expr) : Array Expr := terms.foldl visit #[]
 where visit (found : Array Expr) (e : Expr) : Array Expr :=
