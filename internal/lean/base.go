@@ -69,7 +69,8 @@ type Base struct {
 // The caller must call Close.
 func Open(ctx context.Context, request Request) (b *Base, err error) {
 	b = &Base{sandbox: request.Sandbox, memory: request.Memory, say: request.Say, given: request.Files}
-	if b.artifacts.cores = make(chan struct{}, parallelism()); b.say == nil {
+	b.artifacts.cores, b.artifacts.versions = make(chan struct{}, parallelism()), map[string][]*artifact{}
+	if b.say == nil {
 		b.say = func(string) {}
 	}
 	if b.given == nil {
@@ -200,17 +201,3 @@ func (b *Base) IsVero() bool { return b.vero != nil }
 
 // Toolchain returns the Lean that runs.
 func (b *Base) Toolchain() Toolchain { return *b.toolchain }
-
-// Module is a source file of the base.
-type Module struct {
-	Name, File string
-	Flags      []string // what the lakefile passes to lean for it
-}
-
-// Modules lists the base's modules, each after its imports.
-func (b *Base) Modules() (modules []Module) {
-	for _, s := range b.build.steps {
-		modules = append(modules, Module{s.name, s.file, slices.Clone(s.flags)})
-	}
-	return modules
-}

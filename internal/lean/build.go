@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -43,6 +42,11 @@ func parallelism() int { return min(runtime.GOMAXPROCS(0), 4) }
 func (b *Base) Build(ctx context.Context, files Files) (*Build, error) {
 	submitted := b.admit(files)
 	return b.buildModules(ctx, submitted.files, b.targets(submitted.files))
+}
+
+// BuildOnly is Build for some of a tree's modules, such as those of ImportedBy. The others may be in any state.
+func (b *Base) BuildOnly(ctx context.Context, files Files) (*Build, error) {
+	return b.buildModules(ctx, b.admit(files).files, slices.Collect(maps.Keys(b.lakefile.modules(files))))
 }
 
 // targets are the base's modules, whether or not anything still imports them, and those that Lake would add.
@@ -120,10 +124,7 @@ func (b *Base) takeSteps(ctx context.Context, build *Build) error {
 					return nil
 				}
 			}
-			a, err := b.artifactOf(ctx, build, s)
-			if err == nil && a.isBuilt() {
-				err = a.linkInto(build.library(), s.name)
-			}
+			a, err := b.addModule(ctx, build, s)
 			if err == nil {
 				s.artifact = a
 			}
@@ -131,27 +132,6 @@ func (b *Base) takeSteps(ctx context.Context, build *Build) error {
 		})
 	}
 	return group.Wait()
-}
-
-// artifacts are the modules that were built so far, by their keys.
-type artifacts struct {
-	byKey sync.Map
-	cores chan struct{}
-}
-
-func (b *Base) artifactOf(ctx context.Context, build *Build, s *step) (*artifact, error) {
-	if known, ok := b.artifacts.byKey.Load(s.key); ok {
-		return known.(*artifact), nil
-	}
-	b.artifacts.cores <- struct{}{}
-	defer func() { <-b.artifacts.cores }()
-	b.say("building " + s.name)
-	a, err := b.compile(ctx, build, s.module)
-	if err != nil || !a.isBuilt() {
-		return a, err
-	}
-	first, _ := b.artifacts.byKey.LoadOrStore(s.key, a)
-	return first.(*artifact), nil
 }
 
 func (s *step) isBuilt() bool { return s != nil && s.artifact != nil && s.artifact.isBuilt() }

@@ -208,6 +208,10 @@ func (t *trial) runTests(ctx context.Context, results []result) error {
 		return err
 	}
 	defer tests.Close()
+	if len(tests.steps) == 0 {
+		t.submission.notes = append(t.submission.notes, "the tests were not built, since "+t.vero.Files.Test+" is in no library of the lakefile")
+		return nil
+	}
 	t.judgeBuild(tests, ruleTests)
 	return nil
 }

@@ -21,6 +21,7 @@ func isOutput(extension string) bool {
 
 // An artifact is the result of compiling one module against certain imports.
 type artifact struct {
+	key        string // its step's
 	folder     string
 	extensions []string // of its files there; none if it failed
 	messages   []Message

@@ -40,6 +40,10 @@ func findDependencies(folder string, l *lakefile, manifestText string) (dependen
 		}
 		library, err := filepath.Abs(filepath.Join(place, ".lake", "build", "lib", "lean"))
 		if folder != "" && err == nil && exists(library) {
+			// The sandbox shows this folder to untrusted code, so a link must not make it just any folder.
+			if target, _ := filepath.EvalSymlinks(library); !strings.HasSuffix(filepath.ToSlash(target), "/lib/lean") {
+				return d, fmt.Errorf("the build of the dependency %s is a link to a folder that Lake did not make; run `lake build` in the base", name)
+			}
 			d.built, d.folders = append(d.built, name), append(d.folders, library)
 		} else {
 			d.unbuilt = append(d.unbuilt, name)

@@ -123,7 +123,7 @@ func (cmp *comparison) same(p termPair) bool {
 	var same bool
 	switch {
 	case p.was.isSorry(p.wasTerm): // its label is a position, which may move
-		same = p.freedom == atSorries || p.now.isSorry(p.nowTerm)
+		same = p.freedom == atSorries || p.now.isSorry(p.nowTerm) || p.freedom == atProofs && p.now.isProof(p.nowTerm)
 	case p.freedom != frozen && (p.was.isProof(p.wasTerm) || p.now.isProof(p.nowTerm)):
 		same = true // the term around them fixes what they prove, and the kernel tells no two proofs of that apart
 	case p.was.isPanicAtLine(p.wasTerm) && p.now.isPanicAtLine(p.nowTerm):

@@ -1,10 +1,13 @@
 package lean_test
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"proofmark/internal/lean"
+	"proofmark/internal/lean/leantest"
 )
 
 func TestEverydayStyle(t *testing.T) {
@@ -49,4 +52,27 @@ func TestPrivateHoleUnderTheModuleSystemMustRun(t *testing.T) {
 	report := check(t, base, source("def f (n : Nat) : Nat := n\nnoncomputable def g (n : Nat) : Nat := Classical.choice ⟨n⟩\n"), failed)
 	claim(t, report, "f", proven, "")
 	claim(t, report, "g", failed, "noncomputable")
+}
+
+func TestSorryInAStatementAndTheoremOnRefusedCode(t *testing.T) {
+	slow(t)
+	source := func(code, bound, proof string) lean.Files {
+		return lean.Files{"lakefile.toml": plainLakefile, "A.lean": "def zero (_ : Nat) := 0\n" + code + "\ntheorem same : f 1 = 1 := " + proof +
+			"\ntheorem first (n : Nat) : [n][0]'(by " + bound + ") = n := " + proof + "\n"}
+	}
+	base := open(t, lean.Request{Files: source("def f (n : Nat) : Nat := sorry", "sorry", "sorry")})
+	report := check(t, base, source("@[implemented_by zero] def f (n : Nat) : Nat := n", "simp", "rfl"), failed)
+	claim(t, report, "first", proven, "")
+	claim(t, report, "same", failed, "rests on f, whose code is refused")
+	counts(t, report, 3, 1, 1)
+}
+
+func TestDependencyCannotBeAnyFolder(t *testing.T) {
+	base := t.TempDir()
+	must(t, os.MkdirAll(filepath.Join(base, "dep/.lake/build/lib"), 0o755))
+	must(t, os.Symlink(t.TempDir(), filepath.Join(base, "dep/.lake/build/lib/lean")))
+	files := lean.Files{"lakefile.toml": plainLakefile + "\n[[require]]\nname = \"dep\"\npath = \"dep\"\n", "A.lean": "theorem a : True := sorry"}
+	if _, err := lean.Open(t.Context(), lean.Request{Base: base, Files: files, Sandbox: leantest.Sandbox(t)}); err == nil || !strings.Contains(err.Error(), "is a link") {
+		t.Errorf("got %v", err)
+	}
 }

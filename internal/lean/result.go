@@ -47,7 +47,30 @@ func (t *trial) results() (results []result) {
 		}
 		results = append(results, r)
 	}
+	t.failUsersOfRefusedCode(results)
 	return results
+}
+
+// failUsersOfRefusedCode keeps a theorem from counting when it is not about the code that runs.
+func (t *trial) failUsersOfRefusedCode(results []result) {
+	refused := map[*constant]string{}
+	for _, r := range results {
+		if t.now != nil && r.Kind == Definition && r.claim.Status == verdict.Failed {
+			refused[t.now.counterpart(r.constant)] = r.Name
+		}
+	}
+	for i := range results {
+		r := &results[i]
+		for _, proof := range r.evidence {
+			walk(proof, func(c *constant) bool {
+				if name, isRefused := refused[c]; isRefused && r.evidence != nil {
+					r.conclude(standing{verdict.Failed, "rests on " + name + ", whose code is refused", "mend that first", r.axioms})
+					r.settled, r.evidence = false, nil
+				}
+				return len(refused) > 0 && r.evidence != nil
+			})
+		}
+	}
 }
 
 // voidedBy names a broken rule after which no proof can be believed. A module that does not build costs only itself.

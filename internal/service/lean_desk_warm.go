@@ -6,7 +6,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"proofmark/internal/lean"
@@ -84,14 +83,14 @@ func (w *warmProject) refresh(ctx context.Context, folders leanFolders, options 
 
 // load elaborates one of the files, over a build of what it imports.
 func (w *warmProject) load(ctx context.Context, files lean.Files, name string) (*loadedFile, error) {
-	modules := modulesOf(w.base, files)
+	modules := w.base.ModulesOf(files)
 	at := slices.IndexFunc(modules, func(m lean.Module) bool { return m.File == path.Clean(name) })
 	if at < 0 {
 		return nil, fieldError("file", "dir has no module %.200q of the base's libraries; give its path from dir, as lean_obligations does. "+
 			"A Vero project's proof files are made by lean_start", name)
 	}
 	module, source := modules[at], files[modules[at].File]
-	if err := w.prepare(ctx, w.treeUnder(module, modules, files), module.File); err != nil {
+	if err := w.prepare(ctx, w.base.ImportedBy(files, module.File), module.File); err != nil {
 		return nil, err
 	}
 	if w.loaded == nil || w.loaded.name != module.File || w.loaded.source != source {
@@ -112,7 +111,7 @@ func (w *warmProject) prepare(ctx context.Context, imported lean.Files, file str
 		return nil
 	}
 	w.closeSession()
-	build, err := w.base.Build(ctx, imported)
+	build, err := w.base.BuildOnly(ctx, imported)
 	if err != nil {
 		return err
 	}
@@ -130,62 +129,4 @@ func (w *warmProject) prepare(ctx context.Context, imported lean.Files, file str
 	}
 	w.session, w.build, w.imported = started, build, imported
 	return nil
-}
-
-// modulesOf names the modules of a tree. A new one takes its folder and options from the base's library that it is in.
-func modulesOf(base *lean.Base, files lean.Files) (modules []lean.Module) {
-	known := base.Modules()
-	for file := range files {
-		if at := slices.IndexFunc(known, func(m lean.Module) bool { return m.File == file }); at >= 0 {
-			modules = append(modules, known[at])
-		} else if at := slices.IndexFunc(known, func(m lean.Module) bool { return nameBeside(m, file) != "" }); at >= 0 {
-			modules = append(modules, lean.Module{Name: nameBeside(known[at], file), File: file, Flags: known[at].Flags})
-		}
-	}
-	return modules
-}
-
-// nameBeside is the file's name as a module, if it shares the sibling's first name.
-func nameBeside(sibling lean.Module, file string) string {
-	root := strings.TrimSuffix(sibling.File, strings.ReplaceAll(sibling.Name, ".", "/")+".lean")
-	library, _, _ := strings.Cut(sibling.Name, ".")
-	if !strings.HasSuffix(file, ".lean") || !strings.HasPrefix(file, root+library+"/") && file != root+library+".lean" {
-		return ""
-	}
-	return strings.ReplaceAll(strings.TrimSuffix(file[len(root):], ".lean"), "/", ".")
-}
-
-// treeUnder is what must be built for a module's imports. A build has a new module only if one of the base's imports it,
-// so one that is not needed gives way to a list of them.
-func (w *warmProject) treeUnder(module lean.Module, modules []lean.Module, files lean.Files) lean.Files {
-	tree, known := importedBy(module, modules, files), w.base.Modules()
-	var imports []string
-	for _, m := range modules {
-		if _, isImported := tree[m.File]; isImported && !slices.ContainsFunc(known, func(k lean.Module) bool { return k.File == m.File }) {
-			imports = append(imports, "import «"+strings.ReplaceAll(m.Name, ".", "».«")+"»\n")
-		}
-	}
-	spare := slices.IndexFunc(known, func(k lean.Module) bool { _, isImported := tree[k.File]; return !isImported })
-	if slices.Sort(imports); len(imports) > 0 && spare >= 0 {
-		tree[known[spare].File] = strings.Join(imports, "")
-	}
-	return tree
-}
-
-// importedBy returns the files that a module imports, directly or not.
-func importedBy(module lean.Module, modules []lean.Module, files lean.Files) lean.Files {
-	fileOf := map[string]string{}
-	for _, m := range modules {
-		fileOf[m.Name] = m.File
-	}
-	imported := lean.Files{}
-	for queue := []string{module.File}; len(queue) > 0; queue = queue[1:] {
-		for _, name := range lean.Imports(files[queue[0]]) {
-			file, isOurs := fileOf[name]
-			if _, isSeen := imported[file]; isOurs && !isSeen {
-				imported[file], queue = files[file], append(queue, file)
-			}
-		}
-	}
-	return imported
 }

@@ -3,12 +3,20 @@ package draft
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lean"
+)
+
+// A tactic is taken to hang when a build and the gate take leastPatience longer than paces times the usual.
+const (
+	leastPatience = time.Minute
+	paces         = 4
 )
 
 // A sifting takes refused pieces out of an edit until the rest passes.
@@ -16,7 +24,8 @@ type sifting struct {
 	*Draft
 	pieces  []*piece
 	added   []Added
-	removed map[string]bool // added declarations that the edit breaks
+	removed map[string]bool // added declarations that a swap breaks, or that move
+	isMurky bool            // something broke, and nothing says which piece broke it
 }
 
 // A complaint is something that Lean or the gate said against a rendering.
@@ -28,7 +37,7 @@ type complaint struct {
 	piece   *piece // if it is known
 }
 
-// Apply keeps the parts of an edit that build and pass the gate, and writes them out. After an error the draft is as it was.
+// Apply keeps the parts of an edit that build and pass the gate, and writes them out. After an error the draft is still whole.
 func (d *Draft) Apply(ctx context.Context, edit Edit) (Outcome, error) {
 	s := &sifting{Draft: d, pieces: d.piecesOf(edit), added: d.Added(), removed: map[string]bool{}}
 	for {
@@ -45,12 +54,32 @@ func (d *Draft) Apply(ctx context.Context, edit Edit) (Outcome, error) {
 		switch {
 		case survey != nil:
 			return s.keep(r.files, build, survey)
+		case s.isMurky:
+			return s.inHalves(ctx)
 		case len(s.standing()) < len(standing):
 			clear(s.removed) // what broke them may be gone
 		case len(s.removed) == removals:
 			return Outcome{}, errors.New("an edit was refused, and no part of it is to blame")
 		}
 	}
+}
+
+// inHalves finds a culprit by applying the pieces in two edits.
+func (s *sifting) inHalves(ctx context.Context) (Outcome, error) {
+	standing := s.standing()
+	whole := Outcome{Refusals: s.outcome(s.survey).Refusals}
+	for _, half := range [][]*piece{standing[:len(standing)/2], standing[len(standing)/2:]} {
+		var edit Edit
+		for _, p := range half {
+			edit.Lemmas, edit.Fills = append(edit.Lemmas, p.alone.Lemmas...), append(edit.Fills, p.alone.Fills...)
+		}
+		part, err := s.Apply(ctx, edit)
+		whole.Settled, whole.Lemmas = append(whole.Settled, part.Settled...), append(whole.Lemmas, part.Lemmas...)
+		if whole.Refusals = append(whole.Refusals, part.Refusals...); err != nil {
+			return whole, err
+		}
+	}
+	return whole, nil
 }
 
 // standing also refuses the users of a lemma that was refused, which saves a build for each link of a chain.
@@ -73,6 +102,21 @@ func (s *sifting) standing() (standing []*piece) {
 
 // try returns no survey if it refused a piece or removed a declaration.
 func (s *sifting) try(ctx context.Context, r rendering) (*lean.Build, *lean.Survey, error) {
+	began, patience := time.Now(), (leastPatience + paces*s.pace).Round(time.Second)
+	limited, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	build, survey, err := s.examine(limited, r)
+	if err != nil && limited.Err() != nil && ctx.Err() == nil {
+		s.blame(r, []complaint{{text: fmt.Sprintf("the check, which did not end within %s; take smaller steps", patience)}})
+		return nil, nil, nil
+	}
+	if survey != nil {
+		s.pace = max(s.pace, time.Since(began))
+	}
+	return build, survey, err
+}
+
+func (s *sifting) examine(ctx context.Context, r rendering) (*lean.Build, *lean.Survey, error) {
 	build, err := s.base.Build(ctx, r.files)
 	if err != nil {
 		return nil, nil, err
@@ -164,11 +208,15 @@ func (s *sifting) blame(r rendering, complaints []complaint) (found bool) {
 		return found
 	}
 	for _, c := range complaints {
-		if at := r.at(c.file, c.line); at != nil && at.old != nil && !s.removed[at.old.Name] {
+		if at := r.at(c.file, c.line); at != nil && at.old != nil && !s.removed[at.old.Name] && mayRemove(standing, at.old) {
 			s.removed[at.old.Name], found = true, true
 		}
 	}
 	if found {
+		return true
+	}
+	// Code and a joint claim pass only together with what goes with them.
+	if s.isMurky = len(standing) > 1 && !slices.ContainsFunc(standing, func(p *piece) bool { return p.isCode() || p.hole == nil && !p.isLemma }); s.isMurky {
 		return true
 	}
 	const shown = 5
@@ -178,6 +226,12 @@ func (s *sifting) blame(r rendering, complaints []complaint) (found bool) {
 		}
 	}
 	return true
+}
+
+func mayRemove(standing []*piece, old *Added) bool {
+	return slices.ContainsFunc(standing, func(p *piece) bool {
+		return p.isSwap() || p.isLemma && slices.Contains(declaredNames(old.Text), p.name)
+	})
 }
 
 func isSyntaxError(text string) bool {
@@ -207,7 +261,7 @@ func isPlain(p *piece) bool {
 
 func (s *sifting) keep(files lean.Files, build *lean.Build, survey *lean.Survey) (Outcome, error) {
 	outcome := s.outcome(survey)
-	if err := s.folder.write(s.files, files, s.modules, outcome.Swapped); err != nil {
+	if err := s.folder.write(s.files, files, build.Modules(), outcome.Swapped); err != nil {
 		build.Close()
 		return Outcome{}, err
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lean"
@@ -21,8 +22,9 @@ type Draft struct {
 	survey *lean.Survey
 	holes  []Hole
 
-	modules []lean.Module
-	imports map[string][]string // between files
+	modules  []lean.Module
+	imported map[string]lean.Files // by file, once asked for
+	pace     time.Duration
 }
 
 // Open makes the folder from the base, or goes on from what an earlier run and its user left there.
@@ -32,7 +34,7 @@ func Open(ctx context.Context, base *lean.Base, out string) (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Draft{base: base, folder: folder, modules: base.Modules()}
+	d := &Draft{base: base, folder: folder}
 	if err := d.load(ctx); err != nil {
 		d.Close()
 		return nil, err
@@ -45,15 +47,17 @@ func (d *Draft) load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	began := time.Now()
 	survey, err := d.base.Survey(ctx, files)
 	if err != nil {
 		return err
 	}
+	d.pace = time.Since(began)
 	if faults := survey.Faults(); len(faults) > 0 {
 		return fmt.Errorf("%s does not pass the check of %s, so nothing in it was changed; mend it, or name another --out\n%s",
 			d.folder.path, faults[0].Name, describe(faults[0].File, faults[0].Line, faults[0].Reason))
 	}
-	for name := range d.base.Files() {
+	for name := range sources(d.base.Files()) {
 		if _, ok := files[name]; !ok {
 			return fmt.Errorf("%s has lost %s; put it back, or name another --out", d.folder.path, name)
 		}
@@ -71,7 +75,7 @@ func (d *Draft) adopt(files lean.Files, build *lean.Build, survey *lean.Survey) 
 		d.build.Close()
 	}
 	d.files, d.build, d.survey = files, build, survey
-	d.holes, d.imports = d.findHoles(), d.findImports()
+	d.holes, d.modules, d.imported = d.findHoles(), build.Modules(), map[string]lean.Files{}
 }
 
 // Close lets another run have the folder.
@@ -93,6 +97,21 @@ func (d *Draft) Build() *lean.Build { return d.build }
 
 // Report returns the gate's report on the tree.
 func (d *Draft) Report() *verdict.Report { return d.survey.Report }
+
+// FinalReport is the gate's report on the folder as it is now, which someone else may have edited.
+func (d *Draft) FinalReport(ctx context.Context) (*verdict.Report, error) {
+	files, err := lean.ReadFiles(d.folder.path)
+	if err != nil {
+		return nil, err
+	}
+	if maps.Equal(sources(files), sources(d.files)) {
+		return d.Report(), nil
+	}
+	return d.base.Check(ctx, files)
+}
+
+// Pace is the longest that a build and the gate have taken on a tree that passed.
+func (d *Draft) Pace() time.Duration { return d.pace }
 
 // Holes lists all the holes, done or not, those of each module after those of its imports.
 func (d *Draft) Holes() []Hole { return slices.Clone(d.holes) }

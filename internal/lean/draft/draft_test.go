@@ -207,3 +207,61 @@ func TestSlots(t *testing.T) {
 		Fills:  []Fill{{Hole: "prove_three", Text: "exact third"}},
 	}, "spec_three", nil)
 }
+
+func project(t *testing.T, files string) string {
+	path := filepath.Join(t.TempDir(), "project.txtar")
+	must(t, os.WriteFile(path, []byte("-- lakefile.toml --\nname = \"p\"\n[[lean_lib]]\nname = \"P\"\n"+files), 0o644))
+	return path
+}
+
+func TestSharesLemmasAboutUnrelatedModules(t *testing.T) {
+	slow(t)
+	d := start(t, project(t, `-- P/X.lean --
+def x := 1
+-- P/Y.lean --
+def y := 2
+-- P/A.lean --
+/- Copyright -/
+import P.X
+import P.Y -- too
+theorem a : x < y := sorry
+-- P/B.lean --
+import P.Y
+import P.X
+theorem b : x ≤ y := sorry
+theorem c : x ≠ y := sorry
+`), "")
+	apply(t, d, Edit{
+		Lemmas: []Lemma{{Text: "theorem less : x < y := by decide"}, {Text: "theorem most : x ≤ y := Nat.le_of_lt less"}},
+		Fills:  []Fill{{Hole: "a", Text: "theorem a : x < y := less"}},
+	}, "a", nil)
+	apply(t, d, Edit{
+		Lemmas: []Lemma{
+			{Text: "theorem less : 1 < 2 := by decide"},
+			{Text: "theorem apart : x ≠ y := Nat.ne_of_lt less", For: []string{"a", "c"}},
+		},
+		Fills: []Fill{{Hole: "b", Text: "theorem b : x ≤ y := most"}, {Hole: "c", Text: "theorem c : x ≠ y := apart"}},
+	}, "b c", map[string]string{"less": "another statement"})
+	if len(d.modules) != 5 {
+		t.Errorf("want one new module in %v", d.files)
+	}
+
+	must(t, os.WriteFile(filepath.Join(d.folder.path, "P/X.lean"), []byte("def x := 0"), 0o644))
+	if report, err := d.FinalReport(t.Context()); err != nil || report.Status != verdict.Failed {
+		t.Errorf("the edited folder is %v (%v)", report, err)
+	}
+}
+
+func TestFindsThePieceThatBreaksSomethingElse(t *testing.T) {
+	slow(t)
+	d := start(t, project(t, `-- P.lean --
+def x := 1
+theorem a : x = 1 := sorry
+theorem b : 0 < x := sorry
+theorem kept : x + 0 = 1 := by simp; rfl
+`), "")
+	apply(t, d, Edit{
+		Lemmas: []Lemma{{Text: "@[simp] theorem harmless : x < 3 := by decide"}, {Text: "@[simp] theorem eager : x = 1 := rfl"}},
+		Fills:  []Fill{{Hole: "a", Text: "theorem a : x = 1 := rfl"}, {Hole: "b", Text: "theorem b : 0 < x := by decide"}},
+	}, "a b", map[string]string{"eager": "it breaks P.lean"})
+}

@@ -15,7 +15,8 @@ type Edit struct {
 	Joint  *Joint
 }
 
-// Lemma is one theorem or helper. It takes the place of an added one of its name.
+// Lemma is one theorem or helper. It takes the place of an added one of its name, but only beside a swap may it
+// change what a theorem states.
 type Lemma struct {
 	Text string
 	For  []string // the holes that must see it; none means all the open theorems
@@ -56,6 +57,7 @@ type piece struct {
 	hole       *Hole // of a Fill
 	isLemma    bool
 	reasons    []string // why it is refused
+	alone      Edit
 }
 
 func (p *piece) refuse(reason string) {
@@ -75,7 +77,10 @@ func (p *piece) put(at region, text string) {
 }
 
 // screen spares a build. The gate would refuse most of these words too, and Vero's grader refuses the others.
-func (p *piece) screen(text string) {
+func (d *Draft) screen(p *piece, text string) {
+	if d.base.IsVero() { // its grader reads strings too
+		text = strings.ReplaceAll(text, `"`, " ")
+	}
 	for _, word := range []string{"sorry", "sorryAx", "admit", "axiom", "unsafe", "native_decide", "bv_decide", "implemented_by", "extern"} {
 		if lean.HasWord(text, word) {
 			p.refuse(fmt.Sprintf("it uses `%s`, which is not allowed", word))
@@ -91,8 +96,9 @@ func (p *piece) screen(text string) {
 
 func (d *Draft) piecesOf(edit Edit) (pieces []*piece) {
 	added := d.Added()
+	hasSwap := slices.ContainsFunc(edit.Fills, func(fill Fill) bool { return (&piece{hole: d.hole(fill.Hole)}).isSwap() })
 	for _, lemma := range edit.Lemmas {
-		pieces = append(pieces, d.placeLemma(lemma, added))
+		pieces = append(pieces, d.placeLemma(lemma, added, hasSwap))
 	}
 	for _, fill := range edit.Fills {
 		pieces = append(pieces, d.placeFill(fill, added))
@@ -115,12 +121,12 @@ func (d *Draft) piecesOf(edit Edit) (pieces []*piece) {
 	return pieces
 }
 
-func (d *Draft) placeLemma(lemma Lemma, added []Added) *piece {
-	p := &piece{name: "a lemma", text: strings.TrimSpace(lemma.Text), declares: declaredNames(lemma.Text), isLemma: true}
+func (d *Draft) placeLemma(lemma Lemma, added []Added, hasSwap bool) *piece {
+	p := &piece{name: "a lemma", text: strings.TrimSpace(lemma.Text), declares: declaredNames(lemma.Text), isLemma: true, alone: Edit{Lemmas: []Lemma{lemma}}}
 	if len(p.declares) > 0 {
 		p.name = p.declares[0]
 	}
-	p.screen(p.text)
+	d.screen(p, p.text)
 	site, err := d.siteFor(lemma.For)
 	if err != nil {
 		p.refuse(err.Error())
@@ -128,7 +134,14 @@ func (d *Draft) placeLemma(lemma Lemma, added []Added) *piece {
 	}
 	p.splices = site.imports
 	for _, old := range added {
-		if slices.Contains(declaredNames(old.Text), p.name) && d.isVisible(old, site.region) {
+		isVisible := d.isVisible(old, site.region)
+		switch {
+		case !slices.Contains(declaredNames(old.Text), p.name):
+		case old.IsTheorem && !hasSwap && statementOf(old.Text) != statementOf(p.text) && (isVisible || d.sees(old.File, site.file)):
+			p.refuse("another statement is already proved under that name; use that one, or give this one a new name")
+			p.declares = nil
+			return p
+		case isVisible:
 			p.declares = nil // its users do not fall with it
 			p.splices = append(p.splices, splice{region: old.at, text: p.text, isOwn: true})
 			return p
@@ -139,8 +152,8 @@ func (d *Draft) placeLemma(lemma Lemma, added []Added) *piece {
 }
 
 func (d *Draft) placeFill(fill Fill, added []Added) *piece {
-	p := &piece{name: fill.Hole, text: fill.Text, hole: d.hole(fill.Hole), declares: declaredNames(fill.Helpers)}
-	if p.screen(fill.Helpers + "\n" + fill.Text); p.hole == nil {
+	p := &piece{name: fill.Hole, text: fill.Text, hole: d.hole(fill.Hole), declares: declaredNames(fill.Helpers), alone: Edit{Fills: []Fill{fill}}}
+	if d.screen(p, fill.Helpers+"\n"+fill.Text); p.hole == nil {
 		p.refuse("there is no such hole")
 		return p
 	}
@@ -176,7 +189,7 @@ func (d *Draft) placeFill(fill Fill, added []Added) *piece {
 func (d *Draft) placeJoint(claim Joint) *piece {
 	p := &piece{name: "the joint claim", text: claim.Tactics}
 	joint := d.base.Joint()
-	p.screen(claim.Tactics + "\n" + strings.Join(claim.Specs, " "))
+	d.screen(p, claim.Tactics+"\n"+strings.Join(claim.Specs, " "))
 	switch {
 	case joint == nil:
 		p.refuse("only a Vero project in mode codeproof has one")

@@ -68,7 +68,7 @@ func openFolder(path string, base *lean.Base) (*folder, error) {
 func (f *folder) close() { _ = f.claim.Close() }
 
 func (f *folder) start(base *lean.Base) error {
-	fresh := record{Version: recordVersion, Base: digest(base.Files()), Mode: base.Mode()}
+	fresh := record{Version: recordVersion, Base: digest(sources(base.Files())), Mode: base.Mode()}
 	content, err := os.ReadFile(filepath.Join(f.path, recordFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		entries, err := os.ReadDir(f.path)
@@ -104,6 +104,13 @@ func digest(files lean.Files) string {
 		fmt.Fprintln(&all, name, verdict.Digest(files[name]))
 	}
 	return verdict.Digest(all.String())
+}
+
+// sources leaves out the settings, which Lake may write at any time and the gate takes from the base.
+func sources(files lean.Files) lean.Files {
+	files = maps.Clone(files)
+	maps.DeleteFunc(files, func(name, _ string) bool { return !strings.HasSuffix(name, ".lean") })
+	return files
 }
 
 // write records a change before it makes it. Imports go first, so that a kill between two files leaves no proof without its lemma.

@@ -46,21 +46,32 @@ func (d *Draft) siteFor(names []string) (site, error) {
 	return d.siteInModules(users)
 }
 
-// siteInModules takes the last module that all the users see.
+// siteInModules takes the module that all the users see, and that sees all else that they do.
 func (d *Draft) siteInModules(users []*Hole) (site, error) {
+	var common []lean.Module
 	for _, module := range slices.Backward(d.modules) {
-		if slices.ContainsFunc(users, func(user *Hole) bool { return !d.sees(user.File, module.File) }) {
-			continue
+		isCommon := !slices.ContainsFunc(users, func(user *Hole) bool { return !d.sees(user.File, module.File) })
+		if isCommon && !slices.ContainsFunc(common, func(later lean.Module) bool { return d.sees(later.File, module.File) }) {
+			common = append(common, module)
 		}
-		if i := slices.IndexFunc(users, func(user *Hole) bool { return user.File == module.File }); i >= 0 {
-			at, err := d.siteBefore(users[i])
-			return site{region: at}, err
-		}
-		source := d.files[module.File]
-		newlines := len(source) - len(strings.TrimRight(source, "\n"))
-		return site{region: region{module.File, len(source), len(source)}, lead: strings.Repeat("\n", max(2-newlines, 0))}, nil
 	}
-	return site{}, errors.New("the holes that it is meant for import no module in common")
+	if len(common) != 1 {
+		return d.siteInLibrary(users, common)
+	}
+	if i := slices.IndexFunc(users, func(user *Hole) bool { return user.File == common[0].File }); i >= 0 {
+		at, err := d.siteBefore(users[i])
+		return site{region: at}, err
+	}
+	return d.siteAtEnd(common[0].File), nil
+}
+
+func (d *Draft) siteAtEnd(file string) site {
+	source := d.files[file]
+	s := site{region: region{file, len(source), len(source)}}
+	if newlines := len(source) - len(strings.TrimRight(source, "\n")); source != "" {
+		s.lead = strings.Repeat("\n", max(2-newlines, 0))
+	}
+	return s
 }
 
 // siteInSlots uses one proof module as the library, since Vero's grader drops new files.
@@ -110,7 +121,7 @@ func (d *Draft) importing(file, module string) []splice {
 	return []splice{{region: at.end(), text: "import " + module + "\n", isImport: true}}
 }
 
-// importCited lets a proof in a Vero project use the lemmas of another proof module.
+// importCited lets a proof in a Vero project use the theorems of another proof module.
 func (d *Draft) importCited(p *piece, added []Added) {
 	own := slices.IndexFunc(p.splices, func(s splice) bool { return s.isOwn })
 	if !d.base.IsVero() || p.isCode() || own < 0 {
@@ -121,6 +132,11 @@ func (d *Draft) importCited(p *piece, added []Added) {
 			p.splices = append(p.splices, d.importing(p.splices[own].file, old.Module)...)
 		}
 	}
+	for _, hole := range d.holes {
+		if hole.Done && mentions(p.text, hole.Name) {
+			p.splices = append(p.splices, d.importing(p.splices[own].file, hole.Module)...)
+		}
+	}
 }
 
 func (d *Draft) isVisible(old Added, from region) bool {
@@ -129,27 +145,15 @@ func (d *Draft) isVisible(old Added, from region) bool {
 
 // sees reports whether one file is another, or imports it by any path.
 func (d *Draft) sees(file, other string) bool {
-	seen := []string{file}
-	for i := 0; i < len(seen); i++ {
-		for _, imported := range d.imports[seen[i]] {
-			if !slices.Contains(seen, imported) {
-				seen = append(seen, imported)
-			}
-		}
-	}
-	return slices.Contains(seen, other)
+	_, isImported := d.importedBy(file)[other]
+	return isImported || file == other
 }
 
-func (d *Draft) findImports() map[string][]string {
-	imports := map[string][]string{}
-	for _, module := range d.modules {
-		for _, name := range lean.Imports(d.files[module.File]) {
-			if file := d.fileOf(name); file != "" {
-				imports[module.File] = append(imports[module.File], file)
-			}
-		}
+func (d *Draft) importedBy(file string) lean.Files {
+	if d.imported[file] == nil {
+		d.imported[file] = d.base.ImportedBy(d.files, file)
 	}
-	return imports
+	return d.imported[file]
 }
 
 func (d *Draft) fileOf(module string) string {

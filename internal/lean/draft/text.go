@@ -110,6 +110,13 @@ func declaredNames(text string) (names []string) {
 	return names
 }
 
+// statementOf is a theorem's text up to its proof, but for layout.
+func statementOf(theorem string) string {
+	text := lean.WithoutComments(theorem)[max(keywordAt(theorem), 0):]
+	text, _, _ = strings.Cut(text, ":=")
+	return strings.Join(strings.Fields(text), " ")
+}
+
 // mentions reports whether a text uses a name, alone or with a field after it.
 func mentions(text, name string) bool {
 	words := strings.FieldsFunc(lean.WithoutComments(text), func(r rune) bool {
