@@ -156,7 +156,7 @@ func (a *attempt) proveFrom(specs []theorem, e effort) string {
 func (a *attempt) prove(g *goal, opening tactic, e effort) (string, []stuck) {
 	const mostRewards = 4
 	for rewards := 0; ; rewards++ {
-		s := &search{attempt: a, lemmas: slices.Clone(a.citable), until: max(min(e.until, a.spent+e.heartbeats), a.spent+e.heartbeats/4)}
+		s := &search{attempt: a, lemmas: slices.Clone(a.citable), until: max(min(e.until, a.spent+e.heartbeats), a.spent+e.heartbeats/2)}
 		if script := s.deepen(g, opening, e.fuel); script != "" || e.nesting <= 0 || a.spent >= e.until {
 			return script, s.stuck
 		}

@@ -158,7 +158,7 @@ func (a *attempt) guessLaws(g *goal, e effort) bool {
 			c := conjecture{Statement: "∀ " + f.Binders + ", " + l.claim, About: f.reachedBy(l, functions), stem: f.Stem + "_" + l.kind()}
 			smaller := e.forLemma(a.spent)
 			if slices.ContainsFunc(g.view.Definitions, func(d definition) bool { return d.Name == f.Head && d.WrapsFold }) {
-				smaller.nesting++ // it only passes the question on to its fold
+				smaller.nesting, smaller.fuel = e.nesting, guessFuel // it only passes the question on to its fold
 			}
 			if !a.establish(c, smaller) {
 				continue

@@ -127,7 +127,11 @@ func (s *search) simplifications(g *goal, _ place) (moves []move) {
 		return moves
 	}
 	moves = append(moves, move{tactic: simp, isFinal: true, heartbeats: stepLimit})
-	if slices.ContainsFunc(v.Definitions, func(d definition) bool { return d.IsDirect && !d.IsRecursive && slices.Contains(unfold, d.Cite) }) || len(f.twins) > 0 { // a hypothesis that simp_all takes as a rule may loop
+	// The rest are for when a hypothesis, which simp_all takes as a rule, makes it loop.
+	if strings.HasPrefix(g.tactics, "induction") {
+		moves = append(moves, move{tactic: tactic{head: "simp", facts: unfold}, isFinal: true, heartbeats: stepLimit})
+	}
+	if slices.ContainsFunc(v.Definitions, func(d definition) bool { return d.IsDirect && !d.IsRecursive && slices.Contains(unfold, d.Cite) }) || len(f.twins) > 0 {
 		moves = append(moves, move{tactic: tactic{"simp only", unfold, " at *"}, isFinal: true, heartbeats: stepLimit})
 	}
 	return moves

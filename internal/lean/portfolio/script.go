@@ -86,6 +86,9 @@ func (s *search) shorten(g *goal, p *proof) *proof {
 		bare, _, _ := strings.Cut(head, " <;>")
 		_ = adopt(tactic{head: bare}) || adopt(tactic{head: head})
 	}
+	if strings.HasSuffix(p.tactic.head, "\ngrind") {
+		adopt(tactic{head: "grind", facts: p.tactic.facts})
+	}
 	var drop func(facts []string)
 	drop = func(facts []string) {
 		t := short.tactic

@@ -72,9 +72,12 @@ def inductions (isOwn : Name → Bool) (claims vars : Array Expr) : MetaM (Array
     return s!"fun_induction {← if isAlone then cite call.getAppFn.constName! else spell call}"
   let derivations ← (← hypotheses).filterM fun h => return (← inductiveOf h.type).any fun info => info.isRec && info.name != ``Nat.le
   let recursive ← vars.filterM fun x => return (← inductiveOf (← inferType x)).any (·.isRec)
+  -- A fold's step never changes, and `grind` could not instantiate a variable in it.
+  let steps := ((applications claims).filter isFold).map (·.getArg! 2)
   let byValue ← (derivations.map (·.toExpr) ++ recursive.take 3).mapM fun x => do
     let type ← instantiateMVars (← inferType x)
-    let others ← (← locals).filterM fun d => pure (d.toExpr != x && !type.containsFVar d.fvarId && claims.any (·.containsFVar d.fvarId)) <&&> isData d.toExpr
+    let isFree (id : FVarId) := claims.any (·.containsFVar id) && !(steps.push type).any (·.containsFVar id)
+    let others ← (← locals).filterM fun d => pure (d.toExpr != x && isFree d.fvarId) <&&> isData d.toExpr
     return s!"induction {← x.fvarId!.getUserName}" ++ if others.isEmpty then "" else s!" generalizing {spaced (others.map (·.userName))}"
   return byValue.take 1 ++ byFunction ++ byValue.drop 1
 
@@ -155,7 +158,7 @@ def view (r : Request) : IO Json := r.atGoal fun goal => do
 
 /-- What `omega` knows all about. -/
 def isLinear (name : Name) : Bool := name.components.any (·.toString.startsWith "inst") ||
-  [``Eq, ``Ne, ``Not, ``Iff, ``LE.le, ``LT.lt, ``GE.ge, ``GT.gt, ``HAdd.hAdd, ``HSub.hSub, ``Neg.neg, ``OfNat.ofNat, ``Nat.succ, ``Nat.pred, ``Nat.cast].contains name
+  [``Eq, ``Ne, ``Not, ``And, ``Or, ``Iff, ``LE.le, ``LT.lt, ``GE.ge, ``GT.gt, ``HAdd.hAdd, ``HSub.hSub, ``Neg.neg, ``OfNat.ofNat, ``Nat.succ, ``Nat.pred, ``Nat.cast].contains name
 
 /-- Finds theorems of the libraries whose conclusion fits the goal. -/
 def library (r : Request) : IO Json := r.atGoal fun goal => do
