@@ -45,11 +45,12 @@ type attempt struct {
 
 // A survey is what Lean says of a hole.
 type survey struct {
-	IsBlocked   bool // it asks for code, or rests on a sorry
-	InNamespace bool
-	About       []string
-	Wrappers    []string // the spec and the implementation, if it only names them
-	Theorems    []theorem
+	IsBlocked     bool // it asks for code, or rests on a sorry
+	InNamespace   bool
+	About         []string
+	Wrappers      []string // the spec and the implementation, if it only names them
+	Theorems      []theorem
+	UnprovedRules []string // that simp would use, though they rest on a sorry
 }
 
 // A theorem is one of the project's that rests on no sorry.

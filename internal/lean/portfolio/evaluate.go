@@ -22,10 +22,10 @@ type hazards struct {
 }
 
 // evaluate is ask for the requests that run the project's code, which no heartbeat limit stops.
-func (a *attempt) evaluate(g *goal, about []string, verb string, fields session.Fields, result any) bool {
+func (a *attempt) evaluate(g *goal, about []string, verb string, fields session.Fields, result any) {
 	const limit = 3 * time.Second
 	if slices.ContainsFunc(a.unsafe, func(set []string) bool { return overlap(set, about) == len(set) }) {
-		return false
+		return
 	}
 	epoch := a.epoch
 	ok := a.askWithin(g, verb, fields, inspectionLimit, limit, result)
@@ -39,7 +39,6 @@ func (a *attempt) evaluate(g *goal, about []string, verb string, fields session.
 	case len(about) > 0:
 		a.unsafe = append(a.unsafe, about)
 	}
-	return ok
 }
 
 func (a *attempt) refute(g *goal, about []string, isThorough bool) (found *refutation) {

@@ -196,7 +196,7 @@ func contentLaws(f function) (laws []law) {
 		for _, other := range f.Parameters {
 			if other.Type == list.Element && f.Result.Type == "Bool" {
 				laws = append(laws, law{"iff", fmt.Sprintf("%s = true ↔ %s ∈ %s", result, other.Name, list.Name)})
-			} else if other.Type == list.Element && other.Type == f.Result.Type {
+			} else if other.Type == list.Element && list.Element == f.Result.Type {
 				laws = append(laws, law{"choice", fmt.Sprintf("%s = %s ∨ %[1]s ∈ %[3]s", result, other.Name, list.Name)})
 			}
 		}

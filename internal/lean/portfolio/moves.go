@@ -57,6 +57,9 @@ type facts struct {
 func (s *search) factsFor(g *goal) (f facts) {
 	v := s.viewOf(g)
 	about, replaced := v.about(), []string{}
+	for _, rule := range s.UnprovedRules {
+		f.simp = append(f.simp, "-"+rule)
+	}
 	for _, l := range s.lemmas {
 		switch {
 		case l.replaces != "":

@@ -103,7 +103,7 @@ func TestLakeProject(t *testing.T) {
 	}
 	summary = settles(t, d, portfolio.Options{}, "Yard.pour_twice", "pour_last")
 	sharesALemma(t, d)
-	if len(summary.Suspect) != 1 || !strings.HasPrefix(summary.Suspect["Yard.pour_keeps"], "xs = [") {
+	if len(summary.Suspect) != 2 || !strings.HasPrefix(summary.Suspect["Yard.pour_keeps"], "xs = [") {
 		t.Errorf("the suspects are %q", summary.Suspect)
 	}
 	if goals := summary.Stuck["spins"]; len(goals) == 0 || !strings.HasSuffix(goals[0], "⊢ spin n = true") {

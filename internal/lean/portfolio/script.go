@@ -99,7 +99,7 @@ func (s *search) shorten(g *goal, p *proof) *proof {
 		}
 	}
 	drop(slices.DeleteFunc(slices.Clone(p.tactic.facts), func(fact string) bool {
-		return cost > cheap && !slices.ContainsFunc(s.lemmas, func(l *lemma) bool { return cites(fact, l.name) })
+		return strings.HasPrefix(fact, "-") || cost > cheap && !slices.ContainsFunc(s.lemmas, func(l *lemma) bool { return cites(fact, l.name) })
 	}))
 	// A step is needless if the one after it closes the goal without it.
 	if len(p.then) == 1 && len(p.then[0].then) == 0 && len(p.then[0].names) == 0 && strings.HasPrefix(p.tactic.head, "obtain") {

@@ -36,7 +36,18 @@ type Reply struct {
 // A process is one run of the driver.
 type process struct {
 	*lean.Process
-	answers chan []byte // is closed when the output ends
+	answers chan []byte   // is closed when the output ends
+	busy    time.Duration // with requests, so far
+}
+
+// stretch lengthens a limit by the share of its time that the process has had to wait for a core.
+func (p *process) stretch(limit time.Duration) time.Duration {
+	const most = 5
+	worked := max(p.busy-p.Waited(), p.busy/most)
+	if worked <= 0 {
+		return limit
+	}
+	return time.Duration(float64(limit) * float64(p.busy) / float64(worked))
 }
 
 func (s *Session) start(ctx context.Context) error {
@@ -45,7 +56,7 @@ func (s *Session) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p := &process{started, make(chan []byte)}
+	p := &process{Process: started, answers: make(chan []byte)}
 	go func() {
 		defer close(p.answers)
 		lines := bufio.NewScanner(p.Stdout)
@@ -76,13 +87,15 @@ func (s *Session) stop() string {
 
 // exchange sends one request to the running process, which it ends if no answer comes in time.
 func (s *Session) exchange(ctx context.Context, verb string, fields Fields, limit time.Duration) (Reply, error) {
+	p, start := s.process, time.Now()
+	defer func() { p.busy += time.Since(start) }()
+	limit = p.stretch(limit)
 	all := Fields{"Verb": verb, "Milliseconds": limit.Milliseconds()}
 	maps.Copy(all, fields)
 	request, err := json.Marshal(all)
 	if err != nil {
 		return Reply{}, err
 	}
-	p := s.process
 	go func() { _, _ = p.Stdin.Write(append(request, '\n')) }() // a failure shows as the end of the output
 	timer := time.NewTimer(limit + grace)
 	defer timer.Stop()

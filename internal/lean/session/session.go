@@ -151,7 +151,8 @@ type Attempt struct {
 	Error  string
 }
 
-// Try runs each script on the hole's own goal, for at most limit. One that hangs or eats memory costs that attempt.
+// Try runs each script on the hole's own goal, for at most limit, or longer on a machine that is short of cores.
+// One that hangs or eats memory costs that attempt.
 func (s *Session) Try(ctx context.Context, hole int, tactics []string, limit time.Duration) ([]Attempt, error) {
 	if s.loaded != nil && (hole < 0 || hole >= s.loaded.holes) {
 		return nil, fmt.Errorf("%s has no hole %d; it has %d, counted from 0", s.loaded.module.File, hole, s.loaded.holes)

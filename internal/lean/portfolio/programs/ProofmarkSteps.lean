@@ -146,12 +146,15 @@ def survey (r : Request) : IO Json := r.atGoal fun goal => do
   let proved ← r.get (Array Name) "Proved"
   let imported := (env.header.modules.zip env.header.moduleData).flatMap fun (_, data) =>
     if data.constNames[0]?.any isOwn then data.constNames.filter (!isPrivateName ·) else #[]
-  let theorems ← (imported ++ (env.constants.map₂.toArray.map (·.1)).qsort Name.lt).filterMapM (r.describeTheorem isOwn proved)
+  let names := imported ++ (env.constants.map₂.toArray.map (·.1)).qsort Name.lt
+  let theorems ← names.filterMapM (r.describeTheorem isOwn proved)
+  let rules ← getSimpTheorems
+  let unproved ← (names.filter (rules.isLemma <| .decl ·)).filterM fun name => return (← r.footing #[.const name []]).contains ``sorryAx
   return Json.mkObj [
     ("IsBlocked", toJson (!(← isProp target) || (← r.footing (← statements goal)).contains ``sorryAx)),
     ("InNamespace", toJson !(← getCurrNamespace).isAnonymous), ("Theorems", toJson theorems),
     ("About", toJson (← reached isOwn (← (← statements goal).mapM (unwrapped isOwn)))),
-    ("Wrappers", toJson (← (← wrappers isOwn target).mapM cite))]
+    ("UnprovedRules", toJson (← unproved.mapM cite)), ("Wrappers", toJson (← (← wrappers isOwn target).mapM cite))]
 
 /-- Says how a lemma may be handed to `simp` and `grind`. It fails if the lemma means nothing here. -/
 def usage (r : Request) : IO Json := do
