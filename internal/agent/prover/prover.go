@@ -35,11 +35,9 @@ type Job struct {
 // run is the state of one job.
 type run struct {
 	Job
-	draft   *draft.Draft
-	budget  *loop.Budget
-	started time.Time
-	// patience is how long the gate may take over one reply, before a tactic in it is taken to hang.
-	patience      time.Duration
+	draft         *draft.Draft
+	budget        *loop.Budget
+	started       time.Time
 	settledBefore int
 
 	attempts []verdict.Attempt
@@ -76,8 +74,8 @@ func Run(ctx context.Context, request lean.Request, job Job) (*verdict.Report, e
 		return nil, err
 	}
 	defer r.draft.Close()
-	opening := time.Since(r.started) // a build and a gate
-	r.budget.Reserve, r.patience, r.settledBefore = opening, leastPatience+4*opening, r.draft.Report().Lean.Settled
+	r.budget.Reserve = time.Since(r.started) // a build and a gate
+	r.settledBefore = r.draft.Report().Lean.Settled
 	r.work(ctx)
 	return r.report(ctx), nil
 }

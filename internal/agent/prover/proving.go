@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
-	"time"
 
 	"proofmark/internal/agent/loop"
 	"proofmark/internal/core/verdict"
@@ -16,8 +15,6 @@ import (
 )
 
 const (
-	// leastPatience is added to a multiple of the time that the project took to open.
-	leastPatience = 2 * time.Minute
 	// maxVisits is how often a goal is taken up. It is taken up again only if there is something new to prove it from.
 	maxVisits = 2
 	// maxLemmaGains is how many replies in a row may count as gains for lemmas alone, since lemmas are endless.
@@ -139,17 +136,12 @@ func (v *view) checkHelpers(pieces []*piece) error {
 	return nil
 }
 
+// apply ends the run on an error that no other reply could get round.
 func (p *proving) apply(ctx context.Context, edit draft.Edit) (draft.Outcome, error) {
-	limited, cancel := context.WithTimeout(ctx, p.patience)
-	defer cancel()
-	outcome, err := p.draft.Apply(limited, edit)
+	outcome, err := p.draft.Apply(ctx, edit)
 	_, isEdited := errors.AsType[*draft.EditedError](err)
 	_, isOfDisk := errors.AsType[*fs.PathError](err)
-	switch {
-	case err != nil && limited.Err() != nil && ctx.Err() == nil:
-		p.plan = nil // the culprit may be there
-		err = fmt.Errorf("it was not checked within %s, so a tactic in it hangs; take smaller steps", p.patience.Round(time.Second))
-	case (isEdited || isOfDisk) && ctx.Err() == nil:
+	if (isEdited || isOfDisk) && ctx.Err() == nil {
 		p.fault, err = err, loop.Halted(verdict.StopInterrupted, err)
 	}
 	return outcome, err
