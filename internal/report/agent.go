@@ -105,6 +105,10 @@ func attemptLines(attempts []verdict.Attempt) (lines []string) {
 	for _, attempt := range attempts {
 		width = max(width, len(Clip(authorOf(attempt), nameLength)))
 	}
+	const most = 20
+	if earlier := len(attempts) - most; earlier > 1 {
+		lines, attempts = []string{fmt.Sprintf("%d earlier ones are in the JSON report", earlier)}, attempts[earlier:]
+	}
 	for _, attempt := range attempts {
 		line := fmt.Sprintf("%d  %-10s  %-*s  %.1fs", attempt.Number, attempt.Status, width, Clip(authorOf(attempt), nameLength), attempt.Seconds)
 		if attempt.Tier > 0 {

@@ -32,7 +32,7 @@ type view struct {
 func (r *run) view() *view {
 	var order []string
 	base := r.draft.Base()
-	for _, module := range base.Modules() {
+	for _, module := range r.draft.Build().Modules() {
 		order = append(order, module.File)
 	}
 	return viewOf(outlineOf(order, r.draft.Files(), base.Files(), base.IsVero()), r.draft.Holes())

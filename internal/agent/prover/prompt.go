@@ -109,7 +109,10 @@ func (p *proving) briefOf(v *view, open []*goal) brief {
 		b.Definitions = v.listing(appendNew(blamed, v.demandsOn(starts)...))
 	} else {
 		reach := v.reach(starts...)
-		b.Definitions, b.Lemmas = v.listing(reach), statements(v.lemmasAbout(reach))
+		usable := filter(v.lemmasAbout(reach), func(e *entry) bool {
+			return slices.ContainsFunc(open, func(g *goal) bool { return p.draft.CanCite(g.Hole, e.file, e.line) })
+		})
+		b.Definitions, b.Lemmas = v.listing(reach), statements(usable)
 		b.Swappable, b.Settled = v.swappable(reach)
 		b.Shared = sharedBy(open, func(g *goal) []*entry { return g.subjects })
 		b.Alike = p.stalledAlike(open)

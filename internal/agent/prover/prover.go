@@ -53,8 +53,8 @@ type run struct {
 	isUntried bool
 }
 
-// Run never changes the base. An error means that an input could not be used. Once the folder is open there is always
-// a report, whatever ends the run.
+// Run never changes the base. An error means that an input could not be used. Once the folder is open there is a
+// report, whatever ends the run.
 func Run(ctx context.Context, request lean.Request, job Job) (*verdict.Report, error) {
 	job.Limits.Time = cmp.Or(job.Limits.Time, DefaultTime)
 	if job.Redact == nil {
@@ -74,10 +74,9 @@ func Run(ctx context.Context, request lean.Request, job Job) (*verdict.Report, e
 		return nil, err
 	}
 	defer r.draft.Close()
-	r.budget.Reserve = time.Since(r.started) // a build and a gate
 	r.settledBefore = r.draft.Report().Lean.Settled
 	r.work(ctx)
-	return r.report(ctx), nil
+	return r.report(ctx)
 }
 
 // work fills the code first, since nothing closes until then, and tries what is free before what is not.

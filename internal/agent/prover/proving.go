@@ -77,6 +77,7 @@ func (r *run) workThrough(ctx context.Context, what string, isWanted func(*view,
 // carryOn runs one loop for each gain, so that only replies that gain nothing count against the limit, or raise the tier.
 func (p *proving) carryOn(ctx context.Context, what string) {
 	for len(p.view().open(p.goals)) > 0 && !p.isOver(ctx) {
+		p.budget.Reserve = p.draft.Pace()
 		l := &loop.Loop[[]*piece]{Name: what, Work: p, Models: p.Models, Budget: p.budget, Events: p.Events, Route: p.route, Attempts: p.attempts}
 		err := l.Run(ctx)
 		p.attempts, p.route, p.fault = l.Attempts, l.Route, errors.Join(p.fault, err)
@@ -139,12 +140,16 @@ func (v *view) checkHelpers(pieces []*piece) error {
 // apply ends the run on an error that no other reply could get round.
 func (p *proving) apply(ctx context.Context, edit draft.Edit) (draft.Outcome, error) {
 	outcome, err := p.draft.Apply(ctx, edit)
-	_, isEdited := errors.AsType[*draft.EditedError](err)
-	_, isOfDisk := errors.AsType[*fs.PathError](err)
-	if (isEdited || isOfDisk) && ctx.Err() == nil {
+	if isOfFolder(err) && ctx.Err() == nil {
 		p.fault, err = err, loop.Halted(verdict.StopInterrupted, err)
 	}
 	return outcome, err
+}
+
+func isOfFolder(err error) bool {
+	_, isEdited := errors.AsType[*draft.EditedError](err)
+	_, isOfDisk := errors.AsType[*fs.PathError](err)
+	return isEdited || isOfDisk
 }
 
 // followUp gives the tactics another go at the goals that have new lemmas or new code.

@@ -12,9 +12,12 @@ import (
 
 const commandName = "lean prove"
 
-// report is the gate's on the folder as it is. The gate ran on the last change, so no time has to be kept for it.
-func (r *run) report(ctx context.Context) *verdict.Report {
-	report := r.draft.Report()
+// report is the gate's on the folder as it is. The gate ran on the last change, so it runs again only after an edit by hand.
+func (r *run) report(ctx context.Context) (*verdict.Report, error) {
+	report, err := r.draft.FinalReport(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("%s was edited during the run, and could not be judged again; run `proofmark lean check` on it: %w", r.Out, err)
+	}
 	prover := &verdict.LeanProver{
 		Out: r.Out, Resumed: r.draft.Resumed(), SettledBefore: r.settledBefore,
 		Open: []string{}, Swapped: append([]string{}, r.draft.Swapped()...), Suspects: []verdict.LeanSuspect{},
@@ -34,8 +37,11 @@ func (r *run) report(ctx context.Context) *verdict.Report {
 		report.Agent.Provider = r.Models.Name
 	}
 	report.Agent.Stopped, report.Agent.StopReason = r.whyStopped(ctx)
+	if report != r.draft.Report() {
+		report.Agent.Stopped, report.Agent.StopReason = verdict.StopInterrupted, r.Out+" was edited during the run; the verdict is for what is there now"
+	}
 	r.stamp(report)
-	return report
+	return report, nil
 }
 
 func (r *run) whyStopped(ctx context.Context) (verdict.Stop, string) {

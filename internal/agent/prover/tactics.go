@@ -58,8 +58,12 @@ func (r *run) runPortfolio(ctx context.Context, within time.Duration, options po
 	summary, err := portfolio.Run(limited, r.draft, options)
 	maps.Copy(r.stuck, summary.Stuck)
 	maps.Copy(r.suspect, summary.Suspect)
-	if err != nil && limited.Err() == nil {
+	switch {
+	case err == nil || limited.Err() != nil:
+	case isOfFolder(err) || r.Models == nil:
 		r.fault = err
+	default:
+		r.tell("the tactics stopped early: %v", err)
 	}
 }
 

@@ -139,6 +139,14 @@ func (d *Draft) importCited(p *piece, added []Added) {
 	}
 }
 
+// CanCite reports whether a hole's proof may use what is declared at a line. In a Vero project Apply adds the import.
+func (d *Draft) CanCite(hole Hole, file string, line int) bool {
+	if file == hole.File {
+		return line < hole.Line
+	}
+	return d.sees(hole.File, file) || d.base.IsVero() && !d.sees(file, hole.File)
+}
+
 func (d *Draft) isVisible(old Added, from region) bool {
 	return d.sees(from.file, old.File) && (old.File != from.file || old.at.to <= from.from)
 }

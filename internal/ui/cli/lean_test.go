@@ -18,13 +18,13 @@ var all = flag.Bool("all", false, "also run the Lean tests that CI has no time f
 
 func TestLeanCheck(t *testing.T) { runLeanScripts(t, "check") }
 
-func TestLeanProve(t *testing.T) { runLeanScripts(t, "prove") }
+func TestLeanProve(t *testing.T) { runLeanScripts(t, "prove", "prove_code") }
 
 func TestLeanProveFurther(t *testing.T) {
 	if !*all {
 		t.Skip("runs with -all")
 	}
-	runLeanScripts(t, "prove_code", "prove_lemma", "prove_lake_code", "prove_limits", "prove_input")
+	runLeanScripts(t, "prove_lemma", "prove_lake_code", "prove_limits", "prove_input")
 }
 
 func runLeanScripts(t *testing.T, names ...string) {
