@@ -134,15 +134,17 @@ unsafe def describe (name : Name) (parts code : Array ModuleData) : Json × Arra
   let attributes := #[("implemented_by", Compiler.implementedByAttr.ext.name), ("extern", externAttr.ext.name),
       ("export", exportAttr.ext.name), ("init", regularInitAttr.ext.name), ("builtin_init", builtinInitAttr.ext.name)].map
     fun ((label, extension) : String × Name) => (label, Std.HashSet.ofArray ((entriesOf (Name × NonScalar) parts extension).map Prod.fst))
+  let replacements := Std.HashMap.ofList (entriesOf (Name × Name) parts Compiler.implementedByAttr.ext.name).toList
   let mut terms : Terms := {}
   let mut constants := #[]
   let mut mentioned := #[]
   for c in parts.back!.constants do
     let byPlace := (List.range c.levelParams.length).map fun i => Level.param (.num .anonymous i)
-    let (ids, grown) := ((c.type :: partsOf c).mapM fun e => term (e.instantiateLevelParams c.levelParams byPlace)).run terms
+    let replacement := replacements[c.name]?.toList
+    let (ids, grown) := ((c.type :: partsOf c ++ replacement.map mkConst).mapM fun e => term (e.instantiateLevelParams c.levelParams byPlace)).run terms
     terms := grown
     let uses := usesOf c
-    mentioned := mentioned.push c.name ++ uses
+    mentioned := mentioned.push c.name ++ uses ++ replacement.toArray
     let place := match ranges[c.name]? with
       | some r => [r.range.pos.line, r.range.pos.column, r.range.endPos.line, r.range.endPos.column, r.selectionRange.pos.line]
       | none => []

@@ -2,6 +2,7 @@ package lean
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"proofmark/internal/core/verdict"
@@ -48,7 +49,7 @@ const placeLength = 5
 type constant struct {
 	Name, Kind, Safety string
 	Levels             int
-	Terms              []int // its type, then whatever else defines it; never a theorem's proof
+	Terms              []int // its type, then whatever else defines it or runs in its place; never a theorem's proof
 	Uses               []string
 	Place              []int // first line and column, last line and column, the name's line; none if it is generated
 	Compiled           bool
@@ -69,6 +70,12 @@ func (u *unit) index() {
 	u.own = map[string]*constant{}
 	for _, c := range u.Constants {
 		c.unit, u.own[c.Name] = u, c
+	}
+	for _, c := range u.Constants {
+		// To the kernel a partial def is opaque, and what was written is in its twin alone.
+		if twin := c.twin(); twin != nil && c.Kind == "opaque" {
+			c.Terms, c.Uses = append(c.Terms, twin.Terms[1:]...), append(c.Uses, twin.Name)
+		}
 	}
 	slices.SortStableFunc(u.Constants, func(a, b *constant) int {
 		if a.line() != b.line() {
@@ -181,10 +188,18 @@ func (c *constant) hasHole() (found bool) {
 // shownName is the name as it was written, without the module that a private one carries.
 func shownName(name string) string {
 	if _, rest, ok := strings.Cut(name, ".#0."); ok && strings.HasPrefix(name, "_private.") {
-		return rest
+		name = rest
 	}
-	return name
+	before, _, hasQuote := strings.Cut(name, `"`)
+	quoted, err := strconv.QuotedPrefix(name[len(before):])
+	if !hasQuote || err != nil {
+		return name
+	}
+	part, _ := strconv.Unquote(quoted)
+	return before + "«" + part + "»" + shownName(name[len(before)+len(quoted):])
 }
+
+func (c *constant) twin() *constant { return c.unit.own[c.Name+twinSuffix] }
 
 // isAuxiliary reports whether Lean made up the name, which may then change with the declarations around it.
 func (c *constant) isAuxiliary() bool {
@@ -192,8 +207,8 @@ func (c *constant) isAuxiliary() bool {
 		return false
 	}
 	parts := strings.Split(shownName(c.Name), ".")
-	if last := len(parts) - 1; c.Kind == "theorem" && len(c.Place) > 0 && strings.HasPrefix(parts[last], "match_") {
-		parts = parts[:last] // a matcher is never a theorem
+	if last := len(parts) - 1; len(c.Place) > 0 && strings.HasPrefix(parts[last], "match_") {
+		parts = parts[:last] // a real matcher has no place
 	}
 	return slices.ContainsFunc(parts, func(part string) bool {
 		number, isMatcher := strings.CutPrefix(part, "match_")

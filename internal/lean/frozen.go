@@ -47,7 +47,7 @@ type termPair struct {
 func changesBetween(was, now *environment, holes map[place]freedom, isChanged func(module string) bool) (changes []change) {
 	cmp := &comparison{now: now, holes: holes, queued: map[*constant]bool{}, matches: map[termPair]bool{}}
 	for _, c := range was.constants() {
-		if isChanged(c.unit.Module) && (c.isWritten() || c.Kind == "axiom") {
+		if isChanged(c.unit.Module) && (c.isWritten() || c.Kind == "axiom" || c.isDefault()) {
 			cmp.enqueue(c)
 		}
 	}
@@ -69,6 +69,9 @@ func (cmp *comparison) enqueue(c *constant) {
 func (cmp *comparison) difference(was *constant) string {
 	now := cmp.now.counterpart(was)
 	freedom, isHole := cmp.holes[was.place()]
+	if was.isDefault() {
+		freedom = atSorries
+	}
 	switch {
 	case now == nil:
 		return "is no longer declared in " + was.unit.Module
@@ -87,16 +90,21 @@ func (cmp *comparison) difference(was *constant) string {
 		return "does not have the base's type, once elaborated"
 	case freedom == free:
 		return ""
+	case !isHole && !slices.Equal(was.Attributes, now.Attributes):
+		return "does not run the base's code: its attributes are [" + strings.Join(now.Attributes, ", ") + "]"
+	case was.twin() != nil && now.twin() != nil && described(was.twin()) != described(now.twin()):
+		return "does not run the base's code, but " + described(now.twin())
 	case !cmp.sameBody(was, now, freedom):
 		if isHole {
 			return "differs from the base's definition outside its sorry"
 		}
 		return "is not defined as in the base, once elaborated"
-	case !isHole && !slices.Equal(was.Attributes, now.Attributes):
-		return "does not run the base's code: its attributes are [" + strings.Join(now.Attributes, ", ") + "]"
 	}
 	return ""
 }
+
+// isDefault reports whether a constant holds the default value of a structure's field.
+func (c *constant) isDefault() bool { return strings.HasSuffix(c.Name, "._default") }
 
 func described(c *constant) string {
 	words := strings.TrimSpace(c.Safety + " " + c.Kind)
@@ -146,6 +154,12 @@ func (cmp *comparison) sameConstant(p termPair, wasName, nowName string) bool {
 		return was == now && wasName == nowName && wasFrom != "" && wasFrom == nowFrom
 	case was.Kind == "theorem" && now.Kind == "theorem":
 		return cmp.sameType(was, now, p.freedom)
+	case strings.HasSuffix(wasName, twinSuffix): // a recursive call; the body is compared as its owner's
+		owner := was.unit.own[strings.TrimSuffix(wasName, twinSuffix)]
+		if owner != nil {
+			cmp.enqueue(owner)
+		}
+		return owner != nil && was.place() == now.place()
 	case was.isAuxiliary(): // its name may shift, so it is what it unfolds to
 		return was.Kind == now.Kind && was.Safety == now.Safety && cmp.sameType(was, now, p.freedom) && cmp.sameBody(was, now, p.freedom)
 	default:

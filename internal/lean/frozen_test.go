@@ -76,3 +76,36 @@ func TestDependencyCannotBeAnyFolder(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestCodeThatTheKernelDoesNotSeeIsFrozenToo(t *testing.T) {
+	const source = `structure Settings where
+  retries : Nat := 3
+partial def loop (n : Nat) : Nat := if n > 9 then go n else loop (n + 1)
+where go (k : Nat) : Nat := match k with | 0 => 10 | k + 1 => go k
+partial def scan (n : Nat) : Nat := if n > 9 then sorry else scan (n + 2)
+partial def climb (n : Nat) : Nat := if n > 9 then 20 else climb (n + 1)
+def match_1 := 200
+def slow (n : Nat) := n
+def quick (n : Nat) := n + 0
+@[implemented_by slow] def chosen (n : Nat) := 0 + n
+def raw : Nat := unsafe unsafeCast 30
+theorem «a.b c» : True := sorry
+`
+	files := func(changes ...string) lean.Files {
+		return lean.Files{"lakefile.toml": plainLakefile, "A.lean": strings.NewReplacer(changes...).Replace(source)}
+	}
+	base := open(t, lean.Request{Files: files()})
+	report := check(t, base, files(":= 3", ":= 4", "=> 10", "=> 11", "then 20", "then sorry", "200", "201", "by slow", "by quick", "Cast 30", "Cast 31", "n + 2", "n + 3"), failed)
+	for _, name := range []string{"Settings.retries._default", "loop.go", "climb", "match_1", "chosen", "raw.unsafe_1"} {
+		claim(t, report, "frozen declarations", failed, name+" is not defined as")
+	}
+	claim(t, report, "scan", failed, "outside its sorry")
+
+	t.Run("honest", func(t *testing.T) {
+		slow(t)
+		report := check(t, base, files(":= sorry", ":= trivial"), unresolved)
+		claim(t, report, "scan", unresolved, "still has a sorry")
+		claim(t, report, "«a.b c»", proven, "")
+		counts(t, check(t, base, files(":= sorry", ":= trivial", "then sorry", "then n"), proven), 2, 2, 2)
+	})
+}
