@@ -51,6 +51,7 @@ type run struct {
 	suspect map[string]string
 	// isUntried says that a full round of tactics might close more than the last one did.
 	isUntried bool
+	needCode  []string // the obligations in which the tactics found a sorry that is no proof
 }
 
 // Run never changes the base. An error means that an input could not be used. Once the folder is open there is a

@@ -31,7 +31,7 @@ func (r reader) read(reply string) ([]*piece, error) {
 	blocks := blocksOf(reply)
 	var declarations []written
 	for _, block := range blocks {
-		declarations = append(declarations, declarationsOf(block)...)
+		declarations = append(declarations, r.ungrouped(declarationsOf(block))...)
 	}
 	if len(declarations) == 0 && len(blocks) > 0 && len(r.asked) == 1 {
 		declarations = r.completed(blocks[len(blocks)-1])
@@ -121,6 +121,23 @@ func declarationsOf(block string) (declarations []written) {
 		in = in.after(c)
 	}
 	return declarations
+}
+
+// ungrouped takes apart a mutual block that fills holes, since the project's own block is still around them.
+func (r reader) ungrouped(declarations []written) (single []written) {
+	for _, w := range declarations {
+		var members []written
+		for _, c := range w.members {
+			for _, member := range declarationsOf(c.text) {
+				members = append(members, written{member.command, w.namespace, w.opens})
+			}
+		}
+		if !slices.ContainsFunc(members, func(member written) bool { return r.holeOf(member) != nil }) {
+			members = []written{w}
+		}
+		single = append(single, members...)
+	}
+	return single
 }
 
 // completed takes a block with no declaration for the proof or the body of the one goal.

@@ -197,6 +197,26 @@ func TestAGoalOutsideThePromptsNamespaceOpensIt(t *testing.T) {
 	}
 }
 
+func TestAMutualBlockFillsEachOfItsHoles(t *testing.T) {
+	files := lean.Files{"A.lean": "mutual\ndef ev : Nat → Bool := sorry\ndef od : Nat → Bool := sorry\nend\n"}
+	var holes []draft.Hole
+	for i, name := range []string{"ev", "od"} {
+		holes = append(holes, draft.Hole{Name: name, Obligation: name, Kind: lean.Definition, File: "A.lean", Text: "def " + name + " : Nat → Bool := sorry", Line: i + 2})
+	}
+	const (
+		ev      = "def ev : Nat → Bool\n  | 0 => true\n  | n+1 => od n"
+		od      = "def od : Nat → Bool\n  | 0 => false\n  | n+1 => ev n"
+		helpers = "mutual\ndef f := 1\ndef g := 2\nend"
+	)
+	r := readerOf(viewOf(outlineOf([]string{"A.lean"}, files, files, false), holes), "")
+	for _, margin := range []int{0, 2} {
+		got := summaryOf(r.read(block(helpers + "\nmutual\n" + atMargin(ev+"\n"+od, margin) + "\nend")))
+		if got != "f <- "+helpers+"\n---\nev <- "+ev+"\n---\nod <- "+od {
+			t.Errorf("it is read as\n%s", got)
+		}
+	}
+}
+
 func TestABareBlockAnswersALoneGoal(t *testing.T) {
 	r := readerOf(veroView(), "")
 	r.asked = r.asked[:1]

@@ -55,7 +55,7 @@ func (r *run) whyStopped(ctx context.Context) (verdict.Stop, string) {
 		return verdict.StopInterrupted, r.fault.Error()
 	case r.isOver(ctx), r.Models == nil && r.isUntried:
 		return r.budget.Lapse(ctx)
-	case r.Models == nil && slices.ContainsFunc(open, isCode):
+	case r.Models == nil && slices.ContainsFunc(open, r.needsCode):
 		return r.stopped, "only a model writes code, and " + r.reason
 	case r.Models == nil:
 		return r.stopped, "the tactics close no more, and " + r.reason

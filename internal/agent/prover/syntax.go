@@ -20,6 +20,7 @@ type command struct {
 	line    int      // of the text's start
 	// Where the keyword starts and the name ends, in the text.
 	keywordAt, nameEnd int
+	members            []command // of a mutual block
 }
 
 var commandPattern = sync.OnceValue(func() *regexp.Regexp {
@@ -68,6 +69,9 @@ func joinMutual(commands []command) (joined []command) {
 		}
 		block := &joined[len(joined)-1]
 		block.text, block.names, isOpen = block.text+"\n"+c.text, append(block.names, c.names...), c.keyword != "end"
+		if c.isDeclaration() {
+			block.members = append(block.members, c)
+		}
 	}
 	return joined
 }

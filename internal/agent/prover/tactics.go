@@ -18,8 +18,6 @@ const (
 	tacticsShare = 3
 	// briefShare does likewise for each of the rounds that follow new lemmas.
 	briefShare = 10
-	// windUp is about how long before its deadline the portfolio stops searching, to have its finds checked.
-	windUp = 2 * time.Minute
 )
 
 // tryTactics is tier zero. It is recorded as an attempt, and does not count against their limit.
@@ -30,8 +28,8 @@ func (r *run) tryTactics(ctx context.Context, within time.Duration) {
 	began := time.Now()
 	record := verdict.Attempt{Number: len(r.attempts) + 1, Model: verdict.NoModel, Why: "tactics cost nothing", Status: verdict.NotRun, Usage: verdict.Free()}
 	r.Events.Send(verdict.Event{Kind: verdict.EventAsking, Of: "proofs", Attempt: new(record)})
-	r.runPortfolio(ctx, within, portfolio.Options{})
-	r.isUntried = within-time.Since(began) <= min(within/2, windUp)
+	summary := r.runPortfolio(ctx, within, portfolio.Options{})
+	r.isUntried, r.needCode = summary.IsCutShort, summary.NeedsCode
 	record.Status, record.Reason, record.Seconds = r.draft.Report().Status, r.progress(), seconds(began)
 	r.attempts = append(r.attempts, record)
 	r.Events.Send(verdict.Event{Kind: verdict.EventAttempt, Of: "proofs", Attempt: &record})
@@ -51,7 +49,7 @@ func (r *run) retryTactics(ctx context.Context, obligations []string) {
 	}
 }
 
-func (r *run) runPortfolio(ctx context.Context, within time.Duration, options portfolio.Options) {
+func (r *run) runPortfolio(ctx context.Context, within time.Duration, options portfolio.Options) portfolio.Summary {
 	limited, cancel := context.WithTimeout(ctx, within)
 	defer cancel()
 	options.Say = func(line string) { r.tell("  %s", line) }
@@ -65,10 +63,16 @@ func (r *run) runPortfolio(ctx context.Context, within time.Duration, options po
 	default:
 		r.tell("the tactics stopped early: %v", err)
 	}
+	return summary
 }
 
 func (r *run) openHoles() []draft.Hole {
 	return slices.DeleteFunc(r.draft.Holes(), func(hole draft.Hole) bool { return hole.Done })
+}
+
+// needsCode is false for a definition whose sorries are all proofs.
+func (r *run) needsCode(hole draft.Hole) bool {
+	return isCode(hole) && (r.draft.Base().IsVero() || slices.Contains(r.needCode, hole.Obligation))
 }
 
 func isCode(hole draft.Hole) bool { return hole.Kind == lean.Definition }

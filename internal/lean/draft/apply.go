@@ -199,6 +199,9 @@ func (s *sifting) blame(r rendering, complaints []complaint) (found bool) {
 		} else if at := r.at(c.file, c.line); at != nil && at.piece != nil {
 			at.piece.refuse(at.quote(c.line, c.text))
 			found = true
+		} else if p := r.under(c.file, c.line); p != nil {
+			p.refuse("it breaks " + describe(c.file, c.line, c.text))
+			found = true
 		} else if p, isAdjacent := r.before(c.file, c.line); isAdjacent && isSyntaxError(c.text) {
 			p.refuse("at its end: " + c.text)
 			found = true
@@ -269,6 +272,10 @@ func (s *sifting) keep(files lean.Files, build *lean.Build, survey *lean.Survey)
 	return outcome, nil
 }
 
+func (d *Draft) isChange(s splice) bool {
+	return withLineEndsOf("", s.text) != withLineEndsOf("", d.textOf(s.region))
+}
+
 func (s *sifting) outcome(survey *lean.Survey) (o Outcome) {
 	for i, obligation := range s.base.Obligations() {
 		if obligation.Kind != lean.Definition && survey.Obligations[i].Settled && !s.survey.Obligations[i].Settled {
@@ -281,7 +288,7 @@ func (s *sifting) outcome(survey *lean.Survey) (o Outcome) {
 			o.Refusals = append(o.Refusals, Refusal{p.name, p.text, p.reasons})
 		case p.isLemma:
 			o.Lemmas = append(o.Lemmas, p.name)
-		case p.isSwap() && slices.ContainsFunc(p.splices, func(change splice) bool { return change.text != s.textOf(change.region) }):
+		case p.isSwap() && slices.ContainsFunc(p.splices, s.isChange):
 			o.Swapped = append(o.Swapped, p.name)
 		case p.isCode() && !p.isSwap():
 			o.Filled = append(o.Filled, p.name)

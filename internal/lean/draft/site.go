@@ -68,7 +68,7 @@ func (d *Draft) siteInModules(users []*Hole) (site, error) {
 func (d *Draft) siteAtEnd(file string) site {
 	source := d.files[file]
 	s := site{region: region{file, len(source), len(source)}}
-	if newlines := len(source) - len(strings.TrimRight(source, "\n")); source != "" {
+	if newlines := strings.Count(source[len(strings.TrimRight(source, "\r\n")):], "\n"); source != "" {
 		s.lead = strings.Repeat("\n", max(2-newlines, 0))
 	}
 	return s

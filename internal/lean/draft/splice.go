@@ -66,6 +66,9 @@ func (d *Draft) render(pieces []*piece, added []Added, removed map[string]bool) 
 			m := &marks[0]
 			write(d.files[file][next:max(next, m.from)])
 			m.first, m.last = line, line+strings.Count(strings.TrimRight(m.text, "\n"), "\n")
+			if m.piece != nil {
+				m.text = withLineEndsOf(d.files[file], m.text)
+			}
 			write(m.text)
 			next = max(next, m.to)
 		}
@@ -95,6 +98,17 @@ func (r rendering) before(file string, line int) (p *piece, isAdjacent bool) {
 		}
 	}
 	return nil, false
+}
+
+// under returns the piece that a line such as `#guard_msgs in` governs, or nil.
+func (r rendering) under(file string, line int) *piece {
+	lines := strings.Split(lean.WithoutComments(r.files[file]), "\n")
+	for ; line > 0 && line <= len(lines) && strings.HasSuffix(strings.TrimSpace(lines[line-1]), " in"); line++ {
+		if next := r.at(file, line+1); next != nil {
+			return next.piece
+		}
+	}
+	return nil
 }
 
 // quote puts a message in the terms of the text that was proposed.

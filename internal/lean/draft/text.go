@@ -141,4 +141,13 @@ func indented(text string) string {
 	return out.String()
 }
 
+// withLineEndsOf ends a text's lines as a source ends its first.
+func withLineEndsOf(source, text string) string {
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	if first, _, _ := strings.Cut(source, "\n"); strings.HasSuffix(first, "\r") {
+		return strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	return text
+}
+
 func paragraph(text string) string { return strings.TrimSpace(text) + "\n\n" }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"proofmark/internal/lean"
 )
 
 func TestCommandStart(t *testing.T) {
@@ -29,6 +31,31 @@ func TestDeclaredNames(t *testing.T) {
 	text := "/-- theorem no -/\n@[simp] private theorem A.b'{x} : x := by\n  have := def_x\nopen A in def c.{u} := 1\ninstance : X := y\n"
 	if got := declaredNames(text); !slices.Equal(got, []string{"A.b'", "c"}) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAPieceFollowsItsFilesLineEnds(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n"} {
+		d := &Draft{files: lean.Files{"A.lean": "a" + end + "b" + end}}
+		whole := region{"A.lean", 0, 2 + len(end)}
+		r := d.render([]*piece{{splices: []splice{{region: whole, text: "x\ny\r\nz"}}}}, nil, nil)
+		if got := r.files["A.lean"]; got != "x"+end+"y"+end+"z"+end {
+			t.Errorf("with %q it is %q", end, got)
+		}
+		if d.isChange(splice{region: whole, text: "a\nb"}) {
+			t.Errorf("with %q the same code counts as a change", end)
+		}
+	}
+}
+
+func TestAFailedGuardBlamesWhatItGoverns(t *testing.T) {
+	const source = "a\n#guard_msgs in\nopen A in\nb\n"
+	code := &piece{hole: &Hole{Kind: lean.Definition}, splices: []splice{{region: region{"A.lean", 0, 1}, text: "x"}}}
+	guarded := &piece{hole: &Hole{}, splices: []splice{{region: region{"A.lean", len(source) - 2, len(source) - 1}, text: "y"}}}
+	s := &sifting{Draft: &Draft{files: lean.Files{"A.lean": source}}, pieces: []*piece{code, guarded}}
+	s.blame(s.render(s.pieces, nil, nil), []complaint{{file: "A.lean", line: 2, text: "no match"}})
+	if code.isRefused() || !guarded.isRefused() {
+		t.Errorf("the reasons are %q and %q", code.reasons, guarded.reasons)
 	}
 }
 

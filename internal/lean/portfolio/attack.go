@@ -2,8 +2,10 @@ package portfolio
 
 import (
 	"cmp"
+	"slices"
 
 	"proofmark/internal/lean"
+	"proofmark/internal/lean/session"
 )
 
 // attack gives an obligation one round: a test on small values first, and then a proof or a disproof.
@@ -11,6 +13,11 @@ func (r *run) attack(t *task, e effort) {
 	e.until = r.current.spent + e.total
 	own := r.targets[[2]string{t.Obligation, string(t.Route)}]
 	isBlocked := len(own.sorries) == 0
+	if t.needsCode = slices.ContainsFunc(own.sorries, func(sorry session.Hole) bool { return sorry.IsCode }); isBlocked && t.Kind != lean.Spec {
+		r.say("left " + t.Obligation + ": the tactics replace only a `sorry` or `admit` that is written out, and it has none")
+		t.isFinished = true
+		return
+	}
 	for i, sorry := range own.sorries {
 		if t.scripts[i] != "" {
 			continue
@@ -40,7 +47,7 @@ func (r *run) attack(t *task, e effort) {
 	}
 	if !isBlocked && len(t.scripts) == len(own.sorries) {
 		t.suspect = nil
-		r.propose(t, own.Name, own.filled(r.current.source, t.scripts))
+		r.propose(t, own, own.filled(r.current.source, t.scripts))
 		r.say("found a proof of " + t.Obligation)
 		return
 	}
@@ -74,7 +81,7 @@ func (r *run) audit(t *task, e effort, isBlocked bool) {
 	}
 	if script != "" {
 		t.suspect = cmp.Or(t.suspect, &refutation{IsRough: true})
-		r.propose(t, own.Name, own.filled(r.current.source, map[int]string{0: script}))
+		r.propose(t, own, own.filled(r.current.source, map[int]string{0: script}))
 		r.say("found that " + t.Obligation + " cannot hold")
 	}
 }

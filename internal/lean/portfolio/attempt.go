@@ -45,12 +45,13 @@ type attempt struct {
 
 // A survey is what Lean says of a hole.
 type survey struct {
-	IsBlocked     bool // it asks for code, or rests on a sorry
-	InNamespace   bool
-	About         []string
-	Wrappers      []string // the spec and the implementation, if it only names them
-	Theorems      []theorem
-	UnprovedRules []string // that simp would use, though they rest on a sorry
+	IsBlocked        bool // it asks for code, or rests on a sorry
+	InNamespace      bool
+	About            []string
+	Wrappers         []string // the spec and the implementation, if it only names them
+	Theorems         []theorem
+	UnprovedRules    []string // that simp would use, though they rest on a sorry
+	UnprovedPatterns []string // likewise for grind
 }
 
 // A theorem is one of the project's that rests on no sorry.

@@ -3,6 +3,7 @@ package portfolio
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"proofmark/internal/lean/draft"
@@ -16,9 +17,19 @@ type batch struct {
 }
 
 // propose adds a fill to the batch, after the new lemmas that it needs.
-func (r *run) propose(t *task, hole, text string) {
-	r.proposeLemmas(t, hole, text)
-	r.edit.Fills, t.isFinished = append(r.edit.Fills, draft.Fill{Hole: hole, Text: text}), true
+// A declaration's fill has the proofs of its `where` clauses too, and so takes the place of theirs.
+func (r *run) propose(t *task, own target, text string) {
+	t.isFinished = true
+	for _, other := range r.targets {
+		isOthers := func(f draft.Fill) bool { return f.Hole == other.Name }
+		if own.encloses(other) {
+			r.edit.Fills = slices.DeleteFunc(r.edit.Fills, isOthers)
+		} else if other.encloses(own) && slices.ContainsFunc(r.edit.Fills, isOthers) {
+			return
+		}
+	}
+	r.proposeLemmas(t, own.Name, text)
+	r.edit.Fills = append(r.edit.Fills, draft.Fill{Hole: own.Name, Text: text})
 }
 
 func (r *run) proposeLemmas(user *task, hole, text string) {
@@ -54,10 +65,20 @@ func (r *run) apply(ctx context.Context) error {
 		t.isSettled = slices.Contains(r.settled, t.Obligation)
 	}
 	for _, refusal := range outcome.Refusals {
-		r.say("the gate refused " + refusal.Name + ": " + refusal.Reasons[0])
+		r.say("the gate refused " + refusal.Name + ": " + oneLine(refusal.Reasons[0]))
 		r.pool = slices.DeleteFunc(r.pool, func(l *lemma) bool { return refusal.Text == l.text() })
 	}
 	return nil
+}
+
+// oneLine fits Lean's error, with its goal state, to a line of progress.
+func oneLine(text string) string {
+	const most = 300
+	letters := []rune(strings.Join(strings.Fields(text), " "))
+	if len(letters) > most {
+		return string(letters[:most]) + "..."
+	}
+	return string(letters)
 }
 
 // proved names what a loaded file may still show with a sorry, or not at all.

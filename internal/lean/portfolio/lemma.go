@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"proofmark/internal/lean/session"
 )
@@ -102,11 +103,14 @@ func (a *attempt) relevant(about []string) []*lemma {
 
 func (r *run) freshName(stem string) string {
 	stem = strings.Map(func(c rune) rune {
-		if strings.ContainsRune("'!?«» ", c) {
-			return -1
+		if c == '_' || c <= unicode.MaxASCII && (unicode.IsLetter(c) || unicode.IsDigit(c)) {
+			return c
 		}
-		return c
+		return -1
 	}, stem[strings.LastIndex(stem, ".")+1:])
+	if stem == "" || !unicode.IsLetter(rune(stem[0])) { // the name must need no quotes
+		stem = "law" + stem
+	}
 	for name, i := stem, 2; ; name, i = fmt.Sprint(stem, "_", i), i+1 {
 		if !slices.ContainsFunc(r.pool, func(l *lemma) bool { return l.name == name }) && !strings.Contains(r.sources, name) {
 			return name

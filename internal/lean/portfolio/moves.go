@@ -57,9 +57,7 @@ type facts struct {
 func (s *search) factsFor(g *goal) (f facts) {
 	v := s.viewOf(g)
 	about, replaced := v.about(), []string{}
-	for _, rule := range s.UnprovedRules {
-		f.simp = append(f.simp, "-"+rule)
-	}
+	f.simp, f.grind = without(s.UnprovedRules), without(s.UnprovedPatterns)
 	for _, l := range s.lemmas {
 		switch {
 		case l.replaces != "":
@@ -87,6 +85,14 @@ func (s *search) factsFor(g *goal) (f facts) {
 		}
 	}
 	return f
+}
+
+// without gives the facts that keep a tactic from using some rules.
+func without(rules []string) (facts []string) {
+	for _, rule := range rules {
+		facts = append(facts, "-"+rule)
+	}
+	return facts
 }
 
 func appendGiven(list []string, item string) []string {
@@ -132,7 +138,7 @@ func (s *search) simplifications(g *goal, _ place) (moves []move) {
 	moves = append(moves, move{tactic: simp, isFinal: true, heartbeats: stepLimit})
 	// The rest are for when a hypothesis, which simp_all takes as a rule, makes it loop.
 	if strings.HasPrefix(g.tactics, "induction") {
-		moves = append(moves, move{tactic: tactic{head: "simp", facts: unfold}, isFinal: true, heartbeats: stepLimit})
+		moves = append(moves, move{tactic: tactic{head: "simp", facts: slices.Concat(unfold, without(s.UnprovedRules))}, isFinal: true, heartbeats: stepLimit})
 	}
 	if slices.ContainsFunc(v.Definitions, func(d definition) bool { return d.IsDirect && !d.IsRecursive && slices.Contains(unfold, d.Cite) }) || len(f.twins) > 0 {
 		moves = append(moves, move{tactic: tactic{"simp only", unfold, " at *"}, isFinal: true, heartbeats: stepLimit})
@@ -197,7 +203,7 @@ func (s *search) branchings(g *goal, at place) (moves []move) {
 		return h.constant == "List.range" && at.inductions == 0 || h.constant == "HDiv.hDiv" && len(v.Quotients) == 0
 	})
 	for _, theorems := range s.hinted(g, hints) {
-		moves = append(moves, move{tactic: tactic{head: "simp_all", facts: theorems}, fuel: guessFuel, heartbeats: stepLimit})
+		moves = append(moves, move{tactic: tactic{head: "simp_all", facts: slices.Concat(theorems, without(s.UnprovedRules))}, fuel: guessFuel, heartbeats: stepLimit})
 	}
 	for _, d := range v.Definitions {
 		if d.IsDirect && d.IsRecursive {

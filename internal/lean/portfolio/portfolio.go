@@ -2,6 +2,7 @@
 package portfolio
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,10 @@ type Summary struct {
 	Settled []string
 	Stuck   map[string][]string // the goals that were left
 	Suspect map[string]string   // small values that seem to refute it
+	// NeedsCode are those with a sorry that stands for a value, and no proof.
+	NeedsCode []string
+	// IsCutShort says that the time ran out before the rounds did.
+	IsCutShort bool
 }
 
 // Every obligation gets a round before any gets the next.
@@ -66,29 +71,31 @@ func Run(ctx context.Context, d *draft.Draft, options Options) (Summary, error) 
 	}
 	err := r.work(ctx, efforts)
 	r.closeBench()
-	if errors.Is(err, context.DeadlineExceeded) {
+	isCutShort := errors.Is(err, context.DeadlineExceeded)
+	if isCutShort {
 		err = nil
 	}
 	if ctx.Err() == nil {
 		err = errors.Join(err, r.apply(ctx))
 	}
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		err = nil
+		err, isCutShort = nil, true
 	}
-	return r.summary(), err
+	return r.summary(isCutShort), err
 }
 
-// searchContext ends early enough for the last batch to be applied.
-func searchContext(ctx context.Context) (context.Context, context.CancelFunc) {
+// searchContext ends early enough for the last batch to be applied, even if a part of it is refused.
+func searchContext(ctx context.Context, pace time.Duration) (context.Context, context.CancelFunc) {
+	const paces = 4
 	deadline, ok := ctx.Deadline()
 	if !ok {
 		return context.WithCancel(ctx)
 	}
-	return context.WithDeadline(ctx, deadline.Add(-min(time.Minute, time.Until(deadline)/2)))
+	return context.WithDeadline(ctx, deadline.Add(-min(paces*pace, time.Until(deadline)/2)))
 }
 
 func (r *run) work(ctx context.Context, efforts []effort) error {
-	searching, cancel := searchContext(ctx)
+	searching, cancel := searchContext(ctx, r.draft.Pace())
 	defer cancel()
 	for round, e := range efforts {
 		open := slices.DeleteFunc(slices.Clone(r.tasks), func(t *task) bool { return t.isFinished })
@@ -97,7 +104,7 @@ func (r *run) work(ctx context.Context, efforts []effort) error {
 		}
 		for _, t := range open {
 			if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < 2*r.took {
-				return nil
+				return context.DeadlineExceeded
 			}
 			isElsewhere := r.current == nil || r.current.module.File != t.File
 			if isElsewhere || r.isDue() {
@@ -107,7 +114,7 @@ func (r *run) work(ctx context.Context, efforts []effort) error {
 			}
 			if isElsewhere {
 				if err := r.openBench(searching, t.File); err != nil {
-					return err
+					return cmp.Or(searching.Err(), err)
 				}
 			}
 			r.attack(t, e)
@@ -154,11 +161,14 @@ func (r *run) imports(file, other string) bool {
 	return slices.Contains(seen, other)
 }
 
-func (r *run) summary() Summary {
-	s := Summary{Settled: r.settled, Stuck: map[string][]string{}, Suspect: map[string]string{}}
+func (r *run) summary(isCutShort bool) Summary {
+	s := Summary{Settled: r.settled, IsCutShort: isCutShort, Stuck: map[string][]string{}, Suspect: map[string]string{}}
 	for _, t := range r.tasks {
 		if t.isSettled {
 			continue
+		}
+		if t.needsCode {
+			s.NeedsCode = append(s.NeedsCode, t.Obligation)
 		}
 		if len(t.stuck) > 0 {
 			s.Stuck[t.Obligation] = t.stuck

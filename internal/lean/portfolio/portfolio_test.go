@@ -111,12 +111,25 @@ func TestLakeProject(t *testing.T) {
 	}
 }
 
+func TestOddHoles(t *testing.T) {
+	slow(t)
+	d := open(t, "odd", "")
+	summary := settles(t, d, portfolio.Options{Brief: true},
+		"aligned", "both", "both.inner", "despite", "later", "outer.inner", "pattern", "rule", "steps", "«my thm»")
+	if statusOf(d, "pick") == statusOf(d, "wrong") {
+		t.Errorf("pick is not filled: %v", d.Files())
+	}
+	if !slices.Equal(summary.NeedsCode, []string{"value"}) || summary.IsCutShort {
+		t.Errorf("the summary is %+v", summary)
+	}
+}
+
 func TestADeadlineIsNoError(t *testing.T) {
 	slow(t)
 	d := open(t, "ledger", lean.Proof)
 	ctx, cancel := context.WithDeadline(t.Context(), time.Now())
 	defer cancel()
-	if summary, err := portfolio.Run(ctx, d, portfolio.Options{}); err != nil || len(summary.Settled) > 0 {
+	if summary, err := portfolio.Run(ctx, d, portfolio.Options{}); err != nil || len(summary.Settled) > 0 || !summary.IsCutShort {
 		t.Errorf("a run with no time gave %+v, %v", summary, err)
 	}
 }

@@ -1,6 +1,9 @@
 package portfolio
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestScript(t *testing.T) {
 	closed := func(head string, names ...string) *proof { return &proof{names: names, tactic: tactic{head: head}} }
@@ -16,20 +19,19 @@ func TestScript(t *testing.T) {
 	}
 }
 
-func TestLayOut(t *testing.T) {
-	for _, c := range []struct {
-		before, after string
-		isTactic      bool
-		want          string
-	}{
-		{"  · ", "", true, "a\n    b"},
-		{"theorem t : p := by ", " -- later", true, "\n  a\n  b"},
-		{"theorem t : p := ", "", false, "by\n  a\n  b"},
-		{"  x <;> ", "", true, "(a\n         b)"},
-		{"  ⟨", ", h⟩", false, "(by a\n       b)"},
-	} {
-		if got := layOut("a\nb", c.before, c.after, c.isTactic); got != c.want {
-			t.Errorf("after %q came %q, want %q", c.before, got, c.want)
+func TestFreshNamesNeedNoQuotes(t *testing.T) {
+	for stem, want := range map[string]string{"A.get?_acc": "get_acc", "A.«my-fn 2»_eq": "myfn2_eq", "«2 x»_eq": "law2x_eq", "«я»_eq": "law_eq"} {
+		if got := new(run).freshName(stem); got != want {
+			t.Errorf("%s gives %s, want %s", stem, got, want)
 		}
+	}
+}
+
+func TestARefusalIsOneShortLine(t *testing.T) {
+	if got := oneLine("unsolved goals\nk : Nat\n⊢ k = k"); got != "unsolved goals k : Nat ⊢ k = k" {
+		t.Errorf("got %q", got)
+	}
+	if got := oneLine(strings.Repeat("⊢", 999)); got != strings.Repeat("⊢", 300)+"..." {
+		t.Errorf("got %q", got)
 	}
 }

@@ -16,7 +16,8 @@ type task struct {
 
 	scripts    map[int]string // of its sorries that are closed, by their number
 	roots      map[string]*goal
-	isFinished bool // a fill was proposed
+	isFinished bool // a fill was proposed, or none can be
+	needsCode  bool
 	isSettled  bool
 	known      int // how many lemmas and theorems its last attempt had
 	tested     int // how many of its sorries were evaluated
@@ -58,6 +59,11 @@ func targetsOf(d *draft.Draft, b *bench) map[[2]string]target {
 	return targets
 }
 
+// encloses reports whether another target is a part of this one, as a `where` clause is.
+func (t target) encloses(other target) bool {
+	return len(other.sorries) > 0 && len(other.Text) < len(t.Text) && slices.Contains(t.sorries, other.sorries[0])
+}
+
 func offsetOf(source string, line, column int) (offset int) {
 	for text := range strings.Lines(source) {
 		if line--; line == 0 {
@@ -67,51 +73,4 @@ func offsetOf(source string, line, column int) (offset int) {
 		offset += len(text)
 	}
 	return offset
-}
-
-// filled is the target's text with a script in place of each sorry.
-func (t target) filled(source string, scripts map[int]string) string {
-	start := offsetOf(source, t.Line, t.Column)
-	text := t.Text
-	for last := len(t.sorries) - 1; last >= 0; {
-		sorry := t.sorries[last]
-		first := slices.IndexFunc(t.sorries, func(other session.Hole) bool { return other.Line == sorry.Line && other.Column == sorry.Column })
-		script := scripts[last]
-		if first < last { // it stands for several goals
-			script = "first"
-			for i := first; i <= last; i++ {
-				script += "\n| (" + indent(scripts[i], 3) + "\n   done)"
-			}
-		}
-		from, to := offsetOf(source, sorry.Line, sorry.Column), offsetOf(source, sorry.EndLine, sorry.EndColumn)
-		before := source[offsetOf(source, sorry.Line, 0):from]
-		after, _, _ := strings.Cut(source[to:], "\n")
-		replacement := layOut(script, before, after, sorry.IsTactic)
-		head := text[:from-start]
-		if strings.HasPrefix(replacement, "\n") {
-			head = strings.TrimRight(head, " ")
-		}
-		text, last = head+replacement+text[to-start:], first-1
-	}
-	return text
-}
-
-// layOut fits a script in between what precedes and what follows a sorry on its line.
-func layOut(script, before, after string, isTactic bool) string {
-	column, lead := len([]rune(before)), strings.TrimSpace(before)
-	margin := len([]rune(before)) - len([]rune(strings.TrimLeft(before, " ·")))
-	isLast := strings.TrimSpace(lean.WithoutComments(after)) == ""
-	below := indent("\n"+script, margin+2)
-	switch {
-	case isTactic && isLast && (lead == "" || lead == "·"):
-		return indent(script, column)
-	case isTactic && isLast && (strings.HasSuffix(lead, ":= by") || strings.HasPrefix(lead, "|") && strings.HasSuffix(lead, "=>")):
-		return below
-	case isTactic:
-		return "(" + indent(script, column+1) + ")"
-	case isLast && strings.HasSuffix(lead, ":="):
-		return "by" + below
-	default:
-		return "(by " + indent(script, column+4) + ")"
-	}
 }

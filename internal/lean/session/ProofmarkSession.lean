@@ -33,6 +33,12 @@ structure Request where
 
 def Request.get (r : Request) (α) [FromJson α] (key : String) : IO α := IO.ofExcept (r.body.getObjValAs? α key)
 
+/-- Never fails, so an odd name costs no other its place. A module's name comes without its quotes. -/
+def readName (text : String) : Name :=
+  if text.toName.isAnonymous then (text.splitOn ".").foldl .str .anonymous else text.toName
+
+def Request.names (r : Request) (key : String) : IO (Array Name) := return (← r.get (Array String) key).map readName
+
 def Request.spot (r : Request) : IO Spot := do
   let some spot := (← r.session.get).spots[← r.get Nat "Spot"]? | throw (.userError "there is no such hole")
   return spot
@@ -107,6 +113,14 @@ partial def infos (outer : Option ContextInfo) (found : Array (ContextInfo × In
   | .node info children => children.foldl (infos (info.updateContext? outer)) (outer.elim found fun c => found.push (c, info))
   | .hole _ => found
 
+/-- Lean records a goal with the environment after its command, where a theorem is already a rule for its own proof. -/
+def Request.withoutOwnRules (r : Request) (before : Environment) (spot : Spot) : IO Spot := r.run spot.context do
+  for (name, info) in (← getEnv).constants.map₂ do
+    if info matches .thmInfo _ && !before.contains name then
+      for rules in [`simp, `grind] do
+        try Attribute.erase name rules catch _ => pure ()
+  return { spot with context.env := ← getEnv }
+
 def Request.sorries (r : Request) : IO (Array (Info × Spot)) := do
   let written := ((← r.session.get).trees.foldl (infos none) #[]).filter (isSorry ·.2.stx)
   let mut found : Array (Info × Spot) := #[]
@@ -123,6 +137,7 @@ def describeHole (r : Request) (info : Info) (spot : Spot) : IO Json := do
   return .mkObj [
     ("Declaration", toJson (spot.context.parentDecl?.elim "" (toString <| privateToUserName ·))), ("IsTactic", toJson (info matches .ofTacticInfo _)),
     ("Line", toJson start.line), ("Column", toJson start.column), ("EndLine", toJson stop.line), ("EndColumn", toJson stop.column),
+    ("IsCode", toJson (← r.run spot.context <| spot.goal.withContext do return !(← isProp (← spot.goal.getType)))),
     ("Goal", toJson (← r.run spot.context (showGoal spot.goal)))]
 
 unsafe def importOnce (r : Request) (header : HeaderSyntax) (options : Options) (input : Parser.InputContext) : IO (Environment × MessageLog) := do
@@ -137,7 +152,7 @@ unsafe def load (r : Request) : IO Json := do
   let input := Parser.mkInputContext (← r.get String "Source") (← r.get String "File")
   let (header, position, headerMessages) ← Parser.parseHeader input
   let (env, importMessages) ← importOnce r header {} input
-  let env := env.setMainModule (← r.get String "Module").toName
+  let env := env.setMainModule (readName (← r.get String "Module"))
   let given := (← r.get (Array (String × String)) "Options").foldl (fun (all : Options) (name, value) => all.set name.toName value) {}
   -- Lean would otherwise check proofs in the background, and report their errors later.
   let options := Elab.async.set (← Language.Lean.reparseOptions given) false
@@ -146,7 +161,12 @@ unsafe def load (r : Request) : IO Json := do
   let last : ContextInfo := { env := state.env, fileMap := input.fileMap, options, ngen := { namePrefix := `session } }
   r.session.modify ({ · with last, trees := state.infoState.trees.toArray })
   let sorries ← r.sorries
-  r.session.modify ({ · with spots := sorries.map (·.2) })
+  let commands := state.infoState.trees.toArray.filterMap fun
+    | .context (.commandCtx after) (.node info _) => info.stx.getTailPos?.map (·, after.env)
+    | _ => none
+  let spots ← sorries.mapM fun (info, spot) =>
+    r.withoutOwnRules ((commands.findRev? (·.1 ≤ info.stx.getPos?.getD 0)).elim env (·.2)) spot
+  r.session.modify ({ · with spots })
   let messages ← (headerMessages ++ importMessages ++ state.messages).toArray.filter (!·.isSilent) |>.mapM (·.toJson)
   return .mkObj [("Messages", toJson messages), ("Holes", toJson (← sorries.mapM fun (info, spot) => describeHole r info spot))]
 
@@ -167,7 +187,7 @@ def moduleOf (env : Environment) (name : Name) : Name :=
 def search (r : Request) : IO Json := do
   let last ← r.last
   let words ← r.get (Array String) "Words"
-  let project ← r.get (Array Name) "Project"
+  let project ← r.names "Project"
   let has (name : Name) (word : String) := (name.toString (escape := false)).toLower.contains word
   -- Few constants occur in statements, so each is spelled only once.
   let mut wordsIn : Std.HashMap Name (Array String) := {}

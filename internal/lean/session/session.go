@@ -71,6 +71,7 @@ type Hole struct {
 	Declaration                      string // in full, as written
 	Line, Column, EndLine, EndColumn int
 	IsTactic                         bool // else it is a term, and tactics replace it after a `by`
+	IsCode                           bool // it stands for a value, and no proof
 	Goal                             string
 }
 

@@ -2,6 +2,7 @@
 Takes a proof one tactic further, and checks a whole one. The search that chooses the tactics is in Go.
 -/
 import ProofmarkTerms
+import Lean.Meta.Tactic.Grind.Attr
 
 open Lean Elab Meta
 
@@ -107,7 +108,7 @@ partial def footing (isOwn : Name → Bool) (proved : Array Name) (terms : Array
   return distinct (← ((terms.flatMap (·.getUsedConstants)).forM visit).run ({}, #[])).2.2
 
 def Request.footing (r : Request) (terms : Array Expr) : MetaM (Array Name) := do
-  Proofmark.footing (← r.isOwn) (← r.get (Array Name) "Proved") (← terms.mapM instantiateMVars)
+  Proofmark.footing (← r.isOwn) (← r.names "Proved") (← terms.mapM instantiateMVars)
 
 /-- Runs a whole script, has the kernel check it, and says what it rests on. -/
 def verify (r : Request) : IO Json := do
@@ -143,18 +144,21 @@ def survey (r : Request) : IO Json := r.atGoal fun goal => do
   let isOwn ← r.isOwn
   let env ← getEnv
   let target := (← instantiateMVars (← goal.getType)).cleanupAnnotations
-  let proved ← r.get (Array Name) "Proved"
+  let proved ← r.names "Proved"
   let imported := (env.header.modules.zip env.header.moduleData).flatMap fun (_, data) =>
     if data.constNames[0]?.any isOwn then data.constNames.filter (!isPrivateName ·) else #[]
   let names := imported ++ (env.constants.map₂.toArray.map (·.1)).qsort Name.lt
   let theorems ← names.filterMapM (r.describeTheorem isOwn proved)
   let rules ← getSimpTheorems
-  let unproved ← (names.filter (rules.isLemma <| .decl ·)).filterM fun name => return (← r.footing #[.const name []]).contains ``sorryAx
+  let patterns := (Grind.grindExt.getState env).ematch
+  let unproved (isRule : Name → Bool) : MetaM (Array String) := do
+    (← (names.filter isRule).filterM fun name => return (← r.footing #[.const name []]).contains ``sorryAx).mapM cite
   return Json.mkObj [
     ("IsBlocked", toJson (!(← isProp target) || (← r.footing (← statements goal)).contains ``sorryAx)),
     ("InNamespace", toJson !(← getCurrNamespace).isAnonymous), ("Theorems", toJson theorems),
     ("About", toJson (← reached isOwn (← (← statements goal).mapM (unwrapped isOwn)))),
-    ("UnprovedRules", toJson (← unproved.mapM cite)), ("Wrappers", toJson (← (← wrappers isOwn target).mapM cite))]
+    ("UnprovedRules", toJson (← unproved (rules.isLemma <| .decl ·))), ("UnprovedPatterns", toJson (← unproved (patterns.contains <| .decl ·))),
+    ("Wrappers", toJson (← (← wrappers isOwn target).mapM cite))]
 
 /-- Says how a lemma may be handed to `simp` and `grind`. It fails if the lemma means nothing here. -/
 def usage (r : Request) : IO Json := do

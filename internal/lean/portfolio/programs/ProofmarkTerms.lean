@@ -11,7 +11,7 @@ namespace Proofmark
 
 def Request.isOwn (r : Request) : MetaM (Name → Bool) := do
   let env ← getEnv
-  let project ← r.get (Array Name) "Project"
+  let project ← r.names "Project"
   return fun name => env.contains name && (!env.isImportedConst name || project.contains (moduleOf env name))
 
 /-- Runs an action in the context of the request's goal. -/
