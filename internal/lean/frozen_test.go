@@ -109,3 +109,11 @@ theorem «a.b c» : True := sorry
 		counts(t, check(t, base, files(":= sorry", ":= trivial", "then sorry", "then n"), proven), 2, 2, 2)
 	})
 }
+
+func TestModuleWhoseNameNeedsQuotes(t *testing.T) {
+	slow(t)
+	source := func(proof string) lean.Files {
+		return lean.Files{"lakefile.toml": plainLakefile, "A.lean": "import A.«first-part»", "A/first-part.lean": "theorem a : True := " + proof}
+	}
+	check(t, open(t, lean.Request{Files: source("sorry")}), source("trivial"), proven)
+}

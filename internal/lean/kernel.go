@@ -16,8 +16,8 @@ func (b *Base) replay(ctx context.Context, build *Build, modules []string) (*fau
 	// leanchecker takes a name for all the modules under it, and searches every library for each name.
 	args := []string{"--verbose"}
 	for _, name := range modules {
-		if top, _, _ := strings.Cut(name, "."); !slices.Contains(args, top) {
-			args = append(args, top)
+		if top, _, _ := strings.Cut(name, "."); !slices.Contains(args, "«"+top+"»") {
+			args = append(args, "«"+top+"»")
 		}
 	}
 	result, err := b.complete(ctx, Job{program: "leanchecker", Args: args, Build: build})
@@ -28,7 +28,7 @@ func (b *Base) replay(ctx context.Context, build *Build, modules []string) (*fau
 	f := &fault{rule: ruleKernel, undecided: result.Limit != ""}
 	for _, name := range modules {
 		f.at.File = build.byName[name].file
-		if _, message, ok := strings.Cut(result.Stderr, "found a problem in "+name+"\n"); ok {
+		if _, message, ok := strings.Cut(unquoted(result.Stderr), "found a problem in "+name+"\n"); ok {
 			f.reason = "Lean's kernel rejects " + name + ": " + strings.TrimSpace(strings.TrimPrefix(message, "uncaught exception: "))
 			f.cure = "add declarations only through the kernel, without debug.skipKernelTC"
 			return f, nil
@@ -39,7 +39,7 @@ func (b *Base) replay(ctx context.Context, build *Build, modules []string) (*fau
 		return f, nil
 	}
 	for _, name := range modules {
-		if !strings.Contains("\n"+result.stdout, "\nreplaying "+name+"\n") {
+		if !strings.Contains("\n"+unquoted(result.stdout), "\nreplaying "+name+"\n") {
 			f.reason, f.undecided = fmt.Sprintf("leanchecker passed over %s", name), true
 			return f, nil
 		}

@@ -136,15 +136,17 @@ func (v *vero) materialise(given Files) (Files, error) {
 		}
 	}
 	jointImports := []string{importLine(v.Files.Harness)}
+	var allNamespaces []string
 	for _, m := range v.modules {
 		if m.proof != "" {
-			files[m.proof] = v.proofSource(m)
+			namespaces := namespacesOf(files[m.Spec], m.Specs)
+			files[m.proof], allNamespaces = v.proofSource(m, namespaces), append(allNamespaces, namespaces...)
 			jointImports = append(jointImports, importLine(m.Spec))
 		}
 	}
 	if v.mode == CodeProof {
 		const fields = " def=" + jointDef + " kind=joint_unsat"
-		files[v.jointFile()] = preamble(strings.Join(jointImports, "")) +
+		files[v.jointFile()] = preamble(strings.Join(jointImports, ""), allNamespaces) +
 			"\n-- !solution @start" + fields + "\n-- specs=[<FILL: two or more specs that nothing meets together>]\n-- !solution @end" + fields + "\n\n" +
 			marked("proof_aux def="+jointDef, "", "") + "\n" +
 			marked("claim def="+jointDef, " kind=joint_unsat", "") + "\n" +
@@ -168,9 +170,9 @@ func (v *vero) startingText(slot Slot, reference string) string {
 	}
 }
 
-func (v *vero) proofSource(m veroModule) string {
+func (v *vero) proofSource(m veroModule, namespaces []string) string {
 	var text strings.Builder
-	text.WriteString(preamble(importLine(v.Files.Harness) + importLine(m.Spec)))
+	text.WriteString(preamble(importLine(v.Files.Harness) + importLine(m.Spec), namespaces))
 	for _, spec := range m.Specs {
 		for _, route := range v.routes() {
 			name := route.theorem(spec.Name)
@@ -181,8 +183,36 @@ func (v *vero) proofSource(m veroModule) string {
 	return text.String()
 }
 
-func preamble(imports string) string {
-	return imports + "\n" + marked("imports", "", "") + "\n" + marked("global_aux", "", "")
+// preamble opens the specs' namespaces inside a slot, since Vero's own proof files do not open them.
+func preamble(imports string, namespaces []string) string {
+	var opens string
+	if len(namespaces) > 0 {
+		opens = "open " + strings.Join(slices.Compact(slices.Sorted(slices.Values(namespaces))), " ") + "\n\n"
+	}
+	return imports + "\n" + marked("imports", "", "") + "\n" + marked("global_aux", "", opens)
+}
+
+// namespacesOf finds where a source defines some specs. A manifest gives only their last names.
+func namespacesOf(source string, specs []named) (namespaces []string) {
+	var scopes []string // empty for a section
+	for line := range strings.Lines(WithoutComments(source)) {
+		words := strings.Fields(line)
+		definition := slices.IndexFunc(words, func(word string) bool { return word == "def" || word == "abbrev" })
+		switch {
+		case len(words) == 2 && words[0] == "namespace":
+			scopes = append(scopes, words[1])
+		case slices.Contains(words, "section") || slices.Contains(words, "mutual"):
+			scopes = append(scopes, "")
+		case len(words) > 0 && words[0] == "end" && len(scopes) > 0:
+			scopes = scopes[:len(scopes)-1]
+		case definition >= 0 && definition+1 < len(words):
+			parts := strings.Fields(strings.ReplaceAll(strings.Join(scopes, " ")+" "+words[definition+1], ".", " "))
+			if last := len(parts) - 1; last > 0 && slices.Contains(specs, named{parts[last]}) && !slices.Contains(parts, "_root_") {
+				namespaces = append(namespaces, strings.Join(parts[:last], "."))
+			}
+		}
+	}
+	return namespaces
 }
 
 func marked(slot, fields, text string) string {
