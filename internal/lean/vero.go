@@ -172,7 +172,7 @@ func (v *vero) startingText(slot Slot, reference string) string {
 
 func (v *vero) proofSource(m veroModule, namespaces []string) string {
 	var text strings.Builder
-	text.WriteString(preamble(importLine(v.Files.Harness) + importLine(m.Spec), namespaces))
+	text.WriteString(preamble(importLine(v.Files.Harness)+importLine(m.Spec), namespaces))
 	for _, spec := range m.Specs {
 		for _, route := range v.routes() {
 			name := route.theorem(spec.Name)
