@@ -19,11 +19,16 @@ VENV             := .tools/venv
 WHEELS           := $(VENV)/wheels
 BUILD_FLAGS      := -ldflags '-s -w -X proofmark/internal/ui/cli.version=$(VERSION)'
 
+SKIPPED := scripts/slow-tests.txt
+# A version manager's shim costs a tenth of a second at each of the tests' many starts of Python.
+UNSHIMMED = $(if $(findstring /shims/,$(shell command -v python3)),$(shell python3 -c 'import os, sys; print(os.path.dirname(sys.executable))'):)
+GO_TEST   = PATH="$(UNSHIMMED)$$PATH:$(CURDIR)/$(ACTIONLINT_DIR)/bin" PROOFMARK_TEST_VENV="$(CURDIR)/$(VENV)" go test -vet=off -timeout 30m
+
 export CGO_ENABLED := 0
 # The build, the tests and the linter share compiled packages only if this is the same for all.
 export GOFLAGS := -trimpath $(shell go env GOFLAGS 2>/dev/null)
 
-.PHONY: build demo tools test soak z3 lint dist bench clean need-go need-python
+.PHONY: build demo tools test test-all soak z3 lint dist bench clean need-go need-python
 .DELETE_ON_ERROR:
 
 build: need-go
@@ -39,7 +44,12 @@ test: z3 $(VENV)/installed $(WHEELS)/downloaded $(ACTIONLINT)
 	scripts/setup-postgres.sh
 	scripts/setup-browser-tests.sh
 	scripts/setup-lean.sh
-	PATH="$$PATH:$(CURDIR)/$(ACTIONLINT_DIR)/bin" PROOFMARK_TEST_VENV="$(CURDIR)/$(VENV)" go test -vet=off -timeout 15m ./...
+	$(GO_TEST) -skip "$$(grep -v '^#' $(SKIPPED) | paste -sd '|' -)" ./...
+
+test-all:
+	$(MAKE) test SKIPPED=/dev/null
+	$(GO_TEST) ./internal/lean ./internal/lean/draft ./internal/lean/portfolio -all
+	$(GO_TEST) ./internal/ui/cli ./internal/ui/mcp ./internal/ui/web -run 'Lean|Vero' -all
 
 tools: $(VENV)/installed $(ACTIONLINT) $(GOLANGCI)
 
