@@ -14,6 +14,7 @@ schemathesis=$(cd "$(dirname "$schemathesis")" && pwd)/$(basename "$schemathesis
 
 scratch=$(mktemp -d)
 server=
+# shellcheck disable=SC2329 # the trap calls it
 clean_up() {
 	if [ -n "$server" ]; then
 		kill "$server" 2>/dev/null && wait "$server" || true
