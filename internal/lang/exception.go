@@ -14,6 +14,9 @@ type Exception struct {
 	Message    string
 	Deliberate bool // from the code's own raise or assert
 
+	// Words are those of the language that raised it. They are nil for one that a spec only declares.
+	Words *Words
+
 	// At most one of these says what stood in its way.
 	Missing, Denied, Absent string
 }

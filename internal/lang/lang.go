@@ -3,6 +3,7 @@
 package lang
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -13,6 +14,7 @@ import (
 
 // Program is one side of a check: a snapshot of sources that can be run any number of times.
 type Program interface {
+	Language() *Language
 	// Sources lists the snapshot, the named file first.
 	Sources() []verdict.Source
 	// Layout says how those make up the program.
@@ -20,11 +22,13 @@ type Program interface {
 	// Problem says why the program cannot be used, if that shows without running it.
 	Problem() *Problem
 	// Start runs a new worker that has loaded nothing yet.
-	Start(ctx context.Context, clock *Clock) (*Worker, error)
+	Start(ctx context.Context, clock *Clock, instrumented bool) (*Worker, error)
 	// LoadRequest is what makes a worker load the program.
 	LoadRequest(instrumented bool) Request
 	// Loaded is told of each worker that has loaded it, and has run no call yet.
 	Loaded(worker *Worker) error
+	// Describe returns what the program says as a spec, given its worker's reply to the load request.
+	Describe(loaded value.Value, options Options) (*Spec, error)
 	// Constants returns the literals that the named functions can reach.
 	Constants(functions []string) []value.Value
 	// Line says where a top-level function is defined, or 0.
@@ -42,6 +46,8 @@ type Candidate interface {
 	Program
 	// Notation says how to write calls, given the reply to the load request.
 	Notation(loaded value.Value) Notation
+	// Misfit says why a function cannot be called as the spec asks, if its declaration shows that.
+	Misfit(function string) *Problem
 	// HiddenFile names a data file of the project that some functions seem to look for, and would do without in the sandbox.
 	HiddenFile(functions []string) string
 	// Violations returns, by line, where the program's syntax breaks the global invariants. It runs none of it.
@@ -70,6 +76,9 @@ type Notation interface {
 	// Lines returns a statement for each call of a script. Those before the last get past what they are known to give or raise.
 	Lines(script value.Value, outcomes []value.Value) ([]string, Setup)
 	Value(v value.Value) string
+	// Result and Arguments write what a function gave, and what it was left with. For a port those may be in the spec's terms.
+	Result(function string, v value.Value) string
+	Arguments(function string, v value.Value) string
 	// Lacks returns the classes of the spec that the candidate neither has nor can be given.
 	Lacks() []string
 }
@@ -84,6 +93,8 @@ type Setup struct {
 type Problem struct {
 	Reason, Cure string
 	At           *verdict.Position
+	// IsObstacle says that a candidate's problem is no fault of its own, as a missing package is not.
+	IsObstacle bool
 }
 
 // Violation is a breach of a global invariant. Deed is a phrase that follows the line's number.
@@ -94,12 +105,13 @@ type Violation struct {
 
 // UnreadableSpec is the error of a spec that does not parse.
 type UnreadableSpec struct {
-	Name string
+	Name  string
+	Fault string // the Unparsable of its language
 	Problem
 }
 
 func (u *UnreadableSpec) Error() string {
-	return fmt.Sprintf("the spec %s does not parse (line %d: %s); mend it and run again", u.Name, u.At.Line, u.Reason)
+	return fmt.Sprintf("the spec %s %s (line %d: %s); mend it and run again", u.Name, cmp.Or(u.Fault, "does not parse"), u.At.Line, u.Reason)
 }
 
 // UnparsableSource is the error of a file that overwhelmed the parser.

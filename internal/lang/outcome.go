@@ -24,9 +24,10 @@ const (
 
 // Outcome is what became of one call.
 type Outcome struct {
-	Kind   Kind
-	Steps  int
-	Result value.Encoded // of a call that Raised, the items that it yielded first
+	Function string // that was called
+	Kind     Kind
+	Steps    int
+	Result   value.Encoded // of a call that Raised, the items that it yielded first
 	*Details
 
 	// History is the calls that the same worker had completed before this one.
@@ -39,6 +40,7 @@ type Outcome struct {
 type Details struct {
 	Exception     *Exception
 	Limit         Limit         // which one it overran
+	IsSpent       bool          // its worker could not stop the call, and can run no other
 	How           string        // it crashed, or an allocation was refused
 	Before, After value.Encoded // the arguments, if the call changed them
 	At            value.Value
@@ -119,7 +121,7 @@ func listed(v value.Value, limit int) []value.Value { return v.Items[:min(len(v.
 
 func decodeDetails(v value.Value) *Details {
 	d := &Details{
-		Exception: DecodeException(v), How: v.Get("how").Text, At: scalars(v.Get("at")),
+		Exception: DecodeException(v), IsSpent: v.Get("spent").True(), How: v.Get("how").Text, At: scalars(v.Get("at")),
 		Before: value.Encoded(v.Get("before").Text), After: value.Encoded(v.Get("after").Text),
 		Arguments: value.Encoded(v.Get("arguments").Text), Unreadable: v.Get("unreadable").True(),
 		Reason: v.Get("reason").Text, Cure: v.Get("cure").Text,

@@ -55,10 +55,11 @@ const (
 
 // Runner runs calls on a Program, starting a new worker whenever one is lost.
 type Runner struct {
-	ctx     context.Context
-	program Program
-	load    Request
-	clock   *Clock
+	ctx          context.Context
+	program      Program
+	load         Request
+	instrumented bool
+	clock        *Clock
 
 	variant     Variant
 	variantTime time.Duration
@@ -78,7 +79,7 @@ type Runner struct {
 
 // NewRunner prepares a Runner. load holds what the worker needs besides the program.
 func NewRunner(ctx context.Context, program Program, instrumented bool, load Request, clock *Clock) *Runner {
-	return &Runner{ctx: ctx, program: program, load: program.LoadRequest(instrumented).With(load), clock: clock}
+	return &Runner{ctx: ctx, program: program, instrumented: instrumented, load: program.LoadRequest(instrumented).With(load), clock: clock}
 }
 
 // LoadError is returned when a worker that is started for a call fails to load the program.
@@ -90,7 +91,7 @@ func (e *LoadError) Error() string { return "it could not be loaded again: " + e
 func (r *Runner) Load() (value.Value, error) {
 	r.Close()
 	left := r.clock.Left()
-	worker, err := r.program.Start(r.ctx, r.clock)
+	worker, err := r.program.Start(r.ctx, r.clock, r.instrumented)
 	if err != nil {
 		return value.Value{}, err
 	}
@@ -239,10 +240,13 @@ func (r *Runner) attempt(batch Batch) (outcomes []Outcome, lost, err error) {
 		err = corrupted(errors.New("a reply holds no outcome"))
 	}
 	if err == nil {
+		if outcomes[len(outcomes)-1].IsSpent {
+			r.Close()
+		}
 		return outcomes, nil, nil
 	}
 	defer r.Close()
-	last := Outcome{Kind: Overran, Details: &Details{Limit: OfTime}, History: r.history, Disturbed: r.disturbed}
+	last := Outcome{Function: batch.Calls[0].Function, Kind: Overran, Details: &Details{Limit: OfTime}, History: r.history, Disturbed: r.disturbed}
 	if crash := (*Crash)(nil); errors.As(err, &crash) {
 		last.Kind, last.Details = Crashed, &Details{How: crash.How}
 	} else if !errors.Is(err, ErrSilent) {
@@ -258,7 +262,10 @@ func (r *Runner) attempt(batch Batch) (outcomes []Outcome, lost, err error) {
 }
 
 func (r *Runner) recorded(call Call, outcome Outcome) Outcome {
-	outcome.History, outcome.Disturbed = r.history, r.disturbed
+	outcome.Function, outcome.History, outcome.Disturbed = call.Function, r.history, r.disturbed
+	if outcome.Exception != nil {
+		outcome.Exception.Words = &r.program.Language().Words
+	}
 	if outcome.Kind == Overran {
 		r.disturbed = true
 	} else if r.KeepsHistory {

@@ -42,6 +42,9 @@ func (c *Crash) Error() string { return c.How }
 
 // Worker is a sandboxed process that answers requests. All that it sends is untrusted.
 type Worker struct {
+	// Explain, if set, may know more of how the process ended than its status says. It returns "" if not.
+	Explain func(sandbox.Exit) string
+
 	ctx     context.Context
 	process *sandbox.Process
 	replies *bufio.Reader
@@ -244,6 +247,8 @@ func (w *Worker) explainEnd() error {
 		return *why
 	case exit.Limit != "":
 		return &Crash{"the sandbox ended it: " + exit.Limit}
+	case w.Explain != nil && w.Explain(exit) != "":
+		return &Crash{w.Explain(exit)}
 	case exit.Signal != "":
 		return &Crash{"the process died of " + exit.Signal}
 	default:

@@ -119,7 +119,7 @@ exit
 func (c *container) probeGuest(ctx context.Context) error {
 	process, err := c.launch(ctx, Job{
 		Path: shell, ImageProgram: shell, Args: []string{"-c", probeScript},
-		Limits: Limits{DefaultMemory, DefaultScratch},
+		Limits: Limits{Memory: DefaultMemory, Scratch: DefaultScratch},
 	})
 	if err != nil {
 		return err

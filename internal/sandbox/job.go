@@ -37,8 +37,11 @@ type Job struct {
 
 // Limits are in bytes. Zero means the default.
 type Limits struct {
-	Memory  int64 // address space; in a Workshop, resident memory that no file backs
+	Memory  int64 // address space, unless IsResident
 	Scratch int64
+	// IsResident has Memory bound the resident memory that no file backs, as it does in a Workshop. That is for a
+	// runtime that reserves far more than it uses. Only the back ends that have workshops can do it.
+	IsResident bool
 }
 
 // The limits of a Job that sets none.
@@ -77,9 +80,9 @@ func (job Job) completed(usesImage bool) (Job, error) {
 	if job.Workshop != nil && job.Suite {
 		return job, errors.New("a test suite cannot be given a workshop")
 	}
-	defaults := Limits{DefaultMemory, DefaultScratch}
+	defaults := Limits{Memory: DefaultMemory, Scratch: DefaultScratch}
 	if job.Suite || job.Workshop != nil {
-		defaults = Limits{suiteMemory, suiteScratch}
+		defaults = Limits{Memory: suiteMemory, Scratch: suiteScratch}
 	}
 	job.Limits.Memory = cmp.Or(job.Limits.Memory, defaults.Memory)
 	job.Limits.Scratch = cmp.Or(job.Limits.Scratch, defaults.Scratch)

@@ -17,6 +17,9 @@ func (n native) plan(job Job, scratch, canary string) (*helper.Plan, error) {
 		// It does not bind root. It is above the watchdog's limit, which gives the clearer message.
 		Processes: 2 * maxThreads,
 	}
+	if job.Limits.IsResident {
+		p.Memory = workshopAddressSpace
+	}
 	var read []string
 	if canary == "" {
 		read = slices.Concat(systemPaths, job.Read, []string{job.Path})

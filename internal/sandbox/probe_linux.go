@@ -18,7 +18,7 @@ func (n native) probe(ctx context.Context) error {
 	if err := os.WriteFile(canary, nil, 0o600); err != nil {
 		return err
 	}
-	job := Job{Limits: Limits{DefaultMemory, DefaultScratch}}
+	job := Job{Limits: Limits{Memory: DefaultMemory, Scratch: DefaultScratch}}
 	process, err := n.launch(ctx, job, canary)
 	if err != nil {
 		return err

@@ -58,7 +58,7 @@ func (g *nativeGuest) brokenLimit() string {
 	if syscall.Stat(g.procPath("task"), &tasks) == nil && tasks.Nlink > maxThreads+2 {
 		return "it started too many threads"
 	}
-	if g.inWorkshop && g.residentBytes() > g.limits.Memory {
+	if (g.inWorkshop || g.limits.IsResident) && g.residentBytes() > g.limits.Memory {
 		return TooMuchMemory
 	}
 	if g.scratch == nil {

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang"
 	"proofmark/internal/lang/python"
 	"proofmark/internal/ledger"
 	"proofmark/internal/prove/z3"
@@ -132,7 +133,7 @@ func (d *disk) digest(name string) string {
 // holds reports whether every import of a run would lead to the same source again.
 func (d *disk) holds(run *verdict.Report) bool {
 	for name, kind := range run.Recipe.Basis.Paths {
-		if python.KindAt(d.path(name)) != kind {
+		if lang.KindAt(d.path(name)) != kind {
 			return false
 		}
 	}

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"proofmark/internal/core/value"
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
+	"proofmark/internal/lang/languages"
 	"proofmark/internal/lang/python"
 )
 
@@ -48,26 +50,26 @@ type Versions struct {
 
 // Compare runs a comparison. An error means that it could not run at all.
 func Compare(ctx context.Context, comparison Comparison) (*Versions, error) {
-	workspace, err := newWorkspace(ctx, comparison.Request)
+	first := comparison.Subjects[0]
+	comparison.Spec, comparison.Candidate = first.Old.File, cmp.Or(first.New, first.Old).File
+	workspace, err := languages.Open(ctx, comparison.site(), lang.Origin{
+		Candidate: lang.Entry{Path: filepath.Join(comparison.Trees.New, comparison.Candidate)},
+		Spec:      lang.Entry{Path: filepath.Join(comparison.Trees.Old, comparison.Spec)}, Subjects: comparison.Subjects,
+	})
 	if err != nil {
 		return nil, err
 	}
 	defer workspace.Close()
-	if err := workspace.Versions(comparison.Subjects); err != nil {
-		return nil, err
-	}
-	first := comparison.Subjects[0]
-	comparison.Spec, comparison.Candidate = first.Old.File, cmp.Or(first.New, first.Old).File
 	s := newSession(ctx, comparison.Request, workspace)
 	defer s.close()
 	s.change = &change{Comparison: &comparison, excused: map[string]int{}}
-	if len(comparison.Allowed) > 0 {
+	if restorer, can := workspace.(lang.Restorer); can && len(comparison.Allowed) > 0 {
 		var others []*lang.Edit
 		for _, subject := range comparison.Subjects {
 			others = append(others, subject.Edits...)
 		}
 		others = slices.DeleteFunc(others, func(edit *lang.Edit) bool { return slices.Contains(comparison.Allowed, edit) })
-		if s.change.restored, err = workspace.Restored(comparison.Allowed, others); err != nil {
+		if s.change.restored, err = restorer.Restored(comparison.Allowed, others); err != nil {
 			return nil, err
 		}
 	}
@@ -185,28 +187,32 @@ func goneClaim(subject *lang.Affected) verdict.Claim {
 }
 
 // tell says in one sentence how a call's outcome has changed.
-func tell(example *verdict.Counterexample, how manner) string {
+func tell(example *verdict.Counterexample, how manner, verbs []lang.Verb) string {
 	quoted := func(text string) string {
 		if len(text) > 70 {
 			text = strings.ToValidUTF8(text[:66], "") + " ..."
 		}
 		return "`" + text + "`"
 	}
-	phrase := func(outcome, returned, raised, left string) string {
-		if exception, isRaised := strings.CutPrefix(outcome, "raises "); isRaised {
-			class, _, _ := strings.Cut(exception, ":")
-			return raised + " " + quoted(class)
+	phrase := func(outcome, returned, left string, tense func(lang.Verb) string) string {
+		for _, verb := range verbs {
+			if exception, isRaised := strings.CutPrefix(outcome, verb.Present); isRaised && verb.Class != "" {
+				return tense(verb)
+			} else if class, _, _ := strings.Cut(exception, ":"); isRaised && strings.HasPrefix(class, " ") {
+				return tense(verb) + " " + quoted(class[1:])
+			}
 		}
 		if arguments, isLeft := strings.CutPrefix(outcome, "arguments left as "); isLeft {
 			return left + " " + quoted(arguments)
 		}
 		return returned + " " + quoted(outcome)
 	}
-	now := phrase(example.Got, "returns", "raises", "leaves them as")
+	now := phrase(example.Got, "returns", "leaves them as", func(verb lang.Verb) string { return verb.Present })
 	if how == crashed || how == endless {
 		now = "fails: " + example.Got
 	}
-	sentence := fmt.Sprintf("%s %s, now %s", quoted(example.Call), phrase(example.Expected, "returned", "raised", "left its arguments as"), now)
+	was := phrase(example.Expected, "returned", "left its arguments as", func(verb lang.Verb) string { return verb.Past })
+	sentence := fmt.Sprintf("%s %s, now %s", quoted(example.Call), was, now)
 	switch earlier := len(example.Before); {
 	case earlier > 3:
 		return fmt.Sprintf("after %d calls, %s", earlier, sentence)

@@ -2,6 +2,8 @@ package verify
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"proofmark/internal/core/value"
 	"proofmark/internal/core/verdict"
@@ -28,7 +30,7 @@ type tally struct {
 
 func (c *tally) seen() int { return c.Checked() + c.Discarded + c.Skipped }
 
-func (c *tally) count(t *trial) {
+func (c *tally) count(t *trial, accidents []string) {
 	if t.isUnjudged {
 		c.unjudged++
 	} else if t.isReshaped {
@@ -42,7 +44,7 @@ func (c *tally) count(t *trial) {
 		c.varied = c.varied || t.want.Result != c.firstResult || t.want.After != ""
 	case raised:
 		c.Raised, c.varied = c.Raised+1, true
-		if isAccident(t.want.Exception) {
+		if raised := t.want.Exception; raised != nil && !raised.Deliberate && slices.ContainsFunc(accidents, raised.Is) {
 			c.accidents++
 		}
 	case discarded:
@@ -66,8 +68,13 @@ func (c *tally) count(t *trial) {
 	}
 }
 
-func isAccident(raised *lang.Exception) bool {
-	return raised != nil && !raised.Deliberate && (raised.Is("builtins.AttributeError") || raised.Is("builtins.TypeError"))
+// accidentsInWords names the classes that come of misusing a value.
+func accidentsInWords(language *lang.Language) string {
+	var names []string
+	for _, class := range language.Accidents {
+		names = append(names, lang.ClassName(class))
+	}
+	return strings.Join(names, " or ")
 }
 
 func (h *hunt) isWhole() bool {
@@ -175,10 +182,10 @@ func (h *hunt) weigh(claim *verdict.Claim, neverApplied bool) {
 	case c.Returned == 0:
 		claim.Reason, claim.Cure = "every input raised, so the agreement means little", "narrow the domain to inputs on which it returns"
 	case c.Checked()-c.accidents < minInputs && c.accidents > 9*(c.Checked()-c.accidents):
-		claim.Reason = "the oracle raised AttributeError or TypeError on nearly every input, so the agreement means little"
+		claim.Reason = "the oracle raised " + accidentsInWords(h.spec.Language()) + " on nearly every input, so the agreement means little"
 		claim.Cure = "mend the oracle, or narrow the domain to inputs on which it returns"
 	case claim.Kind == verdict.KindOracle && h.isMonotonous():
-		claim.Reason = "the oracle gave " + shorten(h.show(c.firstResult), 80) + " on every input, so the agreement means little"
+		claim.Reason = "the oracle gave " + shorten(h.showResult(h.statement.Name, c.firstResult), 80) + " on every input, so the agreement means little"
 		claim.Cure = "add an example on which it gives something else; the search starts from examples"
 	case claim.InputsChecked < minInputs && !claim.WholeDomain:
 		claim.Reason = fmt.Sprintf("it was asked about only %d results, as every other input raised", claim.InputsChecked)

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -18,23 +19,40 @@ func shorten(text string, limit int) string {
 	return fmt.Sprintf("%s ... (%d more bytes)", strings.ToValidUTF8(text[:limit], ""), len(text)-limit)
 }
 
-func (s *session) show(sent value.Encoded) string {
+func show(write func(string, value.Value) string, function string, sent value.Encoded) string {
 	v, err := sent.Decode()
 	if err != nil {
 		return "a value that cannot be read"
 	}
-	return shorten(s.notation.Value(v), maxShown)
+	return shorten(write(function, v), maxShown)
+}
+
+func (s *session) showResult(function string, sent value.Encoded) string {
+	return show(s.notation.Result, function, sent)
+}
+
+func (s *session) showArguments(function string, sent value.Encoded) string {
+	return show(s.notation.Arguments, function, sent)
+}
+
+func (s *session) wordsOf(raised *lang.Exception) *lang.Words {
+	return cmp.Or(raised.Words, &s.spec.Language().Words)
+}
+
+// declared tells of an exception that a spec demands.
+func (s *session) declared(class string) string {
+	return s.spec.Language().Doing(&lang.Exception{Classes: []string{class}})
 }
 
 func (s *session) describe(o *lang.Outcome) string {
 	switch o.Kind {
 	case lang.Returned:
-		return s.show(o.Result)
+		return s.showResult(o.Function, o.Result)
 	case lang.Raised:
 		if yielded, _ := o.Result.Decode(); len(yielded.Items) > 0 {
-			return "yields " + s.show(o.Result) + ", then raises " + o.Exception.String()
+			return "yields " + s.showResult(o.Function, o.Result) + ", then " + s.wordsOf(o.Exception).Raising(o.Exception)
 		}
-		return "raises " + o.Exception.String()
+		return s.wordsOf(o.Exception).Raising(o.Exception)
 	case lang.Crashed:
 		return o.How
 	case lang.Overran:
@@ -73,21 +91,21 @@ func (s *session) mention(function string, arguments value.Encoded) string {
 func (x *subjectTarget) explain(t *trial, b breach) (reason, expected, got string) {
 	expected, got = x.contrast(t)
 	if len(t.want.Declared) > 0 {
-		expected = "raises " + lang.ClassName(x.Raises[t.want.Declared[0]].Class)
+		expected = x.declared(x.Raises[t.want.Declared[0]].Class)
 	} else if t.want.Kind == lang.Unstated {
 		expected = "a result"
 	}
 	switch b.manner {
 	case wrongArguments:
 		want, left := argumentsLeft(t)
-		return "leaves its arguments wrong", "arguments left as " + x.show(want), "arguments left as " + x.show(left)
+		return "leaves its arguments wrong", "arguments left as " + x.showArguments(x.Name, want), "arguments left as " + x.showArguments(x.Name, left)
 	case falsified:
 		for _, broken := range t.broken {
 			if x.ensuresClaim(broken.Index) == b.claim {
 				predicate := x.Ensures[broken.Index]
 				reason, expected = "breaks its ensures "+predicate.Name, predicate.Text
 				if t.got.After != "" {
-					got += ", with its arguments left as " + x.show(t.got.After)
+					got += ", with its arguments left as " + x.showArguments(x.Name, t.got.After)
 				}
 				if broken.Raised != "" {
 					reason += ", which raises " + broken.Raised
@@ -113,15 +131,17 @@ func (x *subjectTarget) reason(t *trial, b breach) string {
 	case b.manner == crashed, b.manner == endless:
 		return stoppedReason(&t.got.Outcome)
 	case b.manner == noException:
-		return "returns where it must raise"
+		return "returns where it must " + x.language.Raise
 	case x.IsSequence && b.manner == wrongResult:
 		return "does not do as the oracle does"
+	case b.manner == wrongException && wanted && x.language.Verbs[0].Class != "":
+		return x.language.Doing(t.got.Exception) + ", which is the wrong way to " + x.language.Raise
 	case b.manner == wrongException && wanted:
-		return fmt.Sprintf("raises the wrong exception, %s", b.detail)
+		return x.language.Verbs[0].Present + " the wrong exception, " + b.detail
 	case b.manner == wrongException && t.want.Kind == lang.Returned:
-		return fmt.Sprintf("raises %s where the oracle returns", b.detail)
+		return x.language.Doing(t.got.Exception) + " where the oracle returns"
 	case b.manner == wrongException:
-		return fmt.Sprintf("raises %s, which is not declared for this input", b.detail)
+		return x.language.Doing(t.got.Exception) + ", which is not declared for this input"
 	case wanted:
 		return "yields different items from the oracle before it raises"
 	default:

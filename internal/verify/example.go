@@ -50,7 +50,7 @@ func expectation(subject *lang.Subject, example lang.Example) lang.Outcome {
 	if subject.Async {
 		v = value.Of(value.Awaited, v)
 	}
-	return lang.Outcome{Kind: lang.Returned, Result: v.Encode(), Details: &lang.Details{}}
+	return lang.Outcome{Function: subject.Name, Kind: lang.Returned, Result: v.Encode(), Details: &lang.Details{}}
 }
 
 func (x *exampleTarget) checkOracle(example lang.Example, call string) error {

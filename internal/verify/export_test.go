@@ -64,5 +64,6 @@ func Violations(ctx context.Context, request Request) ([]lang.Violation, error) 
 		return nil, err
 	}
 	defer workspace.Close()
-	return workspace.Candidate.Violations(DefaultInvariants().Imports)
+	candidate, _ := workspace.Sides()
+	return candidate.Violations(DefaultInvariants().Imports)
 }

@@ -37,7 +37,7 @@ func (h *hunt) take(p *pair, input *search.Input, t *trial) error {
 func (h *hunt) record(p *pair, input *search.Input, t *trial, counts bool) error {
 	before := h.tally.Counts
 	if counts {
-		h.tally.count(t)
+		h.tally.count(t, h.spec.Language().Accidents)
 		h.postpone(input, t)
 	}
 	err := h.pursue(p, input, t)

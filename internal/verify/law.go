@@ -194,7 +194,7 @@ func (x *lawTarget) explain(t *trial, b breach) (reason, expected, got string) {
 		reason += ", which raises " + raised
 	}
 	if t.got.After != "" {
-		got += ", with its arguments left as " + x.show(t.got.After)
+		got += ", with its arguments left as " + x.showArguments(t.got.call.Function, t.got.After)
 	}
 	return reason, expected, got
 }

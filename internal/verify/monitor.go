@@ -46,10 +46,7 @@ func OpenMonitor(ctx context.Context, request Request, function string) (*Monito
 		return nil, err
 	}
 	defer workspace.Close()
-	request.Candidate, request.Spec = workspace.Candidate.Sources()[0].Path, ""
-	if sources := workspace.Spec.Sources(); len(sources) > 0 {
-		request.Spec = sources[0].Path
-	}
+	request.nameSides(workspace)
 	request.Settings.BudgetSeconds = monitorBudget.Seconds()
 	m := &Monitor{target: &subjectTarget{session: newSession(workers, request, workspace)}, life: ctx, endWorkers: endWorkers}
 	if err := m.open(function); err != nil {

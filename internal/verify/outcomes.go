@@ -18,7 +18,7 @@ func (x *subjectTarget) judge(t *trial) (ensure bool) {
 		x.judgeDeclared(t)
 	case got.Kind == lang.Raised && want.Kind == lang.Raised && got.Exception.Matches(want.Exception, x.Tolerance):
 		t.compare(want.Result, got.Result, x.Tolerance, wrongResult)
-	case got.Kind == lang.Raised && !x.hasSpec() && (got.Exception.Deliberate || got.Exception.Is("builtins.SystemExit")):
+	case got.Kind == lang.Raised && !x.hasSpec() && (got.Exception.Deliberate || slices.ContainsFunc(x.language.Exits, got.Exception.Is)):
 		t.standing = discarded
 	case got.Kind == lang.Raised:
 		x.judgeUndeclared(t)

@@ -218,15 +218,11 @@ func obstacle(why error) string {
 }
 
 func (h *hunt) assumptions() []string {
-	all := []string{
-		"arguments are of exactly the declared types, and share no parts",
-		"nothing alters the module, the builtins or the standard library once they are imported, and asserts are on",
-	}
+	spec := h.spec.Language()
+	all := appendNew(slices.Clone(h.language.Assumptions), spec.Assumptions...)
 	if h.proof.method == verdict.Exhaustive {
 		return append(all, "the caller leaves as much of the stack free as a script would")
 	}
-	return append(all,
-		"there is enough time, and memory for every int and sequence",
-		"the caller has used fewer than 50 stack frames, and the oracle's stack has no limit",
-		"Z3 "+h.solver.Version()+" and proofmark's model of the language are right")
+	all = appendNew(appendNew(all, h.language.ModelAssumptions...), spec.ModelAssumptions...)
+	return append(all, "Z3 "+h.solver.Version()+" and proofmark's model of the language are right")
 }

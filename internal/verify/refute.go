@@ -268,7 +268,7 @@ func (r *refuter) fail(t *trial, b breach, how spelling, fallback string) {
 		x.spellOut(t, example)
 	}
 	if r.change != nil {
-		reason = tell(example, b.manner)
+		reason = tell(example, b.manner, r.language.Verbs)
 	}
 	claim.Status, claim.Reason, claim.Counterexample = verdict.Failed, reason, example
 	r.failures = append(r.failures, failure{t, r.target, b, how, example})

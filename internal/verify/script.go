@@ -58,14 +58,14 @@ func (x *subjectTarget) contrast(t *trial) (expected, got string) {
 			results[i] = side.Exception.Value()
 		}
 	}
-	if x.Tolerance.Exact && results[0].Kind == value.Failure && results[1].Kind == value.Failure {
+	if verb := x.language.Verbs[0]; verb.Class == "" && x.Tolerance.Exact && results[0].Kind == value.Failure && results[1].Kind == value.Failure {
 		expected, got = lang.Contrast(lang.ExceptionOf(results[0]), lang.ExceptionOf(results[1]))
-		return "raises " + expected, "raises " + got
+		return verb.Present + " " + expected, verb.Present + " " + got
 	}
 	var texts [2]string
 	for i, side := range sides {
 		if texts[i] = x.describe(side); side.Kind == lang.Returned && !results[i].Any(isUnreadable) || side.Kind == lang.Returned && x.IsSequence {
-			texts[i] = shorten(x.notation.Value(results[i]), maxShown)
+			texts[i] = shorten(x.notation.Result(x.Name, results[i]), maxShown)
 		}
 	}
 	return texts[0], texts[1]

@@ -23,6 +23,7 @@ type session struct {
 	request   Request
 	candidate lang.Candidate
 	spec      lang.Program
+	language  *lang.Language // of the candidate
 	clock     *lang.Clock
 
 	change *change // set where the spec is the candidate's old version
@@ -142,17 +143,22 @@ func (s *session) nothingToCheck() *lang.Problem {
 	if !s.hasSpec() {
 		return &lang.Problem{Reason: "there is no spec, and no public function or doctest to go by", Cure: "write a spec, and name it with --spec"}
 	}
-	return &lang.Problem{
-		Reason: "the spec makes no claim",
-		Cure:   "mark a function with @spec or @law; or, in a file that does not import proofmark, define a public function",
+	return &lang.Problem{Reason: "the spec makes no claim", Cure: s.spec.Language().NoClaimCure}
+}
+
+func (s *session) referenceOptions() lang.Options {
+	settings := s.request.Settings
+	return lang.Options{
+		Tolerance:      value.Tolerance{Relative: settings.RelTol, Absolute: settings.AbsTol},
+		IgnoreMutation: settings.IgnoreMutation || !s.hasSpec(), Partial: settings.Partial,
 	}
 }
 
 func (s *session) specOptions() lang.Request {
-	settings := s.request.Settings
+	given := s.referenceOptions()
 	options := lang.Request{"options": lang.Request{
-		"rel_tol": value.OfFloat(settings.RelTol), "abs_tol": value.OfFloat(settings.AbsTol),
-		"ignore_mutation": value.OfBool(settings.IgnoreMutation || !s.hasSpec()), "partial": value.OfBool(settings.Partial),
+		"rel_tol": value.OfFloat(given.Tolerance.Relative), "abs_tol": value.OfFloat(given.Tolerance.Absolute),
+		"ignore_mutation": value.OfBool(given.IgnoreMutation), "partial": value.OfBool(given.Partial),
 	}.Value()}
 	if s.change != nil {
 		options = options.With(s.change.wanted())
@@ -176,7 +182,7 @@ func (s *session) loadSpec(instrumented bool) (*lang.Problem, error) {
 		return &failure.Problem, nil
 	}
 	if err == nil {
-		s.described, err = lang.DecodeSpec(loaded, s.spec)
+		s.described, err = s.spec.Describe(loaded, s.referenceOptions())
 	}
 	if err == nil && s.change != nil {
 		for _, subject := range s.described.Subjects {
@@ -196,14 +202,15 @@ type loadFailure struct {
 }
 
 func (s *session) load(program lang.Program, runner *lang.Runner) (value.Value, *loadFailure, error) {
+	words := &program.Language().Words
 	loaded, err := runner.Load()
 	if crash := (*lang.Crash)(nil); errors.As(err, &crash) {
-		return loaded, &loadFailure{Problem: lang.Problem{Reason: "dies on import: " + crash.How}}, nil
+		return loaded, &loadFailure{Problem: lang.Problem{Reason: words.Unloadable + ": " + crash.How}}, nil
 	}
 	if errors.Is(err, lang.ErrBudget) || errors.Is(err, lang.ErrSilent) {
 		return loaded, &loadFailure{undecided: true, Problem: lang.Problem{
 			Reason: fmt.Sprintf("importing %s did not end within the budget of %s", s.nameOf(program), s.clock.Budget()),
-			Cure:   "move slow work under `if __name__ == \"__main__\":`, or raise --budget",
+			Cure:   words.SlowLoadCure,
 		}}, nil
 	}
 	raised := lang.DecodeException(loaded.Get("error"))
@@ -216,7 +223,7 @@ func (s *session) load(program lang.Program, runner *lang.Runner) (value.Value, 
 		obstacle.At = at
 		return loaded, &loadFailure{Problem: *obstacle, undecided: true}, nil
 	}
-	return loaded, &loadFailure{Problem: lang.Problem{Reason: "dies on import: " + raised.String(), At: at}}, nil
+	return loaded, &loadFailure{Problem: lang.Problem{Reason: words.Unloadable + ": " + raised.String(), At: at}}, nil
 }
 
 func (s *session) nameOf(program lang.Program) string {
@@ -255,7 +262,11 @@ func (s *session) newCandidateRunner(instrumented bool) *lang.Runner {
 // loadCandidate sets s.unusable if the candidate cannot be loaded.
 func (s *session) loadCandidate() error {
 	if problem := s.candidate.Problem(); problem != nil {
-		s.unusable = s.loadClaim(&loadFailure{Problem: lang.Problem{Reason: "does not parse: " + problem.Reason, At: problem.At}})
+		failure := &loadFailure{Problem: *problem, undecided: problem.IsObstacle}
+		if !problem.IsObstacle {
+			failure.Reason = s.language.Unparsable + ": " + problem.Reason
+		}
+		s.unusable = s.loadClaim(failure)
 		return nil
 	}
 	if s.searching.candidate != nil {
@@ -300,10 +311,16 @@ func (s *session) cannotCall(function string) *verdict.Claim {
 	case s.functions.Get(function).Kind == value.None:
 		claim.Status, claim.Reason = verdict.Failed, "is not a function of "+s.request.Candidate
 		if s.described != nil && s.described.IsReference {
-			claim.Cure = "define it, or list in the reference's __all__ only the functions that are to be checked"
+			claim.Cure = s.spec.Language().LackCure
 		}
 	default:
-		return nil
+		misfit := s.candidate.Misfit(function)
+		if misfit == nil {
+			return nil
+		}
+		if claim.Status, claim.Reason, claim.Cure = verdict.Failed, misfit.Reason, misfit.Cure; misfit.IsObstacle {
+			claim.Status = verdict.Unresolved
+		}
 	}
 	return claim
 }

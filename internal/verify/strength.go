@@ -246,8 +246,8 @@ func (p *planter) survivor(mutant verdict.Mutant, d *difference) verdict.Survivo
 	if d.candidate.After != d.mutant.After {
 		t := trial{want: d.candidate.Outcome, got: d.mutant}
 		theirs, own := argumentsLeft(&t)
-		survivor.Candidate += ", with its arguments left as " + p.show(theirs)
-		survivor.Got += ", with its arguments left as " + p.show(own)
+		survivor.Candidate += ", with its arguments left as " + p.showArguments(survivor.Subject, theirs)
+		survivor.Got += ", with its arguments left as " + p.showArguments(survivor.Subject, own)
 	}
 	return survivor
 }

@@ -35,7 +35,7 @@ func SurveySpec(ctx context.Context, request Request) (*Survey, error) {
 		return nil, err
 	}
 	defer workspace.Close()
-	request.Candidate, request.Spec = workspace.Candidate.Sources()[0].Path, workspace.Spec.Sources()[0].Path
+	request.nameSides(workspace)
 	s := newSession(ctx, request, workspace)
 	defer s.close()
 	if err := s.run(); err != nil {
@@ -112,9 +112,9 @@ func (s *session) illustrate(subject *lang.Subject) ([]verdict.Illustration, err
 		}
 		example := verdict.Illustration{Call: s.mention(subject.Name, t.arguments), Gives: s.describe(&t.want)}
 		if len(t.want.Declared) > 0 {
-			example.Gives = "raises " + lang.ClassName(subject.Raises[t.want.Declared[0]].Class)
+			example.Gives = s.declared(subject.Raises[t.want.Declared[0]].Class)
 		} else if t.want.Kind == lang.Raised {
-			example.Gives = "raises " + t.want.Exception.Name()
+			example.Gives = s.wordsOf(t.want.Exception).Doing(t.want.Exception)
 		}
 		// Of the calls with one outcome, that with the most different arguments tells the most.
 		if at := slices.IndexFunc(results, func(known verdict.Illustration) bool { return known.Gives == example.Gives }); at > 0 &&

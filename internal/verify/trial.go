@@ -168,7 +168,8 @@ func (s *session) spell(how spelling, function string, encoded value.Encoded) (s
 // send sends calls to one worker, with whatever their text needs.
 func (s *session) send(p *pair, runner *lang.Runner, request lang.Request, calls []lang.Call, limits lang.Limits) ([]lang.Outcome, error) {
 	var setup []string
-	if p.spelling != encoded {
+	// The text is the candidate's own, so a spec gets it only if it is as cheap to read there.
+	if p.spelling != encoded && (runner == p.candidate || s.spec.Language().ReadsCalls && s.spec.Language() == s.language) {
 		calls = slices.Clone(calls)
 		for i, call := range calls {
 			text, needs := s.spell(p.spelling, call.Function, call.Arguments)

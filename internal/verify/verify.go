@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/hex"
+	"errors"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -13,7 +14,6 @@ import (
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
-	"proofmark/internal/lang/python"
 	"proofmark/internal/sandbox"
 )
 
@@ -21,7 +21,7 @@ import (
 const (
 	DefaultBudget        = 10 * time.Second
 	DefaultSeed   uint64 = 0
-	DefaultRelTol        = 1e-9
+	DefaultRelTol        = lang.DefaultRelTol
 )
 
 // Request is one check.
@@ -57,11 +57,15 @@ type Request struct {
 // Submitted is a candidate and its spec as texts.
 type Submitted struct {
 	Code, Spec         string
-	CodeName, SpecName string // for the report, in place of the usual ones
+	CodeName, SpecName string // for the report, in place of Python's usual ones; their extensions give the languages
 }
 
 func (r *Request) plantsBugs() bool {
 	return r.Spec != "" && (r.Settings.Strength || r.TestsPath != "")
+}
+
+func (r *Request) budget() time.Duration {
+	return time.Duration(r.Settings.BudgetSeconds * float64(time.Second))
 }
 
 // Progress says how far the check of one subject has come.
@@ -75,22 +79,22 @@ type Progress struct {
 func Check(ctx context.Context, request Request) (*verdict.Report, error) {
 	report := NewReport(request.Settings)
 	workspace, err := openWorkspace(ctx, request)
-	if err != nil {
+	if missing := (*lang.Unavailable)(nil); errors.As(err, &missing) {
+		request.Candidate = request.origin().Candidate.Path
+		return Unattempted(request, missing.Reason), nil
+	} else if err != nil {
 		return nil, err
 	}
 	defer workspace.Close()
 	if request.Stored != nil || request.Submitted != nil || request.Trees != nil || request.InProject { // its files go by other names
-		request.Candidate = workspace.Candidate.Sources()[0].Path
-		if request.Spec != "" {
-			request.Spec = workspace.Spec.Sources()[0].Path
-		}
+		request.nameSides(workspace)
 	}
 
 	if err := judge(ctx, request, workspace, report); err != nil {
 		return nil, err
 	}
 	if request.InProject {
-		report.Recipe.Basis = &verdict.Basis{Paths: workspace.Looked}
+		report.Recipe.Basis = &verdict.Basis{Paths: workspace.Paths()}
 	}
 	report.Sandbox, report.Runtime, report.Packages = request.Sandbox.Name(), workspace.Runtime(), workspace.Packages()
 	report.Seconds = time.Since(report.Started).Round(time.Millisecond).Seconds()
@@ -99,7 +103,7 @@ func Check(ctx context.Context, request Request) (*verdict.Report, error) {
 }
 
 // judge runs a session. If the work after its verdict comes upon an input that breaks the candidate, it begins again from that.
-func judge(ctx context.Context, request Request, workspace *python.Workspace, report *verdict.Report) error {
+func judge(ctx context.Context, request Request, workspace lang.Workspace, report *verdict.Report) error {
 	var suspects []verdict.Witness
 	for {
 		s := newSession(ctx, request, workspace)
@@ -119,43 +123,6 @@ func judge(ctx context.Context, request Request, workspace *python.Workspace, re
 		if s.close(); err != nil || len(suspects) == 0 || len(s.suspects) > 0 {
 			return err
 		}
-	}
-}
-
-func newWorkspace(ctx context.Context, request Request) (*python.Workspace, error) {
-	interpreter, err := python.FindFor(ctx, request.Sandbox, request.Python, request.Root)
-	if err != nil {
-		return nil, err
-	}
-	workspace := python.NewWorkspace(ctx, interpreter, request.Sandbox, request.Root, request.Secrets)
-	workspace.UseTrees(request.Trees)
-	workspace.Env, workspace.FromRoot, workspace.Sealed = request.Env, request.InProject, request.Sealed
-	return workspace, nil
-}
-
-func openWorkspace(ctx context.Context, request Request) (*python.Workspace, error) {
-	workspace, err := newWorkspace(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	if request.Stored != nil {
-		err = workspace.Restore(request.Stored)
-	} else if texts := request.Submitted; texts != nil {
-		err = workspace.Take(texts.Code, texts.Spec, texts.CodeName, texts.SpecName)
-	} else {
-		err = workspace.Freeze(request.Candidate, request.Spec)
-	}
-	if err != nil {
-		workspace.Close()
-		return nil, err
-	}
-	return workspace, nil
-}
-
-func newSession(ctx context.Context, request Request, workspace *python.Workspace) *session {
-	return &session{
-		ctx: ctx, request: request, candidate: workspace.Candidate, spec: workspace.Spec,
-		clock: lang.NewClock(time.Duration(request.Settings.BudgetSeconds * float64(time.Second))),
 	}
 }
 

@@ -11,6 +11,10 @@ type Tolerance struct {
 	Relative, Absolute float64
 	// Exact has types and the order of dicts count too, though == would not mind.
 	Exact bool
+	// Typed keeps booleans, integers and floats apart.
+	Typed bool
+	// Whole has two floats that are both modest whole numbers compare exactly, for a language that counts in floats.
+	Whole bool
 }
 
 // Likeness is the result of a comparison. A greater one outweighs a lesser inside a container.
@@ -41,7 +45,7 @@ func Compare(want, got Value, tolerance Tolerance) Likeness {
 	want, got = want.plain(), got.plain()
 	switch {
 	case want.isNumber() && got.isNumber():
-		return sameIf(sameNumber(want, got, tolerance))
+		return sameIf((!tolerance.Typed || want.Kind == got.Kind) && sameNumber(want, got, tolerance))
 	case want.isSet() && got.isSet():
 		return compareKeyed(want.Items, got.Items, 1, tolerance)
 	case want.Kind != got.Kind:
@@ -168,6 +172,11 @@ func compareShown(want, got Value, tolerance Tolerance, onlyShared bool) Likenes
 
 func (v Value) isSet() bool { return v.Kind == Set || v.Kind == FrozenSet }
 
+// isModestAndWhole leaves out floats so large that rounding alone could move them by one.
+func (v Value) isModestAndWhole() bool {
+	return v.Kind == Float && math.Abs(v.Float()) < 1<<46 && v.Float() == math.Trunc(v.Float())
+}
+
 func sameNumber(want, got Value, tolerance Tolerance) bool {
 	switch {
 	case want.Kind == Int && got.Kind == Int:
@@ -177,6 +186,7 @@ func sameNumber(want, got Value, tolerance Tolerance) bool {
 			got = Of(Complex, got, OfFloat(0))
 		}
 		return sameNumber(want.At(0), got.At(0), tolerance) && sameNumber(want.At(1), got.At(1), tolerance)
+	case tolerance.Whole && want.isModestAndWhole() && got.isModestAndWhole():
 	case want.Kind == Float && got.Kind != Complex && tolerance.Relative+tolerance.Absolute > 0:
 		a, b := want.Float(), got.approximate()
 		if !math.IsInf(a, 0) && !math.IsInf(b, 0) && math.Abs(a-b) <= max(tolerance.Relative*max(math.Abs(a), math.Abs(b)), tolerance.Absolute) {

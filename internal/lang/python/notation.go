@@ -262,3 +262,9 @@ func (p *printer) timeDelta(micros value.Integer) string {
 	}
 	return p.standard("timedelta", arguments...)
 }
+
+// Result implements lang.Notation.
+func (n *notation) Result(_ string, v value.Value) string { return n.Value(v) }
+
+// Arguments implements lang.Notation.
+func (n *notation) Arguments(_ string, v value.Value) string { return n.Value(v) }

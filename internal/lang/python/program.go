@@ -69,7 +69,7 @@ func (p *program) Sources() []verdict.Source {
 }
 
 // Start implements lang.Program.
-func (p *program) Start(ctx context.Context, clock *lang.Clock) (*lang.Worker, error) {
+func (p *program) Start(ctx context.Context, clock *lang.Clock, _ bool) (*lang.Worker, error) {
 	// The parser has run nothing, so it can serve as a spec's first worker, which saves starting a process.
 	if parser := p.workspace.parser; parser != nil && p.role == verdict.RoleSpec && p.mode != "annotations" && p.tree == nil {
 		p.workspace.parser = nil

@@ -122,21 +122,9 @@ func (w *Workspace) look(path string) verdict.PathKind {
 	if _, known := w.Looked[path]; !known && w.isOutOfBounds(path) {
 		return verdict.PathAbsent
 	} else if !known {
-		w.Looked[path] = KindAt(path)
+		w.Looked[path] = lang.KindAt(path)
 	}
 	return w.Looked[path]
-}
-
-// KindAt says what an import would find at a path.
-func KindAt(path string) verdict.PathKind {
-	switch info, err := os.Stat(path); {
-	case err == nil && info.IsDir():
-		return verdict.PathFolder
-	case err == nil && info.Mode().IsRegular():
-		return verdict.PathFile
-	default:
-		return verdict.PathAbsent
-	}
 }
 
 // relative shortens a path for the report.

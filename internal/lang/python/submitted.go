@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -19,21 +20,23 @@ const submittedFolder = "/proofmark-request"
 // Take is Freeze for two texts. They can import the standard library and installed packages, and no file.
 // The names may be empty.
 func (w *Workspace) Take(code, spec, codeName, specName string) error {
-	folder, err := filepath.Abs(submittedFolder)
-	if err != nil {
-		return err
-	}
-	w.Sealed = true
 	codeName, specName = moduleFile(codeName, SubmittedCode), moduleFile(specName, SubmittedSpec)
 	if filepath.Base(codeName) == filepath.Base(specName) {
 		codeName, specName = SubmittedCode, SubmittedSpec
 	}
-	place := func(name, source string) (path string) {
-		path = filepath.Join(folder, filepath.Base(name))
-		w.files[path], w.Looked[path] = &file{path: path, name: name, source: source}, verdict.PathFile
-		return path
+	codePath, codeErr := w.submit(codeName, code)
+	specPath, specErr := w.submit(specName, spec)
+	if err := cmp.Or(codeErr, specErr); err != nil {
+		return err
 	}
-	return w.Freeze(place(codeName, code), place(specName, spec))
+	return w.Freeze(codePath, specPath)
+}
+
+// submit seals the workspace, and returns the path at which it will find a text.
+func (w *Workspace) submit(name, source string) (string, error) {
+	path, err := filepath.Abs(filepath.Join(submittedFolder, filepath.Base(name)))
+	w.Sealed, w.files[path], w.Looked[path] = true, &file{path: path, name: name, source: source}, verdict.PathFile
+	return path, err
 }
 
 // moduleFile takes the usual name in place of one that is not a plain module's.

@@ -1,0 +1,27 @@
+// Package golang builds and runs Go candidates and references.
+package golang
+
+import "proofmark/internal/lang"
+
+// The classes of exception that a worker reports.
+const (
+	classError = "error"
+	classPanic = "panic"
+)
+
+// A map of two keys changes its order in about one run of eight, which this many runs miss once in 3,000 times.
+const confirmations = 60
+
+var language = lang.Language{
+	Name: "go", Title: "Go", Extensions: []string{".go"}, Family: "go", Confirmations: confirmations,
+	Words: lang.Words{
+		Unparsable: "does not compile", Unloadable: "dies as it is initialised", Raise: "fail",
+		Verbs:        []lang.Verb{{Class: classError, Present: "returns an error", Past: "returned an error"}, {Class: classPanic, Present: "panics", Past: "panicked"}},
+		LackCure:     "define it, or give the reference's function a lower-case name if it is not to be checked",
+		SlowLoadCure: "move slow work out of init and of variables' initialisers, or raise --budget",
+		NoClaimCure:  "export a function from it",
+	},
+}
+
+// Language describes Go.
+func Language() *lang.Language { return &language }
