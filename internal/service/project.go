@@ -8,12 +8,12 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang/outline"
 	"proofmark/internal/lang/python"
 	"proofmark/internal/ledger"
 	"proofmark/internal/project"
@@ -84,8 +84,8 @@ func (r *projectRun) judgeAll(report *verdict.Report, listing *git.Listing) (err
 	here := &project.Project{Root: r.Root, Settings: r.Project}
 	files, notes := here.Governed(listing.Files)
 	report.Notes = append(report.Notes, notes...)
-	pairs, orphans := here.Specs(files)
-	for _, pair := range pairs {
+	specs := here.Specs(files)
+	for _, pair := range specs.Pairs {
 		p := &part{Pair: pair, settings: r.Settings}
 		if relative, absolute, isSet := r.Project.Tolerance(pair.File); isSet {
 			p.settings.RelTol, p.settings.AbsTol = relative, absolute
@@ -107,11 +107,15 @@ func (r *projectRun) judgeAll(report *verdict.Report, listing *git.Listing) (err
 
 	report.Sandbox, report.Runtime = r.box.Name(), r.interpreter.Runtime(r.box)
 	sumUp(report, r.parts)
-	for _, spec := range orphans {
+	for _, spec := range specs.Orphans {
 		report.Claims = append(report.Claims, faultySpec(spec,
-			"has no "+filepath.Base(strings.TrimSuffix(spec, project.SpecSuffix))+".py beside it to judge", "move it beside its file, or remove it"))
+			"has no "+filepath.Base(project.JudgedBy(spec, r.Root))+" beside it to judge", "move it beside its file, or remove it"))
 	}
-	if len(pairs) == 0 {
+	for _, spec := range specs.PassedOver {
+		report.Notes = append(report.Notes, spec+" was not taken for a reference, since "+project.JudgedBy(spec, r.Root)+
+			" exports none of its functions; if it is one, give it the line `"+outline.Marker+"`")
+	}
+	if len(specs.Pairs) == 0 {
 		report.Notes = append(report.Notes, "the project has no NAME_spec.py beside a NAME.py; `proofmark init FUNCTION` starts one, and `proofmark diff` needs none")
 	}
 	report.Claims, report.Notes = append(report.Claims, gates.Claims...), append(report.Notes, gates.Notes...)
