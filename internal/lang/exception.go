@@ -14,6 +14,8 @@ type Exception struct {
 	Message    string
 	Deliberate bool // from the code's own raise or assert
 
+	// IsAny says that it is a port's, and will do in place of any of its spec's.
+	IsAny bool
 	// Words are those of the language that raised it. They are nil for one that a spec only declares.
 	Words *Words
 
@@ -26,6 +28,9 @@ func (e *Exception) Name() string { return ClassName(e.Classes[0]) }
 
 // Is reports whether the exception is of a class or of a subclass of it.
 func (e *Exception) Is(class string) bool { return slices.Contains(e.Classes, class) }
+
+// Meets reports whether the exception will do where a class is demanded.
+func (e *Exception) Meets(class string) bool { return e.IsAny || e.Is(class) }
 
 // Value is the exception as one part of a larger outcome.
 func (e *Exception) Value() value.Value {
@@ -47,7 +52,7 @@ func ExceptionOf(failure value.Value) *Exception {
 // Matches reports whether the exception will do in place of another.
 func (e *Exception) Matches(want *Exception, tolerance value.Tolerance) bool {
 	if !tolerance.Exact {
-		return e.Is(want.Classes[0])
+		return e.Meets(want.Classes[0])
 	}
 	return value.LostTrait(want.Value(), e.Value()) == ""
 }

@@ -15,6 +15,7 @@ type Language struct {
 	// Family is the same for languages whose files can be each other's reference.
 	Family string
 	Words
+	Mapping Mapping
 
 	// Open freezes the sides of an origin that are not IsForeign. A missing toolchain gives an *Unavailable.
 	Open func(ctx context.Context, site Site, origin Origin) (Workspace, error)

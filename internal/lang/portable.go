@@ -38,3 +38,20 @@ const (
 
 // WrongChannel is a class of an exception that cannot stand for a spec's, as a panic cannot where there is an error to return.
 const WrongChannel = "_wrong channel"
+
+// Mapping says what a language's values can stand for in a port, besides what their kinds say.
+type Mapping struct {
+	BytesAreIntegers bool // its bytes are also its list of small integers
+	MapsAreSets      bool // a map to booleans is the set of its true keys
+	FloatsAreNumbers bool // it has no other kind of small integer
+	ObjectsAreMaps   bool // a Dict is an object: a record, or a map whose keys have become strings
+}
+
+// Bridge is the Candidate of a port, whose worker has other values than its spec.
+type Bridge interface {
+	// Send returns a call's arguments as the worker takes them. Its error is one of Portable.Carry's.
+	Send(call PastCall) (value.Encoded, error)
+	// Receive puts the outcome of a call in the spec's terms, going by the spec's own outcome if that is not nil.
+	// The problem is a part of it that has no such terms.
+	Receive(call PastCall, got, want *Outcome) *Problem
+}

@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -19,6 +20,7 @@ type Limits struct {
 type Call struct {
 	Function  string
 	Arguments value.Encoded
+	Carried   value.Encoded // sent to a port in place of Arguments, which are in its spec's terms
 	Text      string
 	Traced    bool
 	Extra     []value.Value // sent along with the arguments
@@ -278,7 +280,7 @@ func (r *Runner) recorded(call Call, outcome Outcome) Outcome {
 func (b *Batch) request(oneByOne bool) value.Value {
 	calls, traced := make([]value.Value, len(b.Calls)), value.Of(value.FrozenSet)
 	for i, call := range b.Calls {
-		if calls[i] = value.OfBytes(call.Arguments); call.Text != "" {
+		if calls[i] = value.OfBytes(cmp.Or(call.Carried, call.Arguments)); call.Text != "" {
 			calls[i] = value.OfStr(call.Text)
 		}
 		if call.Extra != nil {

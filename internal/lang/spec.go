@@ -34,11 +34,13 @@ type Statement struct {
 // Subject is all that a spec says of one function.
 type Subject struct {
 	Statement
-	Parameters  []string    // in order, and then any *args
-	Defaults    value.Value // a dict, by parameter
-	HasRest     bool        // the last parameter takes all further positional arguments
-	Positional  int         // parameters that may be passed by position
-	HasKeywords bool        // a parameter after that takes all further keywords
+	Parameters  []string       // in order, and then any *args
+	Result      *domain.Domain // as it is declared, if a port asked
+	Narrowed    string         // what a port's types leave of the domain, for the end of its scope
+	Defaults    value.Value    // a dict, by parameter
+	HasRest     bool           // the last parameter takes all further positional arguments
+	Positional  int            // parameters that may be passed by position
+	HasKeywords bool           // a parameter after that takes all further keywords
 	// IsSequence says that its one argument is a value.Script. Observed is the class, if any, whose instances that makes calls on.
 	IsSequence     bool
 	Observed       string
@@ -98,6 +100,9 @@ func DecodeSpec(loaded value.Value, program Program) (*Spec, error) {
 			Requires:  decodePredicates(v.Get("requires"), program),
 			Ensures:   decodePredicates(v.Get("ensures"), program),
 			Raises:    decodePredicates(v.Get("raises"), program),
+		}
+		if results, err := domain.Decode(v.Get("result")); err == nil && len(results) > 0 {
+			subject.Result = results[0]
 		}
 		subject.HasKeywords, subject.Unused = v.Get("keywords").True(), map[string]string{}
 		subject.IsSequence, subject.Observed = v.Get("sequence").Kind == value.Str, v.Get("sequence").Text

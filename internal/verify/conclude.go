@@ -21,6 +21,7 @@ type tally struct {
 	unjudged      int    // of those skipped
 	reshaped      int    // of those checked
 	escaped       int    // of those discarded: a law's call left a domain
+	uncarried     int    // of those discarded: a port's parameter cannot hold an integer
 	accidents     int    // of those that raised: the oracle misused a value
 	declared      []bool // for each raises, whether its predicate ever held
 
@@ -48,7 +49,9 @@ func (c *tally) count(t *trial, accidents []string) {
 			c.accidents++
 		}
 	case discarded:
-		if c.Discarded++; t.want.Escaped {
+		if c.Discarded++; t.isUncarried {
+			c.uncarried++
+		} else if t.want.Escaped {
 			c.escaped++
 		}
 	case overran:
@@ -210,6 +213,7 @@ func (h *hunt) scopeNotes() (notes string) {
 		{c.Skipped - c.slowCandidate - c.tooLarge - c.unjudged, "; skipped %d on which the spec ran out of time, stack or memory"},
 		{c.tooLarge, "; skipped %d on which the candidate's result is too large"},
 		{c.escaped, "; discarded %d on which one of its calls left a function's domain"},
+		{c.uncarried, "; discarded %d with an integer that a parameter's type cannot hold"},
 		{h.disturbances, "; tried %d again that differed only after an earlier call was cut short"},
 	} {
 		if each.count > 0 {

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"errors"
 	"fmt"
 
 	"proofmark/internal/core/value"
@@ -28,6 +29,10 @@ func (s *session) checkExamples(subject *lang.Subject, withCandidate bool) ([]*v
 		}
 		if err == nil && withCandidate {
 			err = target.checkCandidate(example, claim)
+		}
+		if errors.Is(err, errUncarried) {
+			s.uncarried = append(s.uncarried, claim.Name+" of "+subject.Name)
+			continue
 		}
 		settled, err := s.settle(subject.Name, []*verdict.Claim{claim}, err)
 		if err != nil || isFault(settled) {
@@ -111,6 +116,8 @@ func (x *exampleTarget) checkCandidate(example lang.Example, claim *verdict.Clai
 		return err
 	case t.standing == obstructed:
 		return &undecided{Problem: *t.problem}
+	case t.standing == discarded:
+		return errUncarried
 	case t.standing == overran:
 		_, err = r.retryGenerously(t, true)
 	case len(t.breaches) > 0:
@@ -134,7 +141,7 @@ func (x *exampleTarget) try(p *pair, calls []lang.Call, limits lang.Limits) ([]t
 	if err != nil {
 		return nil, err
 	}
-	if t.got.Outcome = outcomes[0]; x.admit(&t) {
+	if t.got.Outcome = outcomes[0]; x.admit(&t, &x.want) {
 		x.judge(&t)
 	}
 	return []trial{t}, nil
@@ -142,7 +149,7 @@ func (x *exampleTarget) try(p *pair, calls []lang.Call, limits lang.Limits) ([]t
 
 func (x *exampleTarget) judge(t *trial) {
 	switch got := t.got.Exception; {
-	case got != nil && (x.want.Kind != lang.Raised || !got.Is(x.want.Exception.Classes[0])):
+	case got != nil && (x.want.Kind != lang.Raised || !got.Meets(x.want.Exception.Classes[0])):
 		t.breach(0, wrongException, got.Name())
 	case got == nil && x.want.Kind == lang.Raised:
 		t.breach(0, noException, "")

@@ -128,6 +128,7 @@ func (x *lawTarget) try(p *pair, calls []lang.Call, limits lang.Limits) ([]trial
 		switch {
 		case i == stopped:
 			t.standing, t.breaches, t.problem = relayed[i].standing, relayed[i].breaches, relayed[i].problem
+			t.isUncarried = relayed[i].isUncarried
 		case t.standing == skipped && t.got.Details != nil:
 			t.overranInPredicate(&outcomes[i])
 		case t.standing != returned:
@@ -164,7 +165,7 @@ func (x *lawTarget) relay(p *pair, t *trial, call lang.Call, limits lang.Limits)
 	if err != nil {
 		return value.Value{}, err
 	}
-	if t.got.Outcome = outcomes[0]; !x.admit(t) {
+	if t.got.Outcome = outcomes[0]; !x.admit(t, nil) {
 		return value.Value{}, nil
 	}
 	// The spec's worker is given only what proofmark has read and written again.
@@ -178,7 +179,7 @@ func (x *lawTarget) relay(p *pair, t *trial, call lang.Call, limits lang.Limits)
 	if !ok {
 		return value.Value{}, nil
 	}
-	if raised := t.got.Exception; raised != nil {
+	if raised := t.got.Exception; raised != nil && !raised.IsAny {
 		reply.Items[3] = value.OfStrs(raised.Classes)
 	}
 	return reply, nil

@@ -44,7 +44,7 @@ func (x *subjectTarget) judgeDeclared(t *trial) {
 	got, claim := t.got.Exception, x.raisesClaim(t.want.Declared[0])
 	if got == nil {
 		t.breach(claim, noException, "")
-	} else if !slices.ContainsFunc(t.want.Declared, func(i int) bool { return got.Is(x.Raises[i].Class) }) {
+	} else if !slices.ContainsFunc(t.want.Declared, func(i int) bool { return got.Meets(x.Raises[i].Class) }) {
 		t.breach(claim, wrongException, got.Name())
 	}
 }

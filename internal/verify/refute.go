@@ -282,9 +282,10 @@ func (r *refuter) locate(t *trial, b breach) *verdict.Position {
 	if len(t.earlier) > 0 && b.manner == falsified {
 		return nil // any of a law's calls may be the wrong one
 	}
+	calls, _ := r.carry([]lang.Call{{Function: t.got.call.Function, Arguments: t.got.call.Arguments}})
 	outcomes, err := r.searching.candidate.Run(lang.Batch{
 		Request: lang.Request{"op": value.OfStr("locate")}, Limits: searchLimits, InDetail: true,
-		Calls: []lang.Call{{Function: t.got.call.Function, Arguments: t.got.call.Arguments}},
+		Calls: calls,
 	})
 	if err != nil {
 		return nil

@@ -49,6 +49,7 @@ type session struct {
 	hunts            []*hunt // kept only for planting bugs and for grading
 	failures         []failure
 	found, suspects  []verdict.Witness
+	uncarried        []string // examples that a port cannot be given
 	bare             []string // functions that, with no spec, have nothing to be checked by
 }
 
@@ -132,6 +133,9 @@ func (s *session) run() error {
 func (s *session) notes() (notes []string) {
 	if len(s.bare) > 0 {
 		notes = append(notes, "not checked, for want of annotations or doctests: "+strings.Join(s.bare, ", "))
+	}
+	if len(s.uncarried) > 0 {
+		notes = append(notes, "not checked, as a parameter's type cannot hold one of its integers: "+strings.Join(s.uncarried, ", "))
 	}
 	return notes
 }

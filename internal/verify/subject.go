@@ -122,7 +122,7 @@ func (x *subjectTarget) newClaims() []*verdict.Claim {
 		scope += ", where the oracle returns"
 	}
 	for _, claim := range claims {
-		claim.Scope = scope
+		claim.Scope = scope + x.Narrowed
 	}
 	return claims
 }
@@ -169,7 +169,7 @@ func (x *subjectTarget) try(p *pair, calls []lang.Call, limits lang.Limits) ([]t
 			x.change.maskTrees(&outcome)
 		}
 		t.got = exchange{lang.PastCall{Function: x.Name, Arguments: t.arguments}, outcome}
-		if x.admit(t) && x.judge(t) && !p.hasPassed(t) {
+		if x.admit(t, &t.want) && x.judge(t) && !p.hasPassed(t) {
 			toEnsure = append(toEnsure, t)
 		}
 	}

@@ -110,6 +110,7 @@ type trial struct {
 	steps     int
 
 	isHidden, isReshaped bool // its only difference is in private state; see value.Likeness
+	isUncarried          bool // it was discarded as a port cannot be given it
 	isUnjudged           bool // it was skipped as neither side's result could be read
 
 	predicateLimit lang.Limit // that an ensures or a law overran once it had the candidate's outcome
@@ -193,6 +194,10 @@ type interest struct{ arguments, traits bool }
 // callCandidate also refuses the kinds of outcome that only a spec may report.
 func (s *session) callCandidate(p *pair, calls []lang.Call, wanted interest, limits lang.Limits) ([]lang.Outcome, error) {
 	request := lang.Request{"op": value.OfStr("call"), "watch": value.OfBool(wanted.arguments), "traits": value.OfBool(wanted.traits)}
+	calls, gaps := s.carry(calls)
+	if len(calls) == 0 {
+		return gaps.fill(nil, 0), nil
+	}
 	outcomes, err := s.send(p, p.candidate, request, calls, limits)
 	for i := range outcomes {
 		if outcomes[i].Kind > lang.Crashed {
@@ -203,12 +208,16 @@ func (s *session) callCandidate(p *pair, calls []lang.Call, wanted interest, lim
 			s.branches.cover(outcomes[i].Reached)
 		}
 	}
-	return outcomes, err
+	return gaps.fill(outcomes, len(calls)), err
 }
 
 // admit sorts the candidate's outcomes that no claim needs to look at, and reports whether any does.
-func (s *session) admit(t *trial) bool {
+// want is the spec's outcome, if it has one.
+func (s *session) admit(t *trial, want *lang.Outcome) bool {
 	t.steps += t.got.Steps
+	if !s.receive(t, want) {
+		return false
+	}
 	switch t.got.Kind {
 	case lang.Overran:
 		t.standing = overran

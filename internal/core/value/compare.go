@@ -11,10 +11,14 @@ type Tolerance struct {
 	Relative, Absolute float64
 	// Exact has types and the order of dicts count too, though == would not mind.
 	Exact bool
-	// Typed keeps booleans, integers and floats apart.
-	Typed bool
+	// Typed keeps booleans, integers and floats apart, and StrictBools only booleans from the others.
+	Typed, StrictBools bool
 	// Whole has two floats that are both modest whole numbers compare exactly, for a language that counts in floats.
 	Whole bool
+}
+
+func (t Tolerance) mixes(a, b Kind) bool {
+	return a == b || !t.Typed && (!t.StrictBools || a != Bool && b != Bool)
 }
 
 // Likeness is the result of a comparison. A greater one outweighs a lesser inside a container.
@@ -45,7 +49,7 @@ func Compare(want, got Value, tolerance Tolerance) Likeness {
 	want, got = want.plain(), got.plain()
 	switch {
 	case want.isNumber() && got.isNumber():
-		return sameIf((!tolerance.Typed || want.Kind == got.Kind) && sameNumber(want, got, tolerance))
+		return sameIf(tolerance.mixes(want.Kind, got.Kind) && sameNumber(want, got, tolerance))
 	case want.isSet() && got.isSet():
 		return compareKeyed(want.Items, got.Items, 1, tolerance)
 	case want.Kind != got.Kind:

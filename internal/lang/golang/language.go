@@ -14,6 +14,7 @@ const confirmations = 60
 
 var language = lang.Language{
 	Name: "go", Title: "Go", Extensions: []string{".go"}, Family: "go", Confirmations: confirmations,
+	Mapping: lang.Mapping{BytesAreIntegers: true, MapsAreSets: true},
 	Words: lang.Words{
 		Unparsable: "does not compile", Unloadable: "dies as it is initialised", Raise: "fail",
 		Verbs:        []lang.Verb{{Class: classError, Present: "returns an error", Past: "returned an error"}, {Class: classPanic, Present: "panics", Past: "panicked"}},

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from revival import Arguments
 
 ESCAPED: Outcome = (DISCARDED, NOTHING, {"escaped": True})
+ANY = ["builtins.Exception"]
 
 
 class Law:
@@ -197,13 +198,35 @@ class Law:
             revived = traits.restore(revived, arguments, noted, self._reviver)
             self._oddities.update(name for name in ("kept", "unfinished") if traits.read(noted, name))
         if kind == RAISED:
-            error = self._exception(classes, noted)
+            error = self._exception(classes or self._expected_classes(name, encoded), noted)
             if subject and subject.signature.is_async:
                 return _finished(None, error)
             raise error
         if type(revived) not in values.SCALARS and not values.holds_iterator(result):
             self._results.append((revived, values.encode(revived)))
         return _finished(revived, None) if type(data) is tuple and data[:2] == (..., "awaited") else revived
+
+    def _expected_classes(self, name: str, encoded: bytes) -> list[str]:
+        """A port's exception has no class, so it gets what the spec raises there, else all that the law catches."""
+        subject = self.subjects.get(name)
+        if subject is None:
+            handlers = [
+                node.type
+                for node in syntax.walk(syntax.definition(self.signature.function))
+                if isinstance(node, _ast.ExceptHandler) and node.type
+            ]
+            caught = [part.id for each in handlers for part in syntax.walk(each) if isinstance(part, _ast.Name)]
+            return [
+                each if each in self.signature.function.__globals__ else f"builtins.{each}" for each in caught
+            ] or ANY
+        for index in self._admit(subject, *read_arguments(encoded, name)):
+            return failures.lineage(subject.exceptions[index][0])
+        try:
+            if subject.has_oracle:
+                calls.read_result(self._call_oracle(name, *read_arguments(encoded, name)), [])
+        except Exception as error:
+            return failures.lineage(type(error))
+        return ANY
 
     def _exception(self, classes: list[str], noted: bytes | None) -> BaseException:
         # What cannot be read of an exception matters only if the law looks, which a reviver cannot tell.

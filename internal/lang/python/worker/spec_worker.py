@@ -145,6 +145,8 @@ def load(request: dict[str, Any]) -> list[Any]:
         if observed := _observed_class(statement.function, classes):
             return _add_sequence(statement.name, statement.function, observed, request["options"])
         subject = subjects[statement.name] = Subject(statement, request["options"], is_oracle=mode != "annotations")
+        if request.get("results") and (result := subject.declared_result()):
+            return subject.describe() | {"result": result.describe()}
         return subject.describe() | (_return_annotation(subject) if mode == "annotations" else {})
 
     def add_law(index: int) -> dict[str, Any]:

@@ -192,16 +192,14 @@ class Subject:
 
             self.proposals = Proposals(statement.proposers, self.inputs)
         self._screens = bool(self.preconditions or self.exceptions) or self.inputs.may_stray
-        self.result = self._result_domain()
+        self.result = None if self.has_oracle and not self.postconditions else self.declared_result()
         self.wants_traits = self.has_oracle and bool(self.postconditions)
         self.is_watched = self.inputs.is_mutable and (
             not self.options["ignore_mutation"] or any(predicate.takes_after for predicate in self.postconditions)
         )
 
-    def _result_domain(self) -> Domain | None:
+    def declared_result(self) -> Domain | None:
         function = self.signature.function
-        if self.has_oracle and not self.postconditions:
-            return None
         try:
             return annotations_reader.Reader().read(
                 function.__annotations__["return"], annotations_reader.scope_of(function)
