@@ -49,7 +49,7 @@ func (p *page) frozenSpec(spec verdict.FrozenSpec) {
 	}
 	var examples []string
 	for _, example := range spec.Examples {
-		examples = append(examples, example.Call+"  # "+example.Gives)
+		examples = append(examples, example.Call+Remark(spec.Spec, example.Gives))
 	}
 	p.fields(field{"it computes", examples}, field{"lazy code meets it", spec.Lazy})
 }

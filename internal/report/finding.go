@@ -108,7 +108,7 @@ func (f *finding) evidence() []field {
 	if example := f.Counterexample; example != nil {
 		fields = []field{
 			{"setup", example.Setup},
-			{"before", earlierCalls(example)},
+			{"before", earlierCalls(example, f.File)},
 			value("call", example.Call, callLength),
 			value("got", example.Got, valueLength),
 			value("expected", example.Expected, valueLength),
@@ -123,7 +123,7 @@ func (f *finding) evidence() []field {
 	fields = append(fields, lastLines(f.Traceback))
 	if f.Status != verdict.Failed {
 		if f.Inputs != (verdict.Counts{}) {
-			fields = append(fields, value("inputs", tally(f.Inputs), valueLength))
+			fields = append(fields, value("inputs", tally(f.Inputs, f.File), valueLength))
 		}
 		return fields
 	}
@@ -137,7 +137,7 @@ func (f *finding) evidence() []field {
 }
 
 // earlierCalls keeps both ends of a long history: how it began, and what led to the failure.
-func earlierCalls(example *verdict.Counterexample) []string {
+func earlierCalls(example *verdict.Counterexample, file string) []string {
 	var lines []string
 	total := len(example.Before)
 	for i, call := range example.Before {
@@ -149,7 +149,7 @@ func earlierCalls(example *verdict.Counterexample) []string {
 		}
 		line := Clip(call, callLength)
 		if i < len(example.Results) && example.Results[i] != "" {
-			line += "  # " + Clip(example.Results[i], valueLength)
+			line += Remark(file, Clip(example.Results[i], valueLength))
 		}
 		lines = append(lines, line)
 	}
@@ -179,12 +179,12 @@ func provenance(claim verdict.Claim) string {
 	return text + ", confirmed in a fresh worker"
 }
 
-func tally(inputs verdict.Counts) string {
+func tally(inputs verdict.Counts, file string) string {
 	parts := []string{Number(inputs.Returned) + " returned"}
 	for _, part := range []struct {
 		n    int
 		fate string
-	}{{inputs.Raised, "raised"}, {inputs.Discarded, "discarded"}, {inputs.Skipped, "skipped"}} {
+	}{{inputs.Raised, erring(file)}, {inputs.Discarded, "discarded"}, {inputs.Skipped, "skipped"}} {
 		if part.n > 0 {
 			parts = append(parts, Number(part.n)+" "+part.fate)
 		}

@@ -40,7 +40,7 @@ func heldFields(claims []verdict.Claim, assuming []string) []field {
 	}
 	inputs := ""
 	if lead.Status != verdict.Proven && (lead.Inputs.Returned != lead.InputsChecked || lead.Inputs.Discarded+lead.Inputs.Skipped > 0) {
-		inputs = tally(lead.Inputs)
+		inputs = tally(lead.Inputs, lead.File)
 	}
 	return []field{
 		value("over", lead.Scope, reasonLength),

@@ -109,7 +109,7 @@ func (s subject) read(setsGatesAside bool) SubjectReading {
 	for _, claim := range s.claims {
 		each := ClaimReading{Claim: claim, Title: claimTitle(claim), Evidence: evidenceOf(claim), IsDiscounted: s.discounts(claim)}
 		if claim.Inputs.Raised+claim.Inputs.Discarded+claim.Inputs.Skipped > 0 && !isExample(claim) {
-			each.Tally = tally(claim.Inputs)
+			each.Tally = tally(claim.Inputs, claim.File)
 		}
 		read.Claims = append(read.Claims, each)
 	}

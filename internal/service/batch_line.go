@@ -60,7 +60,7 @@ func (l batchLine) parse(defaults Submission) (s Submission, id json.RawMessage,
 	var fault *FieldError
 	var unknown []string
 	seen := map[string]bool{}
-	texts := map[string]*string{"code": &s.Code, "spec": &s.Spec, "language": &s.Language, "require": &s.Require}
+	texts := map[string]*string{"code": &s.Code, "spec": &s.Spec, "language": &s.Language, "spec_language": &s.SpecLanguage, "require": &s.Require}
 	for _, m := range members {
 		switch {
 		case m.Fault != nil && (m.Name != "id" || seen["id"]):
@@ -136,7 +136,7 @@ func (m Member) readSeed(seed **uint64) *FieldError {
 }
 
 func unknownFields(names []string) *FieldError {
-	const named, known = 10, "a line takes code, spec, language, require, budget, seed, strength and id"
+	const named, known = 10, "a line takes code, spec, language, spec_language, require, budget, seed, strength and id"
 	if len(names) == 0 {
 		return nil
 	}

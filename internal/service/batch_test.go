@@ -147,7 +147,7 @@ func TestBadLinesCostOnlyThemselves(t *testing.T) {
 		{with(`"budget":"2h"`), "budget", "limit"},
 		{with(`"budget":{}`), "budget", ""},
 		{with(`"require":"perfect"`), "require", "level"},
-		{with(`"language":"go"`), "language", "python"},
+		{with(`"language":"cobol"`), "language", "python"},
 		{strings.TrimSpace(lineOf(identity, "def negate(:")), "spec", "does not parse"},
 	}
 	var input strings.Builder

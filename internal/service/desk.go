@@ -14,6 +14,7 @@ import (
 	"proofmark/internal/agent"
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
+	"proofmark/internal/lang/languages"
 	"proofmark/internal/lang/python"
 	"proofmark/internal/ledger"
 	"proofmark/internal/project/change"
@@ -59,25 +60,28 @@ func (e NoSandboxError) Unwrap() error { return e.error }
 
 // Ready opens the sandbox and finds Python, unless that has been done. Its error says what is missing, with the cure.
 func (d *Desk) Ready(ctx context.Context) (*sandbox.Sandbox, error) {
+	box, _, err := d.readyFor(ctx, true)
+	return box, err
+}
+
+// readyFor looks for Python only if it is needed. Another language's toolchain is found by the check that uses it.
+func (d *Desk) readyFor(ctx context.Context, needsPython bool) (box *sandbox.Sandbox, interpreter string, err error) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	if d.box != nil {
-		return d.box, nil
+	if d.box == nil {
+		if d.box, err = d.OpenSandbox(ctx, d.Options); err != nil {
+			return nil, "", NoSandboxError{err}
+		}
 	}
-	box, err := d.OpenSandbox(ctx, d.Options)
-	if err != nil {
-		return nil, NoSandboxError{err}
-	}
-	if d.interpreter = d.Python; !box.UsesImage() {
+	if needsPython && d.interpreter == "" && !d.box.UsesImage() {
 		// Orders run in folders of their own, where the project's .venv would not be found.
 		found, err := python.Find(ctx, d.Python, d.Root)
 		if err != nil {
-			return nil, err
+			return nil, "", err
 		}
 		d.interpreter = found.Path
 	}
-	d.box = box
-	return box, nil
+	return d.box, cmp.Or(d.interpreter, d.Python), nil
 }
 
 // Validate refuses at once what Fill would, with a *FieldError.
@@ -94,7 +98,8 @@ func (d *Desk) Fill(ctx context.Context, order Order, listener Listener) (report
 	if fault != nil {
 		return nil, fault
 	}
-	request, unready := d.sealed(ctx)
+	codeName, specName := order.fileNames()
+	request, unready := d.sealedFor(ctx, codeName, specName)
 	request.Settings, request.Progress = settings, listener.Progress
 	switch {
 	case order.Kind == KindReplay:
@@ -102,34 +107,41 @@ func (d *Desk) Fill(ctx context.Context, order Order, listener Listener) (report
 	case unready != nil:
 		report = verify.Unattempted(request, unready.Error())
 	case order.Kind == KindCheck:
-		request.Submitted = &verify.Submitted{Code: order.Code, Spec: order.Spec}
+		request.Submitted = &verify.Submitted{Code: order.Code, Spec: order.Spec, CodeName: codeName, SpecName: specName}
 		report, err = checkWithin(ctx, request, time.Now(), "send fewer functions")
 	default:
 		report, err = d.generate(ctx, request, order, listener)
 	}
-	if err = cmp.Or(ctx.Err(), blameSource(err)); err != nil {
+	if err = cmp.Or(ctx.Err(), blameSource(err, request)); err != nil {
 		return nil, err
 	}
 	report.Tools["proofmark"], report.Recipe.Sealed = d.Version, true
 	return report, nil
 }
 
-// sealed begins the request for a stranger's sources. Its error is Ready's.
-func (d *Desk) sealed(ctx context.Context) (request verify.Request, err error) {
-	request = verify.Request{Candidate: python.SubmittedCode, Spec: python.SubmittedSpec, Root: d.Root, Secrets: d.secrets(), Sealed: true}
-	if request.Sandbox, err = d.Ready(ctx); err == nil {
-		request.Python = d.interpreter
-	}
+// sealed begins the request for a stranger's Python. Its error is Ready's.
+func (d *Desk) sealed(ctx context.Context) (verify.Request, error) {
+	return d.sealedFor(ctx, python.SubmittedCode, python.SubmittedSpec)
+}
+
+func (d *Desk) sealedFor(ctx context.Context, codeName, specName string) (request verify.Request, err error) {
+	request = verify.Request{Candidate: codeName, Spec: specName, Root: d.Root, Secrets: d.secrets(), Sealed: true}
+	request.Sandbox, request.Python, err = d.readyFor(ctx, needsPython(codeName, specName))
 	return request, err
 }
 
 // blameSource makes a *FieldError of the error of a source that cannot be parsed.
-func blameSource(err error) error {
+func blameSource(err error, request verify.Request) error {
 	if unreadable, is := errors.AsType[*lang.UnreadableSpec](err); is {
-		return fieldError("spec", "it does not parse (line %d: %s); mend it", unreadable.At.Line, unreadable.Reason)
+		spec := languages.Of(request.Spec)
+		fault := spec.Unparsable
+		if !needsPython(request.Candidate) { // the spec may have been meant as the other language
+			fault += " as " + spec.Title
+		}
+		return fieldError("spec", "it %s (line %d: %s); mend it", fault, unreadable.At.Line, unreadable.Reason)
 	}
 	if unparsable, is := errors.AsType[*lang.UnparsableSource](err); is {
-		return fieldError(map[bool]string{true: "spec", false: "code"}[unparsable.Name == python.SubmittedSpec], "%v", unparsable)
+		return fieldError(map[bool]string{true: "spec", false: "code"}[unparsable.Name == request.Spec], "%v", unparsable)
 	}
 	return err
 }
@@ -174,11 +186,11 @@ func generate(ctx context.Context, request verify.Request, job agent.Job, code *
 	request.Root = filepath.Join(folder.Path, "project")
 	err = os.Mkdir(request.Root, 0o700)
 	if code != nil {
-		err = errors.Join(err, os.WriteFile(filepath.Join(request.Root, python.SubmittedCode), []byte(*code), 0o600))
+		err = errors.Join(err, os.WriteFile(filepath.Join(request.Root, request.Candidate), []byte(*code), 0o600))
 	}
-	if job.Targets = []agent.Target{{File: python.SubmittedCode}}; strings.TrimSpace(spec) != "" {
-		job.Targets[0].Spec = python.SubmittedSpec
-		err = errors.Join(err, os.WriteFile(filepath.Join(request.Root, python.SubmittedSpec), []byte(spec), 0o600))
+	if job.Targets = []agent.Target{{File: request.Candidate}}; strings.TrimSpace(spec) != "" {
+		job.Targets[0].Spec = request.Spec
+		err = errors.Join(err, os.WriteFile(filepath.Join(request.Root, request.Spec), []byte(spec), 0o600))
 	}
 	if err != nil {
 		return nil, err

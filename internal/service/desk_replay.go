@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"proofmark/internal/core/verdict"
@@ -55,14 +56,15 @@ func (d *Desk) replay(ctx context.Context, order verify.Request, of string) (*ve
 	if run.Report.Lean != nil {
 		return d.replayLean(ctx, run)
 	}
-	box, unready := d.Ready(ctx)
+	isPython := func(source verdict.Source) bool { return needsPython(source.Path) }
+	box, interpreter, unready := d.readyFor(ctx, slices.ContainsFunc(run.Report.Sources, isPython))
 	began := time.Now()
 	check := func(request verify.Request) (report *verdict.Report, err error) {
 		request.Root, request.Secrets, request.Progress, request.Sealed = order.Root, order.Secrets, order.Progress, true
 		if unready != nil {
 			report = verify.Unattempted(request, unready.Error())
 		} else {
-			request.Sandbox, request.Python = box, d.interpreter
+			request.Sandbox, request.Python = box, interpreter
 			report, err = checkWithin(ctx, request, began, replayByHand(run.Report))
 		}
 		if err = cmp.Or(ctx.Err(), err); err != nil {

@@ -24,15 +24,17 @@ const (
 	MaxOrderAttempts = 10
 )
 
-// Submission is code and its spec. HTTP and a batch take this object, and MCP all of it but Strength.
+// Submission is code and its spec. HTTP, MCP and a batch take this object.
 type Submission struct {
-	Code     string   `json:"code"`
-	Spec     string   `json:"spec"`
-	Language string   `json:"language,omitempty"`
-	Require  string   `json:"require,omitempty"`
-	Budget   Duration `json:"budget,omitempty"`
-	Seed     *uint64  `json:"seed,omitempty"`
-	Strength bool     `json:"strength,omitempty"`
+	Code     string `json:"code"`
+	Spec     string `json:"spec"`
+	Language string `json:"language,omitempty"`
+	// SpecLanguage may be left out, and the spec's text then tells Python from the code's own language.
+	SpecLanguage string   `json:"spec_language,omitempty"`
+	Require      string   `json:"require,omitempty"`
+	Budget       Duration `json:"budget,omitempty"`
+	Seed         *uint64  `json:"seed,omitempty"`
+	Strength     bool     `json:"strength,omitempty"`
 }
 
 // Duration is written as for --budget. In JSON it may also be a number of seconds.
@@ -163,8 +165,6 @@ func (o *Order) misfit() *FieldError {
 		return fieldError("of", "only a run of the kind replay takes one")
 	case o.Strength && o.Kind != KindCheck:
 		return fieldError("strength", "only a check measures it; leave this out, and check the code afterwards")
-	case o.Language != "" && !strings.EqualFold(o.Language, "python"):
-		return fieldError("language", "%.40q is not a language that can be checked; use python", o.Language)
 	case o.Kind == KindSolve && !hasTask:
 		return fieldError("task", "it is empty; say in words what to write")
 	case o.Kind != KindSolve && hasTask:
@@ -180,7 +180,7 @@ func (o *Order) misfit() *FieldError {
 	case o.Approval != "" && o.Approval != ApprovalNone && o.Approval != ApprovalGiven && o.Approval != ApprovalAsk:
 		return fieldError("approval", "%.40q is not a choice; use none, given or ask", o.Approval)
 	default:
-		return nil
+		return o.misspoken()
 	}
 }
 
@@ -192,7 +192,7 @@ func (o *Order) misfitForReplay() *FieldError {
 	}{
 		{"code", o.Code != ""}, {"spec", o.Spec != ""}, {"language", o.Language != ""}, {"require", o.Require != ""}, {"budget", o.Budget != ""},
 		{"seed", o.Seed != nil}, {"strength", o.Strength}, {"task", o.Task != ""}, {"attempts", o.Attempts != 0}, {"max_cost", o.MaxCost != nil},
-		{"no_model", o.NoModel}, {"approval", o.Approval != ""},
+		{"no_model", o.NoModel}, {"approval", o.Approval != ""}, {"spec_language", o.SpecLanguage != ""},
 	} {
 		if other.isGiven {
 			return fieldError(other.field, "a replay has the sources and the settings of the run that it repeats; leave this out")

@@ -8,11 +8,13 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang/languages"
 	"proofmark/internal/lang/outline"
 	"proofmark/internal/lang/python"
 	"proofmark/internal/ledger"
@@ -38,7 +40,7 @@ type projectRun struct {
 	ProjectCheck
 	ctx         context.Context
 	box         *sandbox.Sandbox
-	interpreter *python.Interpreter
+	interpreter *python.Interpreter // nil only in a project that has no Python
 	parts       []*part
 	environment string // see describeEnvironment
 }
@@ -78,12 +80,12 @@ func (s *Service) CheckProject(ctx context.Context, check ProjectCheck) (*verdic
 }
 
 func (r *projectRun) judgeAll(report *verdict.Report, listing *git.Listing) (err error) {
-	if r.interpreter, err = python.FindFor(r.ctx, r.box, r.Python, r.Root); err != nil {
-		return err
-	}
 	here := &project.Project{Root: r.Root, Settings: r.Project}
 	files, notes := here.Governed(listing.Files)
 	report.Notes = append(report.Notes, notes...)
+	if r.interpreter, err = python.FindFor(r.ctx, r.box, r.Python, r.Root); err != nil && (r.Python != "" || needsPython(files...)) {
+		return err
+	}
 	specs := here.Specs(files)
 	for _, pair := range specs.Pairs {
 		p := &part{Pair: pair, settings: r.Settings}
@@ -105,7 +107,9 @@ func (r *projectRun) judgeAll(report *verdict.Report, listing *git.Listing) (err
 		return cmp.Or(r.ctx.Err(), gatesErr)
 	}
 
-	report.Sandbox, report.Runtime = r.box.Name(), r.interpreter.Runtime(r.box)
+	if report.Sandbox = r.box.Name(); needsPython(files...) || r.interpreter != nil && len(r.parts) == 0 {
+		report.Runtime = r.interpreter.Runtime(r.box)
+	}
 	sumUp(report, r.parts)
 	for _, spec := range specs.Orphans {
 		report.Claims = append(report.Claims, faultySpec(spec,
@@ -116,7 +120,7 @@ func (r *projectRun) judgeAll(report *verdict.Report, listing *git.Listing) (err
 			" exports none of its functions; if it is one, give it the line `"+outline.Marker+"`")
 	}
 	if len(specs.Pairs) == 0 {
-		report.Notes = append(report.Notes, "the project has no NAME_spec.py beside a NAME.py; `proofmark init FUNCTION` starts one, and `proofmark diff` needs none")
+		report.Notes = append(report.Notes, noSpecs(files))
 	}
 	report.Claims, report.Notes = append(report.Claims, gates.Claims...), append(report.Notes, gates.Notes...)
 	maps.Copy(report.Tools, gates.Tools)
@@ -124,13 +128,22 @@ func (r *projectRun) judgeAll(report *verdict.Report, listing *git.Listing) (err
 	return nil
 }
 
-// keepFilesOf adds to the sources the Python files in which gates found something, so that its line can be shown.
+func noSpecs(files []string) string {
+	at := slices.IndexFunc(files, func(file string) bool { return languages.Known(file) != nil && !project.IsSetAside(file) })
+	if at >= 0 && !needsPython(files...) {
+		extension := filepath.Ext(files[at])
+		return "the project has no NAME_spec" + extension + " or NAME_spec.py beside a NAME" + extension + "; write one, or use `proofmark diff`, which needs none"
+	}
+	return "the project has no NAME_spec.py beside a NAME.py; `proofmark init FUNCTION` starts one, and `proofmark diff` needs none"
+}
+
+// keepFilesOf adds to the sources the files in which gates found something, so that its line can be shown.
 func (r *projectRun) keepFilesOf(report *verdict.Report, claims []verdict.Claim) {
 	for _, claim := range claims {
 		isKept := func(source verdict.Source) bool { return source.Path == claim.File }
 		path := filepath.Join(r.Root, claim.File)
 		info, err := os.Lstat(path)
-		if err != nil || !info.Mode().IsRegular() || info.Size() > python.MaxSourceBytes || filepath.Ext(path) != ".py" ||
+		if err != nil || !info.Mode().IsRegular() || info.Size() > python.MaxSourceBytes || languages.Known(path) == nil ||
 			!filepath.IsLocal(claim.File) || slices.ContainsFunc(report.Sources, isKept) {
 			continue
 		}
@@ -232,7 +245,20 @@ func sumUp(report *verdict.Report, parts []*part) {
 			report.Packages = map[string]string{}
 		}
 		maps.Copy(report.Packages, p.report.Packages)
+		report.Runtime = withRuntime(report.Runtime, p.report.Runtime)
 		maps.Copy(report.Tools, p.report.Tools)
+	}
+}
+
+// withRuntime names each toolchain once.
+func withRuntime(known, more string) string {
+	switch {
+	case strings.Contains(known, more):
+		return known
+	case strings.Contains(more, known):
+		return more
+	default:
+		return known + "; " + more
 	}
 }
 

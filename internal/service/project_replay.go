@@ -36,7 +36,7 @@ func (s *Service) repeatProject(ctx context.Context, first *verdict.Report, opti
 		if p.report, err = s.Replay(ctx, run, options); err != nil {
 			return nil, err
 		}
-		again.Sandbox, again.Runtime = p.report.Sandbox, p.report.Runtime
+		again.Sandbox = p.report.Sandbox
 	}
 	if !slices.ContainsFunc(parts, func(p *part) bool { return p.report != nil }) {
 		return nil, fmt.Errorf("run %.8s checked no file against a spec, and gates are not replayed; run `proofmark check` again", first.ID)

@@ -14,6 +14,7 @@ import (
 	"proofmark/internal/lang"
 	"proofmark/internal/lang/python"
 	"proofmark/internal/ledger"
+	"proofmark/internal/project"
 	"proofmark/internal/prove/z3"
 )
 
@@ -35,8 +36,10 @@ func (r *projectRun) recall() error {
 	for _, p := range r.parts {
 		p.Wanted = ledger.Wanted{
 			Candidate: r.ProjectPath(disk.path(p.File)), Spec: r.ProjectPath(disk.path(p.Pair.Spec)),
-			Key:  r.key(p, disk.digest(p.File), disk.digest(p.Pair.Spec)),
-			Fits: func(run *verdict.Report) bool { return !r.Afresh && r.environment != "" && disk.holds(run) },
+			Key: r.key(p, disk.digest(p.File), disk.digest(p.Pair.Spec)),
+			Fits: func(run *verdict.Report) bool {
+				return !r.Afresh && r.environment != "" && p.isReusable() && disk.holds(run)
+			},
 		}
 		all = append(all, &p.Wanted)
 	}
@@ -52,6 +55,9 @@ func (r *projectRun) recall() error {
 
 // describeEnvironment returns a digest of all that the parts share, or "" if that cannot be known.
 func (r *projectRun) describeEnvironment() string {
+	if r.interpreter == nil {
+		return ""
+	}
 	digest := sha256.New()
 	path, _ := os.Executable() // two builds may share a version
 	program, err := os.Open(path)
@@ -76,8 +82,15 @@ func (r *projectRun) key(p *part, candidate, spec string) string {
 	return verdict.Digest(string(facts))
 }
 
+// isReusable holds only for Python. No stamp covers another language's toolchain and installed packages, nor a file added to a Go package.
+func (p *part) isReusable() bool { return project.IsPython(p.File) }
+
 // setBasis goes by what the run read, since a file may have been edited after the ledger was asked.
 func (r *projectRun) setBasis(p *part, run *verdict.Report) {
+	if !p.isReusable() || run.Recipe.Basis == nil {
+		run.Recipe.Basis = nil
+		return
+	}
 	basis := &verdict.Basis{Paths: map[string]verdict.PathKind{}}
 	for path, kind := range run.Recipe.Basis.Paths {
 		if inside, err := filepath.Rel(r.Root, path); err == nil && filepath.IsLocal(inside) {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"proofmark/internal/lang/languages"
 	"proofmark/internal/lang/python"
 	"proofmark/internal/project"
 	"proofmark/internal/project/gate"
@@ -50,7 +51,18 @@ func (s *Service) StartSpec(ctx context.Context, name string, options Options) (
 	return starter, err
 }
 
+func notPython(file string) error {
+	names := project.SpecNames(file)
+	return fmt.Errorf("init starts specs only for Python, and %s is %s; write a plain reference in %s, or a Python spec in %s",
+		file, languages.Of(file).Title, names[0], names[len(names)-1])
+}
+
 func (s *Service) findFunction(ctx context.Context, name string) (*Starter, error) {
+	if file := strings.TrimRight(name[:max(strings.LastIndex(name, ":"), 0)], ":"); languages.Known(file) != nil && !project.IsPython(file) {
+		return nil, notPython(file)
+	} else if _, err := os.Stat(name); err == nil && languages.Known(name) != nil && !project.IsPython(name) {
+		return nil, notPython(name)
+	}
 	if file, function, isPath := strings.Cut(name, ".py:"); isPath {
 		file, err := filepath.Abs(file + ".py")
 		return &Starter{Function: strings.TrimPrefix(function, ":"), File: file}, err
@@ -78,7 +90,7 @@ func (s *Service) findFunction(ctx context.Context, name string) (*Starter, erro
 	})
 	switch len(files) {
 	case 0:
-		return nil, fmt.Errorf("no file of the project defines a top-level function %s; name one as FILE.py:NAME", name)
+		return nil, fmt.Errorf("no Python file of the project defines a top-level function %s; name one as FILE.py:NAME", name)
 	case 1:
 		return &Starter{Function: function, File: filepath.Join(s.Root, files[0])}, nil
 	default:

@@ -103,7 +103,7 @@ func (t *Toolroom) judge(ctx context.Context, order ToolOrder, listener Listener
 		report, err = a.run(ctx, listener)
 	}
 	if err != nil {
-		return nil, nil, blameSource(err)
+		return nil, nil, blameSource(err, a.request)
 	}
 	report.Tools["proofmark"], report.Recipe.Sealed, report.Tool = t.Desk.Version, true, &a.tool
 	return a, report, a.decide(ctx, report)

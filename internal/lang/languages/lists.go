@@ -1,6 +1,7 @@
 package languages
 
 import (
+	"slices"
 	"strings"
 
 	"proofmark/internal/lang"
@@ -28,4 +29,9 @@ func Extensions() (extensions []string) {
 		}
 	}
 	return extensions
+}
+
+// Spellings lists all that Named takes: the names, and then the short forms.
+func Spellings() []string {
+	return append(Names(), slices.DeleteFunc(Extensions(), func(short string) bool { return slices.Contains(Names(), short) })...)
 }

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"time"
 
 	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang/languages"
 	"proofmark/internal/project"
 	"proofmark/internal/project/git"
 	"proofmark/internal/project/static"
@@ -48,7 +48,7 @@ func (t *turn) edited() (Reply, error) {
 			return Reply{}, t.once(err)
 		}
 		files := slices.DeleteFunc(differing(w.Seen, now), func(file string) bool { return now[file] == "" })
-		if w.Seen = now; !slices.ContainsFunc(files, func(file string) bool { return path.Ext(file) == ".py" }) {
+		if w.Seen = now; !slices.ContainsFunc(files, isSource) {
 			continue
 		}
 		report, err := t.judge(w, now, EditTime, verdict.Haste{OnlyFiles: files, TestSeconds: editTests.Seconds()})
@@ -62,6 +62,8 @@ func (t *turn) edited() (Reply, error) {
 	}
 	return Reply{ToAgent: said.afterEdit(), IsFailure: said.has[broken]}, nil
 }
+
+func isSource(file string) bool { return languages.Known(file) != nil }
 
 // once keeps one cause from being reported after every edit.
 func (t *turn) once(err error) error {

@@ -20,8 +20,9 @@ type version struct {
 	Content []byte `json:"content,omitempty"` // none if it was removed, or is too large
 }
 
-func isPartOfTheJudge(file string) bool {
-	return strings.HasSuffix(file, project.SpecSuffix) || gate.IsTestFile(file) || project.MayHoldSettings(file) || strings.HasSuffix(file, "ruff.toml")
+func (w *watched) isPartOfTheJudge(file string) bool {
+	return strings.HasSuffix(file, project.SpecSuffix) || len(project.FilesJudgedBy(file, w.Root)) > 0 ||
+		gate.IsTestFile(file) || project.MayHoldSettings(file) || strings.HasSuffix(file, "ruff.toml")
 }
 
 // credit notes the specs, tests and settings that changed while only the user could have changed them.
@@ -30,7 +31,7 @@ func (w *watched) credit(before, now map[string]string) {
 		w.Theirs = map[string]version{}
 	}
 	for _, file := range differing(before, now) {
-		if delete(w.Theirs, file); now[file] == "" || !isPartOfTheJudge(file) {
+		if delete(w.Theirs, file); now[file] == "" || !w.isPartOfTheJudge(file) {
 			continue
 		}
 		theirs, path := version{Digest: now[file]}, filepath.Join(w.Root, file)

@@ -35,7 +35,7 @@ func newAPI(mux *http.ServeMux, version string) huma.API {
 	asTheCLI := huma.Format{Marshal: report.JSON, Unmarshal: json.Unmarshal}
 	return humago.New(mux, huma.Config{
 		OpenAPI: &huma.OpenAPI{
-			Info: &huma.Info{Title: "proofmark", Version: version, Description: "Checks Python against a spec. " +
+			Info: &huma.Info{Title: "proofmark", Version: version, Description: "Checks Python, Go, JavaScript and TypeScript against a spec. " +
 				"It accepts the code and says what held, or refuses it with a small input that breaks it."},
 			Security: []map[string][]string{{"token": {}}},
 			Components: &huma.Components{Schemas: schemas, SecuritySchemes: map[string]*huma.SecurityScheme{

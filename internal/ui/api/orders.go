@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"proofmark/internal/agent"
+	"proofmark/internal/lang/languages"
 	"proofmark/internal/service"
 )
 
@@ -18,6 +19,7 @@ const (
 	exampleSpec  = "def larger(a: int, b: int) -> int:\n    return max(a, b)\n"
 	exampleRight = "def larger(a, b):\n    return a if a > b else b\n"
 	exampleWrong = "def larger(a, b):\n    return a if abs(a) > abs(b) else b\n"
+	examplePort  = "package larger\n\nfunc Larger(a, b int) int { return max(a, b) }\n"
 )
 
 // submissionBody describes a service.Submission. Its properties are also the only fields that decode takes.
@@ -27,19 +29,23 @@ func (s *server) submissionBody() *huma.MediaType {
 		Examples: map[string]*huma.Example{
 			"accepted": {Summary: "Right code", Value: service.Submission{Code: exampleRight, Spec: exampleSpec}},
 			"refused":  {Summary: "Wrong code, with a budget", Value: service.Submission{Code: exampleWrong, Spec: exampleSpec, Budget: "1s"}},
+			"port":     {Summary: "A port to Go, against its Python original", Value: service.Submission{Code: examplePort, Spec: exampleSpec, Language: "go"}},
 		},
 	}
 }
 
 func (s *server) submissionFields() map[string]*huma.Schema {
-	spec := text("A spec, or a plain reference with annotations. It must parse.", service.MaxSourceBytes)
+	spec := text("A spec, or a plain reference with declared types. It must parse.", service.MaxSourceBytes)
 	spec.MinLength = new(1)
+	spoken := languages.Spellings()
 	return map[string]*huma.Schema{
-		"code":     text("The source of one module.", service.MaxSourceBytes),
+		"code":     text("The source of one module, or of one Go file.", service.MaxSourceBytes),
 		"spec":     spec,
-		"language": wordInAnyCase("The default is python.", "python"),
+		"language": wordInAnyCase("The code's: python (the default), go, javascript or typescript, or an extension such as js, mjs or ts.", spoken...),
+		"spec_language": wordInAnyCase("The spec's: python, which can judge code in any language, or the code's own. "+
+			"JavaScript and TypeScript can judge each other. By default the spec's text tells which.", spoken...),
 		"require":  wordInAnyCase("The evidence that acceptance needs: proven, verified (the default) or supported.", "proven", "verified", "supported"),
-		"strength": {Type: huma.TypeBoolean, Nullable: true, Description: "For a check: plant bugs in accepted code, and count those that the spec catches."},
+		"strength": {Type: huma.TypeBoolean, Nullable: true, Description: "For a check of Python: plant bugs in accepted code, and count those that the spec catches."},
 		"seed": {
 			Type: huma.TypeInteger, Nullable: true, Minimum: new(0.0), Description: "The same seed tries the same inputs.",
 			Extensions: map[string]any{"maximum": uint64(math.MaxUint64)}, // which no float64 holds
@@ -84,7 +90,7 @@ func (s *server) orderBody() *huma.MediaType {
 		}},
 		{Title: "A replay", Required: []string{"kind", "of"}, Properties: map[string]*huma.Schema{
 			"kind": {Enum: []any{"replay"}}, "of": {Type: huma.TypeString, Pattern: "^[0-9a-fA-F]{1,32}$"},
-			"code": blank, "spec": blank, "task": blank, "language": blank, "require": blank, "budget": blank, "approval": blank,
+			"code": blank, "spec": blank, "task": blank, "language": blank, "spec_language": blank, "require": blank, "budget": blank, "approval": blank,
 			"strength": off, "no_model": off, "seed": unset, "max_cost": unset, "attempts": {Enum: []any{0, nil}},
 		}},
 	}

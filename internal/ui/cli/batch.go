@@ -20,8 +20,10 @@ import (
 )
 
 const batchHelp = `Batch checks a file of JSON Lines on all cores. A line is an object with "code"
-and "spec", and may have "require", "budget", "seed", "language" and an "id",
-which comes back as "input_id". A FILE of - is stdin.
+and "spec", and may have "require", "budget", "seed" and an "id", which comes
+back as "input_id". "language" is python (the default), go, javascript or
+typescript. The spec's text tells whether it is in that language or in Python,
+unless "spec_language" does. A FILE of - is stdin.
 
 Each line gets one line on stdout, in order and as soon as it is due: the report
 that check --json would give, or {"error": ..., "line": N, "field": ...}.

@@ -7,16 +7,19 @@ import (
 	"github.com/spf13/cobra"
 
 	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang/languages"
 	"proofmark/internal/project"
 	"proofmark/internal/service"
 	"proofmark/internal/verify"
 )
 
-const checkHelp = `Check runs a Python file in a sandbox on generated inputs, and compares what it
-does with a spec. It says what held, or shows a small call that breaks it.
+const checkHelp = `Check runs a Python, Go, JavaScript or TypeScript file in a sandbox on generated
+inputs, and compares what it does with a spec. It says what held, or shows a
+small call that breaks it.
 
-A spec is plain Python. The simplest is a reference: functions with the same
-names, whose annotations say which inputs to try. To say more:
+The simplest spec is a reference: functions with the same names, whose types say
+which inputs to try. It is in the file's language, or in Python, which checks a
+port against its original. A Python spec can say more:
 
     from proofmark import spec
 
@@ -32,11 +35,13 @@ names, whose annotations say which inputs to try. To say more:
     def is_a_member(xs, result):
         return result in xs
 
-Without --spec, NAME_spec.py beside NAME.py is used. With neither, the file is
-checked on its doctests and annotations, which gives SUPPORTED at most.
+Without --spec, the NAME_spec beside the file is used: one in its own language,
+or else NAME_spec.py. With none, the file is checked on its declared types and
+any doctests, which gives SUPPORTED at most.
 
-With no FILE, every NAME_spec.py in the project judges its file, and the gates
-run. A verdict comes from the ledger if nothing that it depends on has changed.
+With no FILE, every NAME_spec in the project judges its files, and the gates run.
+A Python file's verdict comes from the ledger if nothing that it depends on has
+changed.
 
 The run is recorded in the ledger, with its sources, before the verdict prints.
 
@@ -54,14 +59,15 @@ func (run *invocation) checkCommand() *cobra.Command {
 	var f checkFlags
 	cmd := &cobra.Command{
 		Use:   "check [FILE]",
-		Short: "Check a Python file against a spec, or the whole project",
+		Short: "Check a file against a spec, or the whole project",
 		Long:  checkHelp,
 		Example: `  proofmark check
   proofmark check stats.py
+  proofmark check port.go --spec original.py
   proofmark check fast.py --spec slow.py --abs-tol 1e-6
   proofmark check stats.py --thorough --budget 1m --json`,
 		Args:              oneFileOrNone,
-		ValidArgsFunction: cobra.FixedCompletions([]string{"py"}, cobra.ShellCompDirectiveFilterFileExt),
+		ValidArgsFunction: cobra.FixedCompletions(languages.Extensions(), cobra.ShellCompDirectiveFilterFileExt),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return run.checkProject(cmd, &f)
@@ -70,16 +76,16 @@ func (run *invocation) checkCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.Var(parsed(&f.spec, "FILE", parsePath), "spec", "the spec or plain reference (default: NAME_spec.py beside FILE)")
+	flags.Var(parsed(&f.spec, "FILE", parsePath), "spec", "the spec or plain reference (default: the NAME_spec beside FILE)")
 	f.judgingFlags.register(cmd)
 	f.registerComparison(cmd)
-	flags.BoolVar(&f.settings.Strength, "strength", false, "plant bugs in an accepted file, and count those that the spec catches")
+	flags.BoolVar(&f.settings.Strength, "strength", false, "plant bugs in accepted Python, and count those that the spec catches")
 	flags.Var(parsed(&f.settings.MinStrength, "X", parseShare), "min-strength", "refuse unless the spec catches this share, such as 80%")
-	flags.Var(parsed(&f.tests, "FILE", parsePath), "emit-tests", "write a pytest file from the run")
+	flags.Var(parsed(&f.tests, "FILE", parsePath), "emit-tests", "write a pytest file from a run of Python")
 	f.outputFlags.register(cmd)
 	flags.BoolVar(&f.noLedger, "no-ledger", false, "neither record the run nor start from earlier counterexamples")
 	flags.BoolVar(&f.afresh, "afresh", false, "with no FILE: take no verdict from the ledger")
-	cobra.CheckErr(cmd.MarkFlagFilename("spec", "py"))
+	cobra.CheckErr(cmd.MarkFlagFilename("spec", languages.Extensions()...))
 	return cmd
 }
 

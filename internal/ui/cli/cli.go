@@ -74,10 +74,11 @@ func tuneCollector() {
 func (run *invocation) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "proofmark",
-		Short: "Check Python against a spec",
-		Long: `Proofmark checks Python against a spec. It accepts the code and says what held,
-or refuses it with a small input that breaks it.`,
+		Short: "Check code against a spec",
+		Long: `Proofmark checks Python, Go, JavaScript and TypeScript against a spec. It accepts
+the code and says what held, or refuses it with a small input that breaks it.`,
 		Example: `  proofmark check stats.py --spec stats_spec.py
+  proofmark check port.go --spec original.py
   proofmark doctor`,
 		Version:                    currentVersion(),
 		Args:                       rejectUnknownCommand,

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang/languages"
 	"proofmark/internal/ledger"
 	"proofmark/internal/scratch"
 	"proofmark/internal/service"
@@ -54,11 +56,11 @@ func (d destination) spare(kept []keepsake) error {
 	return nil
 }
 
-// sparePython keeps a slip from putting a report in the place of a source that this run does not judge.
-func (d destination) sparePython() error {
-	isPython := func(path string) bool { return strings.EqualFold(filepath.Ext(path), ".py") }
-	if _, err := os.Stat(d.path); err == nil && (isPython(d.path) || isPython(service.RealPath(d.path))) {
-		return fmt.Errorf("--%s would overwrite the Python file %s; name another file", d.flag, d.path)
+// spareSources keeps a slip from putting a report in the place of a source that this run does not judge.
+func (d destination) spareSources() error {
+	language := cmp.Or(languages.Known(strings.ToLower(d.path)), languages.Known(strings.ToLower(service.RealPath(d.path))))
+	if _, err := os.Stat(d.path); err == nil && language != nil {
+		return fmt.Errorf("--%s would overwrite the %s file %s; name another file", d.flag, language.Title, d.path)
 	}
 	return nil
 }

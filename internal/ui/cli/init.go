@@ -22,8 +22,9 @@ import (
 )
 
 const initHelp = `Init writes proofmark.toml, unless the project has settings already. For a named
-function it starts NAME_spec.py beside that function's file, or adds to it. With
---hook it has a coding agent run ` + "`proofmark hook`" + `.
+Python function it starts NAME_spec.py beside its file, or adds to it. With
+--hook it has a coding agent run ` + "`proofmark hook`" + `, which judges edits of
+Python, Go, JavaScript and TypeScript.
 
 Nothing that is in a file is changed or lost, and running it again does no harm.
 

@@ -85,7 +85,7 @@ func (run *invocation) outlet(s *service.Service, f outputFlags, asJSON bool, us
 	} else if o.onStdout, o.file.path = chosen, ""; asJSON && chosen != formatJSON {
 		return nil, fmt.Errorf("--json and --format %s both want stdout; drop one, or add --output FILE", chosen)
 	}
-	if err := cmp.Or(o.file.sparePython(), o.file.prepare(nil)); err != nil {
+	if err := cmp.Or(o.file.spareSources(), o.file.prepare(nil)); err != nil {
 		return nil, err
 	}
 	if chosen == formatInToto {

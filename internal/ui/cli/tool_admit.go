@@ -10,7 +10,9 @@ import (
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/gateway/lanes"
+	"proofmark/internal/lang/languages"
 	"proofmark/internal/ledger"
+	"proofmark/internal/project"
 	"proofmark/internal/service"
 	"proofmark/internal/verify"
 )
@@ -209,6 +211,9 @@ To decline it, revoke it.`,
 
 // readSource reads one byte past the limit, so that whoever takes the text can refuse it.
 func readSource(path string) (string, error) {
+	if languages.Known(path) != nil && !project.IsPython(path) {
+		return "", fmt.Errorf("%s is %s, and tools and their contracts are Python; name a Python file, or judge this one with `proofmark check`", path, languages.Of(path).Title)
+	}
 	info, err := os.Stat(path)
 	if err == nil && !info.Mode().IsRegular() {
 		return "", fmt.Errorf("%s is not a file; name a Python file", path)

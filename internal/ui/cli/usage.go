@@ -3,11 +3,11 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"proofmark/internal/lang/languages"
 	"proofmark/internal/report"
 )
 
@@ -16,7 +16,7 @@ func rejectUnknownCommand(parent *cobra.Command, args []string) error {
 		return nil
 	}
 	cure := fmt.Sprintf("`%s --help` lists the commands", parent.CommandPath())
-	if strings.HasSuffix(args[0], ".py") {
+	if languages.Known(args[0]) != nil {
 		cure = fmt.Sprintf("did you mean `%s`?", report.ShellCommand("proofmark", "check", args[0]))
 	} else if near := parent.SuggestionsFor(args[0]); len(near) > 0 {
 		cure = fmt.Sprintf("did you mean `%s %s`?", parent.CommandPath(), near[0])

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"proofmark/internal/lang/languages"
 	"proofmark/internal/service"
 )
 
@@ -49,6 +50,11 @@ type parameter struct {
 // judgingParameters are those of every tool that gives a verdict.
 func judgingParameters() []parameter {
 	return []parameter{{name: "require", choices: []string{"proven", "verified", "supported"}}, {name: "budget"}, {name: "seed", kind: count}}
+}
+
+// languageParameters are those of every tool that takes code and its spec as texts.
+func languageParameters() []parameter {
+	return []parameter{{name: "language", choices: languages.Spellings()}, {name: "spec_language", choices: languages.Spellings()}}
 }
 
 func inputSchema(parameters []parameter, words manual) map[string]any {

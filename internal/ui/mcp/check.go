@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"proofmark/internal/service"
 )
@@ -13,9 +14,8 @@ func reportSchema() json.RawMessage { return json.RawMessage(embedded("report.js
 func (s *server) addCheck() {
 	add(s, tool{
 		name: "check", title: "Check code against a spec", output: reportSchema(),
-		parameters: append([]parameter{
-			{name: "code", required: true}, {name: "spec", required: true}, {name: "language", choices: []string{"python"}}, {name: "strength", kind: flag},
-		}, judgingParameters()...),
+		parameters: slices.Concat([]parameter{{name: "code", required: true}, {name: "spec", required: true}}, languageParameters(),
+			[]parameter{{name: "strength", kind: flag}}, judgingParameters()),
 	}, func(ctx context.Context, submission service.Submission, progress *progress) (any, error) {
 		return s.fill(ctx, service.Order{Kind: service.KindCheck, Submission: submission}, progress)
 	})

@@ -6,33 +6,38 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"proofmark/internal/agent"
 	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang/languages"
 	"proofmark/internal/project"
 	"proofmark/internal/service"
 )
 
 type fixArguments struct {
 	choices
-	Code        *string  `json:"code"`
-	Spec        string   `json:"spec"`
-	File        string   `json:"file"`
-	SpecFile    string   `json:"spec_file"`
-	Allow       []string `json:"allow"`
-	Attempts    int      `json:"attempts"`
-	MaxCost     *float64 `json:"max_cost"`
-	NoModel     bool     `json:"no_model"`
-	ApproveSpec bool     `json:"approve_spec"`
+	Code         *string  `json:"code"`
+	Spec         string   `json:"spec"`
+	Language     string   `json:"language"`
+	SpecLanguage string   `json:"spec_language"`
+	File         string   `json:"file"`
+	SpecFile     string   `json:"spec_file"`
+	Allow        []string `json:"allow"`
+	Attempts     int      `json:"attempts"`
+	MaxCost      *float64 `json:"max_cost"`
+	NoModel      bool     `json:"no_model"`
+	ApproveSpec  bool     `json:"approve_spec"`
 }
 
 func (s *server) addFix() {
 	add(s, tool{
 		name: "fix", title: "Propose a repair", output: reportSchema(), usesNetwork: true,
-		parameters: append([]parameter{
+		parameters: slices.Concat([]parameter{
 			{name: "code"}, {name: "spec"}, {name: "file"}, {name: "spec_file"}, {name: "allow", kind: texts},
 			{name: "attempts", kind: count}, {name: "max_cost", kind: amount}, {name: "no_model", kind: flag}, {name: "approve_spec", kind: flag},
-		}, judgingParameters()...),
+		}, languageParameters(), judgingParameters()),
 	}, s.fix)
 }
 
@@ -43,6 +48,10 @@ func (s *server) fix(ctx context.Context, a fixArguments, progress *progress) (a
 		return nil, faultOf("code", "it cannot go with file; send code and spec, or name file and spec_file")
 	case inProject && a.Spec != "":
 		return nil, faultOf("spec", "a text cannot judge a file of the project; save it there and name it as spec_file, or send the code as a text too")
+	case inProject && a.Language != "":
+		return nil, faultOf("language", "it goes only with code; a file's extension gives its language")
+	case inProject && a.SpecLanguage != "":
+		return nil, faultOf("spec_language", "it goes only with spec; a file's extension gives its language")
 	case inProject:
 		return s.fixFile(ctx, a, progress)
 	case a.SpecFile != "":
@@ -59,7 +68,7 @@ func (s *server) fix(ctx context.Context, a fixArguments, progress *progress) (a
 func (a fixArguments) order(code, spec string) service.Order {
 	order := service.Order{
 		Kind: service.KindFix, Attempts: a.Attempts, MaxCost: a.MaxCost, NoModel: a.NoModel,
-		Submission: service.Submission{Code: code, Spec: spec, Require: a.Require, Budget: a.Budget, Seed: a.Seed},
+		Submission: service.Submission{Code: code, Spec: spec, Language: a.Language, SpecLanguage: a.SpecLanguage, Require: a.Require, Budget: a.Budget, Seed: a.Seed},
 	}
 	if a.ApproveSpec {
 		order.Approval = service.ApprovalGiven
@@ -106,7 +115,7 @@ func (s *server) target(a fixArguments) (target agent.Target, err error) {
 	if spec == "" {
 		beside := project.SpecBeside(filepath.Join(s.Desk.Root, target.File))
 		if beside == "" {
-			return target, faultOf("spec_file", "%s has no NAME_spec.py beside it; name its spec", target.File)
+			return target, faultOf("spec_file", "%s has no NAME_spec%s beside it; name its spec", target.File, path.Ext(target.File))
 		}
 		if spec, err = filepath.Rel(s.Desk.Root, beside); err != nil {
 			return target, err
@@ -118,14 +127,14 @@ func (s *server) target(a fixArguments) (target agent.Target, err error) {
 	return target, err
 }
 
-// source takes only Python, since the error from running a file such as .env would quote it.
+// source takes only source files, since the error from running a file such as .env would quote it.
 func (s *server) source(field, name string) (string, error) {
 	inside, err := s.confine(field, name)
 	if err != nil {
 		return "", err
 	}
-	if path.Ext(inside) != ".py" {
-		return "", faultOf(field, "%s is not a Python file; name one that ends in .py", inside)
+	if languages.Known(inside) == nil {
+		return "", faultOf(field, "%s is not a source file; name one that ends in .%s", inside, strings.Join(languages.Extensions(), ", ."))
 	}
 	if _, err := os.Stat(filepath.Join(s.Desk.Root, inside)); err != nil {
 		return "", faultOf(field, "there is no file %s; give its path from the project's root", inside)

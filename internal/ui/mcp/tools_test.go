@@ -105,7 +105,7 @@ func TestBadArguments(t *testing.T) {
 		{"check", `{"code": "` + strings.Repeat("x", service.MaxSourceBytes+1) + `", "spec": "x"}`, "code: it is larger"},
 		{"check", `{"code": "x", "spec": "x", "Require": "proven"}`, "Require: this tool has no such parameter"},
 		{"check", `{"code": "x", "spec": "x", "require": "failed"}`, "require: "},
-		{"check", `{"code": "x", "spec": "x", "language": "go"}`, "language: "},
+		{"check", `{"code": "x", "spec": "x", "language": "cobol"}`, "language: "},
 		{"check", `{"code": "x", "spec": "x", "seed": -1}`, "seed: -1 will not do"},
 		{"check", `{"code": "x", "spec": "x", "budget": "21s"}`, "budget: 21s is more than the limit of 20s"},
 		{"diff", `{"base": "nowhere"}`, "base: "},

@@ -17,6 +17,7 @@ func functions() template.FuncMap {
 		"text": text, "clip": clip, "spans": spans, "diffLines": diffLines,
 		"number": number, "count": count, "dollars": report.Dollars, "seconds": seconds, "short": short,
 		"meaning": meaning, "symbol": symbol, "exact": exact, "hostOf": hostOf,
+		"languages": languageChoices, "languageOf": languageOf,
 	}
 }
 

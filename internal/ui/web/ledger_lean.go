@@ -2,7 +2,6 @@ package web
 
 import (
 	"context"
-	"path"
 
 	"proofmark/internal/ledger"
 )
@@ -14,7 +13,7 @@ type leanRow struct{ Progress, Trees string }
 func (s *site) leanRows(ctx context.Context, hits []ledger.Hit) map[string]*leanRow {
 	rows := map[string]*leanRow{}
 	for _, hit := range hits {
-		if hit.Fault != nil || hit.Command == "diff" || hit.File == "." || path.Ext(hit.File) == ".py" {
+		if hit.Fault != nil || hit.Command == "diff" || hit.File == "." || languageOf(hit.File) != "" {
 			continue
 		}
 		run, err := s.Desk.Find(ctx, hit.ID, s.Keys)

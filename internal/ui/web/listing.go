@@ -1,7 +1,6 @@
 package web
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -17,11 +16,6 @@ const (
 type listing struct {
 	File  string
 	Lines []listedLine
-}
-
-// IsPython says whether the page may colour it.
-func (l *listing) IsPython() bool {
-	return !slices.Contains([]string{".lean", ".toml", ".json", ""}, path.Ext(l.File))
 }
 
 type listedLine struct {

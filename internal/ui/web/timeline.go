@@ -98,6 +98,11 @@ func (t *timeline) Code() string {
 	return t.Report.Named(verdict.RoleCandidate).Text
 }
 
+// CodeLanguage is that of Code, where there is any.
+func (t *timeline) CodeLanguage() string {
+	return languageOf(t.Report.Named(verdict.RoleCandidate).Path)
+}
+
 func (t *timeline) Patch() string {
 	if t.Report == nil || t.Report.Patch == nil || !t.Kind.WritesCode() {
 		return ""

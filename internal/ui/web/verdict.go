@@ -190,7 +190,7 @@ func (f findingView) Calls() string {
 	lines := slices.Clone(example.Setup)
 	for i, call := range example.Before {
 		if i < len(example.Results) && example.Results[i] != "" {
-			call += "  # " + report.Printable(example.Results[i])
+			call += report.Remark(f.File, report.Printable(example.Results[i]))
 		}
 		lines = append(lines, call)
 	}

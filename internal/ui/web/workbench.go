@@ -5,6 +5,7 @@ import (
 
 	"proofmark/internal/agent/model"
 	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang/languages"
 )
 
 type workbenchView struct {
@@ -21,8 +22,8 @@ func (s *site) addWorkbench() {
 	s.page("GET /{$}", "workbench", func(*http.Request) (view, error) {
 		cards, err := galleryCards()
 		return view{"Workbench", workbenchView{cards, []mainVerdict{
-			{verdict.Failed, "An input breaks it. You get a small one, confirmed in a fresh interpreter."},
-			{verdict.Verified, "It met the spec on every input that was made from the spec's type hints."},
+			{verdict.Failed, "An input breaks it. You get a small one, confirmed in a fresh process."},
+			{verdict.Verified, "It met the spec on every input that was made from the spec's types."},
 			{verdict.Proven, "It is shown to meet the spec on every input, tried or not."},
 		}}}, err
 	})
@@ -65,6 +66,12 @@ func (o repairOutcome) Author() string {
 // FallsShort says that a patch broke on no input, and yet lacks the evidence that was required.
 func (o repairOutcome) FallsShort() bool {
 	return !o.Accepted && o.Diff() != "" && o.Status.Reaches(verdict.Supported)
+}
+
+// HasSmallEdits says that the code is in a language that can be repaired with no model.
+func (o repairOutcome) HasSmallEdits() bool {
+	code := o.Named(verdict.RoleCandidate)
+	return code == nil || languages.Of(code.Path).HasMutants
 }
 
 // HowToSetModel is empty unless the lack of a model ended the repair.

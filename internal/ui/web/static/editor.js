@@ -1,11 +1,20 @@
-// Python in the browser: an editor in place of a textarea, and colours for code that is only shown.
+// Code in the browser: an editor in place of a textarea, and colours for code that is only shown.
 
 // Null if the bundle does not load. Textareas then stay as they are, and code stays plain.
 const library = import("./vendor/codemirror.js").catch(() => null);
 
 const longestHighlighted = 200_000;
 
-// editor works at once, on the textarea, and on CodeMirror once that has loaded. Either way the textarea has the value.
+// For each language by its name, which is also the class of a block of it: its export in the bundle, and one level of indentation.
+const dialects = {
+  python: { grammar: "pythonLanguage", indent: "    " },
+  go: { grammar: "goLanguage", indent: "\t" },
+  javascript: { grammar: "javascriptLanguage", indent: "  " },
+  typescript: { grammar: "typescriptLanguage", indent: "  " },
+};
+
+// editor works at once, on the textarea, and on CodeMirror once that has loaded. Either way the textarea has the value,
+// and its data-language and placeholder are followed.
 export function editor(textarea, { onSubmit } = {}) {
   let rich = null;
   let marks = {};
@@ -45,21 +54,20 @@ function replace(cm, textarea, onSubmit) {
     onSubmit?.();
     return Boolean(onSubmit);
   };
+  const dialect = new cm.Compartment();
   const view = new cm.EditorView({
     doc: textarea.value,
     extensions: [
       cm.EditorView.cspNonce.of(document.querySelector('meta[name="csp-nonce"]')?.content ?? ""),
       cm.EditorView.contentAttributes.of(() => attributesOf(textarea, hint)),
       cm.EditorState.readOnly.of(textarea.readOnly),
-      cm.pythonLanguage,
+      dialect.of(dialectOf(cm, textarea)),
       cm.syntaxHighlighting(tokens(cm)),
-      cm.indentUnit.of("    "),
       cm.indentOnInput(),
       cm.bracketMatching(),
       cm.highlightSpecialChars({ addSpecialChars: /[\u202a-\u202e\u2066-\u2069]/ }),
       cm.history(),
       cm.lineNumbers(),
-      textarea.placeholder ? cm.placeholder(textarea.placeholder) : [],
       cm.keymap.of([{ key: "Mod-Enter", run: submit }, { key: "Ctrl-Enter", run: submit }, cm.indentWithTab, ...cm.defaultKeymap, ...cm.historyKeymap]),
       cm.EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
       marks.field,
@@ -77,6 +85,7 @@ function replace(cm, textarea, onSubmit) {
     }
   });
   new MutationObserver(() => view.update([view.state.update()])).observe(textarea, { attributeFilter: ["aria-invalid", "aria-describedby"] });
+  new MutationObserver(() => view.dispatch({ effects: dialect.reconfigure(dialectOf(cm, textarea)) })).observe(textarea, { attributeFilter: ["data-language"] });
   for (const label of textarea.labels) label.addEventListener("click", () => view.focus());
 
   const hadFocus = document.activeElement === textarea;
@@ -88,6 +97,11 @@ function replace(cm, textarea, onSubmit) {
     view.focus();
   }
   return { mark: (lines) => view.dispatch({ effects: marks.set.of(lines) }), focus: () => view.focus() };
+}
+
+function dialectOf(cm, { dataset, placeholder }) {
+  const { grammar, indent } = dialects[dataset.language] ?? dialects.python;
+  return [cm[grammar], cm.indentUnit.of(indent), placeholder ? cm.placeholder(placeholder) : []];
 }
 
 // Left to itself, Chromium keeps the colour of the old text in a style attribute, which the page's policy forbids.
@@ -110,7 +124,7 @@ function frameFor(textarea) {
 
 function attributesOf(textarea, hint) {
   return {
-    "aria-label": textarea.labels[0]?.textContent.trim() ?? textarea.getAttribute("aria-label") ?? "Python",
+    "aria-label": textarea.labels[0]?.textContent.trim() ?? textarea.getAttribute("aria-label") ?? "Code",
     "aria-describedby": `${textarea.getAttribute("aria-describedby") ?? ""} ${hint.id}`.trim(),
     "aria-invalid": textarea.getAttribute("aria-invalid") ?? "false",
     tabindex: "0",
@@ -148,14 +162,14 @@ function tokens({ tagHighlighter, tags }) {
 
 // highlight only wraps pieces of text nodes in spans, so the text and the elements around it stay as they are.
 export async function highlight(root = document) {
-  const blocks = [...root.querySelectorAll("code.python:not([data-highlighted])")];
+  const blocks = [...root.querySelectorAll(`code:is(.${Object.keys(dialects).join(", .")}):not([data-highlighted])`)];
   for (const block of blocks) block.dataset.highlighted = "";
   const cm = await library;
   for (const block of cm ? blocks : []) {
     const { source, pieces } = textOf(block);
     if (source.length > longestHighlighted) continue;
     const ranges = [];
-    cm.highlightTree(cm.pythonLanguage.parser.parse(source), tokens(cm), (from, to, name) => ranges.push({ from, to, name }));
+    cm.highlightTree(cm[dialects[block.className].grammar].parser.parse(source), tokens(cm), (from, to, name) => ranges.push({ from, to, name }));
     paint(pieces, ranges);
   }
 }

@@ -1,5 +1,6 @@
 import { api, keep, showProblem } from "./app.js";
 import { editor, highlight } from "./editor.js";
+import { chooseLanguages } from "./languages.js";
 
 const element = (id) => document.getElementById(id);
 const form = element("task-form");
@@ -12,6 +13,7 @@ for (const [name, field] of Object.entries(fields)) {
   field.addEventListener("input", () => field.removeAttribute("aria-invalid"));
   if (field.value) reveal(field);
 }
+const readLanguages = chooseLanguages(form, "task");
 const editors = { spec: editor(fields.spec, { onSubmit: submit }), code: editor(fields.code, { onSubmit: submit }) };
 highlight(document);
 
@@ -45,7 +47,7 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   const limit = (field) => (field.value === "" ? null : field.valueAsNumber);
   const { task, spec, code, attempts, max_cost } = fields;
-  start({ kind: "solve", task: task.value, spec: spec.value, code: code.value, attempts: limit(attempts), max_cost: limit(max_cost) }, element("problem"));
+  start({ kind: "solve", task: task.value, spec: spec.value, code: code.value, ...readLanguages(), attempts: limit(attempts), max_cost: limit(max_cost) }, element("problem"));
 });
 
 fields.task.addEventListener("keydown", (event) => {

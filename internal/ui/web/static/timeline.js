@@ -116,7 +116,11 @@ async function answer(button) {
 
 function startAgain(button) {
   stored.set("task.task", exactText(element("task-text")));
-  if (button.dataset.again === "spec") stored.set("task.spec", exactText(button.closest(".step").querySelector("code.python")));
+  if (button.dataset.again === "spec") {
+    const spec = button.closest(".step").querySelector("code[data-exact]");
+    stored.set("task.spec", exactText(spec));
+    stored.set("task.spec_language", spec.className);
+  }
   location.assign("/task");
 }
 

@@ -1,6 +1,7 @@
 // What is typed on the workbench. A reload keeps it, and an example never takes its place for good.
 import { keep, stored } from "./app.js";
 import { editor } from "./editor.js";
+import { chooseLanguages } from "./languages.js";
 
 const MOST_ASIDE = 10;
 
@@ -9,12 +10,16 @@ const MOST_ASIDE = 10;
 export function openDraft(form, { onSubmit, onEdit, onReplace, unrepaired }) {
   const fields = form.elements;
   for (const name of ["code", "spec", "require", "strength"]) keep(fields[name], `workbench.${name}`);
+  const readLanguages = chooseLanguages(form, "workbench");
   const editors = { code: editor(fields.code, { onSubmit }), spec: editor(fields.spec, { onSubmit }) };
   const cards = [...document.querySelectorAll(".gallery button")];
   const notice = document.getElementById("aside"), advice = document.getElementById("advice");
   let aside = stored.get("workbench.aside") ?? [];
 
-  const read = () => ({ code: editors.code.value, spec: editors.spec.value, require: fields.require.value, strength: fields.strength.checked });
+  const hasMutants = () => fields.language.selectedOptions[0].dataset.mutants === "true";
+  const read = () => ({
+    code: editors.code.value, spec: editors.spec.value, ...readLanguages(), require: fields.require.value, strength: fields.strength.checked && hasMutants(),
+  });
   const isSame = (a, b) => a.code === b.code && a.spec === b.spec;
   const cardOf = (draft) => cards.find((card) => isSame(card.dataset, draft));
   const ownOf = (draft) => (cardOf(unrepaired(draft)) || !(draft.code + draft.spec).trim() ? [] : [draft]);
@@ -23,17 +28,21 @@ export function openDraft(form, { onSubmit, onEdit, onReplace, unrepaired }) {
     onReplace();
     aside = kept.slice(0, MOST_ASIDE);
     stored.set("workbench.aside", aside);
+    // A draft that an earlier version put aside has no languages.
+    fields.language.value = draft.language ?? "python";
+    fields.spec_language.value = draft.spec_language ?? "python";
     editors.code.value = draft.code;
     editors.spec.value = draft.spec;
     fields.require.value = draft.require;
     fields.strength.checked = draft.strength;
-    for (const option of [fields.require, fields.strength]) option.dispatchEvent(new Event("input", { bubbles: true }));
+    for (const option of [fields.language, fields.spec_language, fields.require, fields.strength]) option.dispatchEvent(new Event("input", { bubbles: true }));
   }
 
   function show() {
     const current = cardOf(read());
     for (const card of cards) card.setAttribute("aria-pressed", card === current);
     advice.textContent = current?.dataset.advice ?? advice.dataset.usual;
+    fields.strength.disabled = !hasMutants();
     notice.hidden = aside.length === 0;
   }
 

@@ -7,6 +7,8 @@ import { resetProgress, showConnection, showEvent } from "./workbench-progress.j
 const part = (id) => document.getElementById(id);
 const form = part("sources");
 const SOURCES = ["code", "spec"];
+// What a verdict depends on, each with its name in a sentence.
+const PARTS = { code: "code", spec: "spec", language: "language", spec_language: "spec's language", require: "requirement" };
 
 // A run is {order, id, isOver}. `runs` has the last check and its fix, and outlives a reload.
 let runs = {};
@@ -57,8 +59,8 @@ function check() {
 }
 
 function fix() {
-  const { code, spec, require } = shown.order;
-  runs.fix = { order: { kind: "fix", code, spec, require } };
+  const { code, spec, language, spec_language, require } = shown.order;
+  runs.fix = { order: { kind: "fix", code, spec, language, spec_language, require } };
   part("repair").replaceChildren();
   reveal(attend(runs.fix, showRepair));
 }
@@ -142,7 +144,7 @@ function showVerdict(verdict, order) {
 
 function changedSince(order) {
   const now = read();
-  return [...SOURCES, "require"].filter((name) => now[name] !== order[name]);
+  return Object.keys(PARTS).filter((name) => now[name] !== (order[name] ?? "python"));
 }
 
 // refresh brings the page in line with the run, the verdict and the draft.
@@ -168,14 +170,15 @@ function refresh() {
   for (const [id, isVisible] of Object.entries(visible)) part(id)?.toggleAttribute("hidden", !isVisible);
   part("stale-reason").textContent = canApply
     ? "This verdict is about the repaired code, which is not what the editor has."
-    : `This verdict is from before you changed the ${changed.map((name) => (name === "require" ? "requirement" : name)).join(" and the ")}.`;
+    : `This verdict is from before you changed the ${changed.map((name) => PARTS[name]).join(" and the ")}.`;
   if (shown && !isCodeStale) editors.code.mark(shown.marks);
 }
 
 // A problem with a field is about text that is no longer there.
 function hearEdit() {
-  for (const name of SOURCES) {
-    if (!part(`${name}-problem`).hidden && read()[name] !== faulted[name]) tell(null);
+  const now = read();
+  for (const [name, language] of [["code", "language"], ["spec", "spec_language"]]) {
+    if (!part(`${name}-problem`).hidden && (now[name] !== faulted[name] || now[language] !== faulted[language])) tell(null);
   }
   refresh();
 }

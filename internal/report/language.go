@@ -1,0 +1,26 @@
+package report
+
+import (
+	"strings"
+
+	"proofmark/internal/lang/languages"
+)
+
+// Remark is a text as the comment that ends a line of a file's language.
+func Remark(file, text string) string {
+	if isPython(file) {
+		return "  # " + text
+	}
+	return "  // " + text
+}
+
+// erring says what calls did that gave no result, in the words of a file's language.
+func erring(file string) string {
+	var verbs []string
+	for _, verb := range languages.Of(file).Verbs {
+		verbs = append(verbs, verb.Past)
+	}
+	return strings.Join(verbs, " or ")
+}
+
+func isPython(file string) bool { return languages.Of(file) == languages.Named("python") }
