@@ -128,7 +128,7 @@ func TestBadArguments(t *testing.T) {
 		{"fix", `{"file": "a.py"}`, "spec_file: a.py has no NAME_spec.py"},
 		{"fix", `{"file": "linked.py"}`, "spec_file: linked_spec.py leaves the project"},
 		{"fix", `{"file": "a.py", "spec_file": "` + filepath.ToSlash(outside) + `"}`, "spec_file: " + filepath.ToSlash(outside) + " leaves the project"},
-		{"fix", `{"file": "a.py", "spec_file": ".env"}`, "spec_file: .env is not a Python file"},
+		{"fix", `{"file": "a.py", "spec_file": ".env"}`, "spec_file: .env is not a source file"},
 		{"fix", `{"file": "a.py", "spec_file": "./a.py"}`, "spec_file: a.py cannot be its own spec"},
 		{"fix", `{"file": "a.py", "spec_file": "reference.py", "attempts": 99}`, "attempts: "},
 		{"fix", `{"file": "a.py", "spec_file": "reference.py", "max_cost": -1}`, "max_cost: "},
