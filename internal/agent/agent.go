@@ -13,6 +13,7 @@ import (
 	"proofmark/internal/agent/model"
 	"proofmark/internal/agent/research"
 	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang"
 	"proofmark/internal/project/change"
 	"proofmark/internal/project/draft"
 	"proofmark/internal/project/patch"
@@ -30,6 +31,8 @@ type Job struct {
 	// Task is empty for a repair of the targets as they are.
 	Task    string
 	Targets []Target
+	// Language is that of the files which no target names. Nil means their spec's, or Python.
+	Language *lang.Language
 	// Models is nil if none is to be used, and NoModel then says why.
 	Models   *model.Models
 	NoModel  string
@@ -114,6 +117,9 @@ func (r *run) stop(why verdict.Stop, reason string) {
 
 // work takes the user's specs before anything that costs money, and every spec before any code.
 func (r *run) work(ctx context.Context) (*Result, error) {
+	if unable, err := r.expectTargets(ctx); unable != nil || err != nil {
+		return unable, err
+	}
 	if faulty, err := r.takeUsersSpecs(ctx); faulty != nil || err != nil {
 		return faulty, err
 	}

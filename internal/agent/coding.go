@@ -52,7 +52,7 @@ func (r *run) writeCode(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	if l.Stopped == "" && r.Models == nil {
-		l.Stopped, l.Reason = verdict.StopNoModel, r.noModel()
+		l.Stopped, l.Reason = verdict.StopNoModel, r.withoutModel()
 	}
 	if l.Stopped == "" {
 		if err := work.prepare(ctx, l); err != nil && len(l.Tries) > 0 && ctx.Err() == nil {
@@ -94,7 +94,7 @@ func (c *coding) begin(ctx context.Context, l *codeLoop) error {
 		return nil
 	}
 	l.Tries, l.Stopped = []*codeTry{{Candidate: first, Key: c.keyOf(nil), Judgement: judgement}}, judgement.Ends
-	if judgement.Status != verdict.Failed {
+	if judgement.Status != verdict.Failed || !draft.IsPython(c.specs[0].File) {
 		return nil
 	}
 	return c.mend(ctx, l)
@@ -172,7 +172,7 @@ func (c *coding) Ask(_ context.Context, turn loop.Turn[*candidate]) ([]model.Mes
 		}
 	}
 	data := map[string]any{
-		"Task": c.Task, "Specs": c.specs, "Context": others, "Current": current, "Sources": c.sources, "Mishap": turn.Mishap,
+		"Task": c.Task, "Languages": c.titles(), "Specs": c.wantedFiles(), "Context": others, "Current": current, "Sources": c.sources, "Mishap": turn.Mishap,
 		"Earlier": c.lessons.besides(nil),
 		// Small models garble edits, and a short file is as cheap to write whole.
 		"MayEdit": slices.ContainsFunc(slices.Concat(current, others), func(file shown) bool { return strings.Count(file.Text, "\n") > shortFile }),
@@ -254,27 +254,6 @@ func (c *coding) resolve(name string) string {
 		return c.specs[at].File
 	}
 	return name
-}
-
-// keyOf is the same for patches that differ only in blank lines and lines of comment.
-func (c *coding) keyOf(p patch.Patch) (key string) {
-	for _, file := range p {
-		if file.Old == nil || keyOf(file.Path, file.New) != keyOf(file.Path, *file.Old) {
-			key += keyOf(file.Path, file.New)
-		}
-	}
-	return key
-}
-
-func keyOf(file, content string) string {
-	kept, isQuoted := []string{file}, false
-	for line := range strings.Lines(content) {
-		if bare := strings.TrimSpace(line); isQuoted || bare != "" && (bare[0] != '#' || strings.Contains(bare, "coding")) {
-			kept = append(kept, strings.TrimRight(line, "\r\n"))
-		}
-		isQuoted = isQuoted != ((strings.Count(line, `"""`)+strings.Count(line, "'''"))%2 == 1)
-	}
-	return verdict.Digest(strings.Join(kept, "\n"))
 }
 
 func (c *coding) Judge(ctx context.Context, proposed *candidate) (judgement loop.Judgement, err error) {

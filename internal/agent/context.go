@@ -11,7 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"proofmark/internal/lang/python"
+	"proofmark/internal/lang/languages"
 )
 
 // Limits on the project's code in one request. A file that is to be rewritten must fit in a reply too.
@@ -84,7 +84,7 @@ func (r *run) relevant(files []string, text string) []string {
 	for _, file := range files {
 		if strings.Contains(text, path.Base(file)) && (path.Base(file) != "__init__.py" || strings.Contains(text, file)) {
 			scores[file] += 10
-		} else if weights[strings.TrimSuffix(path.Base(file), ".py")] > 0 {
+		} else if weights[strings.TrimSuffix(path.Base(file), path.Ext(file))] > 0 {
 			scores[file] += leastRelevance
 		}
 		if scanned > maxScannedBytes {
@@ -92,7 +92,7 @@ func (r *run) relevant(files []string, text string) []string {
 		}
 		content := *r.draft.Original(file)
 		scanned += len(content)
-		for name := range python.Definitions(content) {
+		for name := range languages.AuthorOf(file).Definitions(content) {
 			if weights[name] > 0 && !slices.Contains(defining[name], file) {
 				defining[name] = append(defining[name], file)
 			}

@@ -110,7 +110,7 @@ func gistOf(r *verdict.Report, findings []finding) string {
 			return f.Problem
 		}
 		got := report.Clip(f.Got, length)
-		if !strings.HasPrefix(got, "raises ") {
+		if !isRaising(got) {
 			got = "gave " + got
 		}
 		return fmt.Sprintf("%s %s; expected: %s", report.Clip(f.Call, length), got, report.Clip(f.Expected, length))

@@ -8,6 +8,7 @@ import (
 	"text/template"
 
 	"proofmark/internal/agent/model"
+	"proofmark/internal/lang/languages"
 )
 
 //go:embed prompts/*.md
@@ -30,14 +31,14 @@ func (r *run) conversation(name string, data map[string]any) (messages []model.M
 	return messages, nil
 }
 
-// fenced puts code in a block that nothing in it can close.
-func fenced(code string) string {
+// fenced puts the code of a file in a block that nothing in it can close.
+func fenced(file, code string) string {
 	fence := "```"
 	for strings.Contains(code, fence) {
 		fence += "`"
 	}
 	code = strings.ReplaceAll(strings.TrimPrefix(code, "\uFEFF"), "\r\n", "\n")
-	return fence + "python\n" + strings.TrimRight(code, "\n") + "\n" + fence
+	return fence + languages.Of(file).Name + "\n" + strings.TrimRight(code, "\n") + "\n" + fence
 }
 
 // quoted keeps a stranger's text on one line, where it cannot pass for a heading or a block of ours.

@@ -21,10 +21,7 @@ import (
 	"proofmark/internal/project/patch"
 )
 
-const (
-	defaultFile     = "solution.py"
-	maxDraftedSpecs = 4
-)
+const maxDraftedSpecs = 4
 
 // specifying has a model write the specs that the user did not, in a conversation that the code's author never sees.
 type specifying struct {
@@ -80,6 +77,9 @@ func specFor(file string) string {
 
 func (s *specifying) Ask(_ context.Context, turn loop.Turn[*proposedSpecs]) ([]model.Message, error) {
 	data := map[string]any{"Task": s.Task, "Wanted": s.wanted, "Context": s.context, "Sources": s.sources, "Mishap": turn.Mishap}
+	if data["Extension"] = s.extensionFor(""); s.titles() != pythonTitle {
+		data["Port"] = s.titles()
+	}
 	if turn.Repair != nil {
 		var failed []shown
 		for _, target := range turn.Repair.Candidate.targets() {
@@ -95,7 +95,7 @@ func (p *proposedSpecs) targets() []Target {
 }
 
 func (s *specifying) Read(text string, _ loop.Turn[*proposedSpecs]) (*proposedSpecs, string, error) {
-	unnamed := specFor(defaultFile)
+	unnamed := specFor(s.defaultFile(""))
 	if len(s.wanted) > 0 {
 		unnamed = s.wanted[0].Spec
 	}
@@ -144,7 +144,7 @@ func (s *specifying) targetOf(name string, isAlone bool) (Target, error) {
 	} else if len(s.wanted) > 0 {
 		return Target{}, nil
 	}
-	file, err := patch.Confine(root, project.JudgedBy(spec, root))
+	file, err := patch.Confine(root, s.judgedBy(spec))
 	if err != nil {
 		return Target{}, err
 	}

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -8,9 +9,13 @@ import (
 	"slices"
 	"strings"
 
+	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang"
+	"proofmark/internal/lang/languages"
 	"proofmark/internal/project"
 	"proofmark/internal/project/draft"
 	"proofmark/internal/project/patch"
+	"proofmark/internal/verify"
 )
 
 // locateTargets gives each target a file inside the project, and the spec that the user named or keeps beside it.
@@ -38,11 +43,14 @@ func (r *run) locate(target *Target) (err error) {
 	if target.File, err = patch.Confine(root, target.File); err != nil {
 		return err
 	}
+	if known := languages.Known(target.File); known != nil && r.Language != nil && known != r.Language {
+		return fmt.Errorf("%s is %s, and the language asked for is %s; leave that out, or name another file", target.File, known.Title, r.Language.Title)
+	}
 	if err := r.draft.Include(target.File); err != nil {
 		return err
 	}
 	if forbidden, is := errors.AsType[*draft.Forbidden](r.draft.GuardTarget(target.File)); is {
-		return fmt.Errorf("%w; name a Python file of the project's own code", forbidden)
+		return fmt.Errorf("%w; name a source file of the project's own code", forbidden)
 	}
 	if target.Spec == "" {
 		target.Spec = project.SpecBeside(filepath.Join(root, target.File))
@@ -67,17 +75,43 @@ func (r *run) locate(target *Target) (err error) {
 	return nil
 }
 
-// fileFor names the file that a spec judges by convention or, if its name does not say, solution.py beside it.
+// expectTargets returns a result if this machine cannot run their language.
+func (r *run) expectTargets(ctx context.Context) (*Result, error) {
+	targets := r.Targets
+	if len(targets) == 0 {
+		targets = []Target{{File: r.defaultFile("")}}
+	}
+	err := r.draft.Expect(ctx, targets)
+	if missing, is := errors.AsType[*lang.Unavailable](err); is {
+		r.stop(verdict.StopSettled, "no code could be run, so none was written")
+		return &Result{Report: verify.Unattempted(verify.Request{Candidate: targets[0].File, Settings: r.settings}, missing.Reason)}, nil
+	}
+	return nil, err
+}
+
+// judgedBy returns "" unless a spec's name says which file it judges.
+func (r *run) judgedBy(spec string) string {
+	if strings.HasSuffix(spec, project.SpecSuffix) && draft.IsPython(r.defaultFile(spec)) {
+		return project.JudgedBy(spec, r.draft.Root())
+	}
+	stem, isNamed := strings.CutSuffix(spec, strings.TrimSuffix(project.SpecSuffix, ".py")+filepath.Ext(spec))
+	if !isNamed || languages.Known(spec) == nil {
+		return ""
+	}
+	return stem + r.extensionFor(spec)
+}
+
+// fileFor names the file that a spec judges by convention or, if its name does not say, a new solution beside it.
 func (r *run) fileFor(spec string) (string, error) {
 	root := r.draft.Root()
 	inside, err := patch.Confine(root, spec)
 	if err != nil {
 		inside = filepath.Base(spec)
 	}
-	if strings.HasSuffix(inside, project.SpecSuffix) {
-		return project.JudgedBy(inside, root), nil
+	if file := r.judgedBy(inside); file != "" {
+		return file, nil
 	}
-	file := filepath.Join(filepath.Dir(inside), defaultFile)
+	file := filepath.Join(filepath.Dir(inside), r.defaultFile(spec))
 	if _, err := os.Lstat(filepath.Join(root, file)); err == nil {
 		return "", fmt.Errorf("the name of %s does not say which file it judges, and %s exists; name the file with --out", spec, file)
 	}

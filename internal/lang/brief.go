@@ -19,3 +19,16 @@ type Lazy struct {
 	// IsEmpty says that its functions do nothing at all.
 	IsEmpty bool
 }
+
+// Author works on the text of a language's files for whoever writes a candidate. It runs nothing, and judges nothing.
+// Python's parser runs in a worker, so its Author has only Definitions.
+type Author struct {
+	// Definitions returns the text of each top-level declaration by name, even of a source that does not parse.
+	Definitions func(source string) map[string]string
+	// Outline returns a source's types, and its functions without their bodies.
+	Outline func(source string) string
+	// WithoutBodies empties some functions, which are named as a spec might. It returns "" if it cannot.
+	WithoutBodies func(source string, functions []string) string
+	// Blank returns a file that defines nothing, and can stand beside or in place of one with a source, which may be empty.
+	Blank func(source string) string
+}

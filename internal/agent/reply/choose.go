@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 )
@@ -35,7 +34,7 @@ func (c Context) changes(blocks []block) ([]change, error) {
 	var candidates []int
 	edited, lastNamed := "", ""
 	for i, b := range blocks {
-		if b.comment != "" && len(current) > 0 && b.comment == current[0] {
+		if b.heading != "" && len(current) > 0 && b.heading == current[0] {
 			b.name, blocks[i].name = c.Default, c.Default // the file's own heading, which may be out of date
 		}
 		switch {
@@ -53,7 +52,7 @@ func (c Context) changes(blocks []block) ([]change, error) {
 		case b.name == "" || c.isDefault(b.name):
 			candidates = append(candidates, i)
 		default:
-			perBlock[i], lastNamed = []change{{path: b.name, whole: b.lines, comment: b.comment}}, b.name
+			perBlock[i], lastNamed = []change{{path: b.name, whole: b.lines, comment: b.heading}}, b.name
 		}
 	}
 
@@ -67,7 +66,7 @@ func (c Context) changes(blocks []block) ([]change, error) {
 	case c.Default == "" || blocks[at].name == "" && c.isIllustration(blocks[at], best, others, current):
 		return others, nil
 	}
-	whole := change{path: c.Default, whole: blocks[at].lines, comment: blocks[at].comment}
+	whole := change{path: c.Default, whole: blocks[at].lines, comment: blocks[at].heading}
 	if best == definesSome {
 		whole.whole = c.gather(blocks, candidates, at)
 	}
@@ -93,14 +92,16 @@ func (c Context) best(blocks []block, candidates []int, current []string) (at in
 
 func (c Context) rank(b block, current []string) rank {
 	lines := trimBlank(b.lines)
-	o := outlineOf(lines)
+	o := b.outlineOf(lines)
 	defined, bound := c.count(o.defined), c.count(o.bound)
-	module := strings.TrimSuffix(path.Base(c.Default), ".py")
+	module := stemOf(c.Default)
 	isExample := len(lines) > 0 && (o.imported[module] || strings.HasPrefix(lines[0], ">>>") || strings.HasPrefix(lines[0], "$ "))
-	isCode := slices.ContainsFunc(lines, startsCode)
+	isCode := b.hasCode(lines)
 	switch {
 	case b.name == "" && len(lines) == 0:
 		return unrelated
+	case b.name == "" && b.dialect != python && python.isOwn(b.language) && defined == 0:
+		return unrelated // a port's reply may quote its spec
 	case b.name == "" && isCode && isStub(lines):
 		return anyCode
 	case b.name == "" && isCode && len(find(current, lines, trimEnd)) > 0:
@@ -119,7 +120,7 @@ func (c Context) rank(b block, current []string) rank {
 		return definesOthers
 	case b.bare || b.language == "" && !isCode:
 		return unrelated
-	case isCode || isPython(b.language) || !strings.HasSuffix(c.Default, ".py"):
+	case isCode || b.isOwn(b.language) || !b.owns(c.Default):
 		return anyCode
 	default:
 		return unrelated
@@ -129,7 +130,7 @@ func (c Context) rank(b block, current []string) rank {
 // count says how many of Defines are among names. A method counts as its class.
 func (c Context) count(names map[string]bool) (n int) {
 	for _, name := range c.Defines {
-		if top, _, _ := strings.Cut(name, "."); names[top] {
+		if top, _, _ := strings.Cut(name, "."); dialectOf(c.Default).has(names, top) {
 			n++
 		}
 	}
@@ -149,17 +150,17 @@ func isStub(lines []string) bool {
 // isIllustration says whether an unnamed block only explains the reply's other changes.
 func (c Context) isIllustration(b block, r rank, others []change, current []string) bool {
 	if slices.ContainsFunc(others, func(other change) bool { return c.isDefault(other.path) }) {
-		return r <= quotation || !covers(b.lines, current)
+		return r <= quotation || !b.covers(b.lines, current)
 	}
 	return len(others) > 0 && (r <= quotation || r == definesOthers && len(c.Defines) > 0)
 }
 
 // gather joins the blocks of a reply that gives each required name its own.
 func (c Context) gather(blocks []block, candidates []int, last int) []string {
-	lines, have := blocks[last].lines, outlineOf(blocks[last].lines).defined
+	lines, have := blocks[last].lines, blocks[last].outlineOf(blocks[last].lines).defined
 	for _, i := range slices.Backward(candidates) {
 		before, more := c.count(have), maps.Clone(have)
-		if maps.Copy(more, outlineOf(blocks[i].lines).defined); i < last && c.count(more) > before {
+		if maps.Copy(more, blocks[i].outlineOf(blocks[i].lines).defined); i < last && c.count(more) > before {
 			lines, have = slices.Concat(trimBlank(blocks[i].lines), []string{"", ""}, lines), more
 		}
 	}

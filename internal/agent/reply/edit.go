@@ -14,7 +14,7 @@ type edit struct {
 
 func (e edit) apply(f *file) error {
 	if len(trimBlank(e.old)) == 0 {
-		if !covers(e.new, f.lines) || len(trimBlank(f.lines)) > 0 && len(outlineOf(f.lines).bound) == 0 {
+		if d := dialectOf(f.path); !d.covers(e.new, f.lines) || len(trimBlank(f.lines)) > 0 && len(d.outlineOf(f.lines).bound) == 0 {
 			return fmt.Errorf("an edit searches for nothing, but %s exists; quote the lines to replace, or send the whole file", f.path)
 		}
 		f.rewrite("", e.new)

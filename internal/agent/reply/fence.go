@@ -6,14 +6,15 @@ import (
 )
 
 type fence struct {
+	*dialect
 	indent, marks string
 	language      string
 	name          fileName // from the info string
 	prose         string   // before it on its line
 }
 
-// opening also takes a fence that ends a line of prose, if it says that it holds Python.
-func opening(line string) (fence, bool) {
+// opening also takes a fence that ends a line of prose, if it says that it holds the language.
+func (d *dialect) opening(line string) (fence, bool) {
 	at := strings.Index(line, "```")
 	if strings.HasPrefix(strings.TrimSpace(line), "~~~") {
 		at = strings.Index(line, "~~~")
@@ -22,9 +23,9 @@ func opening(line string) (fence, bool) {
 		return fence{}, false
 	}
 	info := strings.TrimLeft(line[at:], line[at:at+1])
-	f := fence{indent: indentOf(line), marks: line[at : len(line)-len(info)], prose: strings.TrimSpace(line[:at])}
-	f.language, f.name = readInfo(info)
-	return f, !strings.Contains(info, "```") && (f.prose == "" || isPython(strings.TrimSpace(info)))
+	f := fence{dialect: d, indent: indentOf(line), marks: line[at : len(line)-len(info)], prose: strings.TrimSpace(line[:at])}
+	f.language, f.name = d.readInfo(info)
+	return f, !strings.Contains(info, "```") && (f.prose == "" || f.isOwn(strings.TrimSpace(info)))
 }
 
 // body returns what the fence holds, and how many lines that takes with the closing one.
@@ -48,7 +49,7 @@ func (f fence) body(lines []string) (body []string, taken int, closed bool) {
 			nested--
 		case isFence && info == "" && isLevel && isFree:
 			return lines[:i], i + 1, true
-		case isFence && isPython(info) && isLevel && isFree && isPython(f.language): // the next block, with this one left open
+		case isFence && f.isOwn(info) && isLevel && isFree && f.isOwn(f.language): // the next block, with this one left open
 			return lines[:i], i, true
 		case isFence && info == "" && (isLevel || isFree) && passed < 0:
 			passed = i
@@ -58,7 +59,7 @@ func (f fence) body(lines []string) (body []string, taken int, closed bool) {
 		if quotes == "" && (isSearch(line) || isReplace(line)) {
 			inEdit = isSearch(line)
 		} else if hasStrings && !inEdit {
-			quotes = quotes.after(line)
+			quotes = f.quotesAfter(quotes, line)
 		}
 	}
 	switch {
@@ -73,27 +74,23 @@ func (f fence) body(lines []string) (body []string, taken int, closed bool) {
 
 // blocks names and dedents the body. It is several blocks if comments divide it into files.
 func (f fence) blocks(before string, body []string, closed bool) []block {
-	b := block{language: f.language, lines: body, unclosed: !closed}
+	b := block{dialect: f.dialect, language: f.language, lines: body, unclosed: !closed}
 	indent := indentOf(firstText(body))
-	if strings.HasPrefix(indent, f.indent) && !slices.ContainsFunc(body, startsCodeAt(indent)) {
+	if strings.HasPrefix(indent, f.indent) && !slices.ContainsFunc(body, f.startsCodeAt(indent)) {
 		indent = f.indent
 	}
 	b.lines = dedent(body, indent)
 	for _, name := range []fileName{label(before), f.name} {
-		// Over Python, a dotted name with no known extension is likelier a function's.
-		if name.sure || name.path != "" && !isPython(b.language) && !slices.ContainsFunc(b.lines, startsCode) {
+		// Over code, a dotted name with no known extension is likelier a function's.
+		if f.isSure(name) || name.path != "" && !f.isOwn(b.language) && !f.hasCode(b.lines) {
 			b.name = name.path
 		}
 	}
-	if isTranscript(b.language) && strings.HasSuffix(b.name, ".py") && !slices.ContainsFunc(b.lines, startsCode) && !b.hasEdits() {
+	if isTranscript(b.language) && f.owns(b.name) && !f.hasCode(b.lines) && !b.hasEdits() {
 		b.name = "" // how to run the file, or what it prints
 		return []block{b}
 	}
 	return b.namedByComments()
-}
-
-func isPython(language string) bool {
-	return slices.Contains([]string{"python", "py", "python3", "py3"}, strings.ToLower(language))
 }
 
 func isTranscript(language string) bool {

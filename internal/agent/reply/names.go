@@ -69,7 +69,7 @@ var infoAttribute = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // readInfo reads what follows an opening fence: python, x.py, python x.py, python:x.py, python title="x.py".
-func readInfo(info string) (language string, name fileName) {
+func (d *dialect) readInfo(info string) (language string, name fileName) {
 	if len(info) > maxLabel {
 		return "", fileName{}
 	}
@@ -82,7 +82,7 @@ func readInfo(info string) (language string, name fileName) {
 		text := strings.Trim(match[1], `"'`)
 		return language, asFileName(text, strings.ContainsAny(text, "./"))
 	}
-	if isPython(language) {
+	if d.isOwn(language) {
 		words = words[1:]
 	}
 	for _, word := range words {
@@ -94,12 +94,12 @@ func readInfo(info string) (language string, name fileName) {
 }
 
 // commentName reads a comment that is a file's name, or gives "".
-func commentName(line string) string {
+func (d *dialect) commentName(line string) string {
 	text, ok := strings.CutPrefix(line, "#")
 	if !ok {
 		text, ok = strings.CutPrefix(line, "// ")
 	}
-	if name := label(text); ok && name.sure {
+	if name := label(text); ok && d.isSure(name) {
 		return name.path
 	}
 	return ""
@@ -111,27 +111,27 @@ func (b block) namedByComments() []block {
 	if len(lines) == 0 || b.hasEdits() {
 		return []block{b}
 	}
-	first := commentName(lines[0])
-	if name := asFileName(lines[0], false); isPython(b.language) && name.sure && strings.HasSuffix(name.path, ".py") && first == "" {
+	first := b.commentName(lines[0])
+	if name := asFileName(lines[0], false); b.isOwn(b.language) && b.owns(name.path) && first == "" {
 		first = name.path
 	}
-	isRun := isTranscript(b.language) && strings.HasSuffix(first, ".py") && !slices.ContainsFunc(lines, startsCode)
+	isRun := isTranscript(b.language) && b.owns(first) && !b.hasCode(lines)
 	if first == "" || isRun || b.name != "" && path.Clean(b.name) != path.Clean(first) {
 		return []block{b}
 	}
 	var blocks []block
 	var quotes quoteState
-	b.name, b.comment, lines = first, lines[0], lines[1:]
+	b.name, b.heading, lines = first, lines[0], lines[1:]
 	start := 0
 	for i, line := range lines {
-		if name := commentName(line); name != "" && quotes == "" && (i == 0 || isBlank(lines[i-1])) {
+		if name := b.commentName(line); name != "" && quotes == "" && (i == 0 || isBlank(lines[i-1])) {
 			for b.lines = lines[start:i]; len(b.lines) > 0 && isBlank(b.lines[len(b.lines)-1]); {
 				b.lines = b.lines[:len(b.lines)-1]
 			}
 			blocks = append(blocks, b)
-			b.name, b.comment, start = name, line, i+1
+			b.name, b.heading, start = name, line, i+1
 		}
-		quotes = quotes.after(line)
+		quotes = b.quotesAfter(quotes, line)
 	}
 	b.lines = lines[start:]
 	return append(blocks, b)

@@ -13,7 +13,7 @@ var placeholderComment = sync.OnceValue(func() *regexp.Regexp {
 		same  = `((remains?|stays?|is|are|goes|go) )?(unchanged|the same|as before|omitted|here)`
 		other = `(existing|previous|original|other|remaining)`
 	)
-	return regexp.MustCompile(`(?i)^\s*(\.\.\.\s*)?#\s*(` +
+	return regexp.MustCompile(`(?i)^\s*(\.\.\.\s*)?(?:#|//|/\*)\s*(` +
 		dots + `\s*[(\[]?(the )?(rest\b|unchanged|same\b|keep\b|` + other + ` (\w+ )?` + code + `)` +
 		`|[(\[]?(the )?rest of (the |your )?(\w+ )?` + code + `( ` + same + `.*|\W*)$` +
 		`|[(\[]?(the |all |your )?` + other + ` (\w+ )?` + code + `( ` + same + `\W*$|\s*` + dots + `)` +
@@ -25,9 +25,10 @@ func placeholder(f *file) string {
 	if !f.rewritten {
 		return ""
 	}
+	mark := dialectOf(f.path).comment
 	var known map[string]bool
 	for _, line := range f.lines {
-		if !strings.Contains(line, "#") || !placeholderComment().MatchString(line) {
+		if !strings.Contains(line, mark) && (mark == "#" || !strings.Contains(line, "/*")) || !placeholderComment().MatchString(line) {
 			continue
 		}
 		if known == nil {

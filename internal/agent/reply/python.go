@@ -7,12 +7,13 @@ import (
 	"sync"
 )
 
-// What follows only tells code from prose and from examples. The verifier is what parses it.
+var python = &dialect{
+	fences: []string{"python", "py", "python3", "py3"}, extensions: []string{".py"}, comment: "#",
+	startsCode: startsPython, quotesAfter: tripleQuotesAfter, outlineOf: outlineOfPython,
+	isStatement: func(line string) bool { return patterns().statement.MatchString(line) },
+}
 
-// quoteState is the mark of the triple-quoted string that is open, or "".
-type quoteState string
-
-func (q quoteState) after(line string) quoteState {
+func tripleQuotesAfter(q quoteState, line string) quoteState {
 	open := string(q)
 	for i := 0; i < len(line); i++ {
 		switch c := line[i]; {
@@ -45,35 +46,19 @@ var patterns = sync.OnceValue(func() (p struct{ definition, assignment, imports,
 	return p
 })
 
-// startsCode knows the lines that prose would not have.
-func startsCode(line string) bool {
+func startsPython(line string) bool {
 	p := patterns()
 	return p.definition.MatchString(line) || p.imports.MatchString(line) || p.assignment.MatchString(line) ||
 		strings.HasPrefix(line, `"""`) || len(line) > 1 && line[0] == '@' && line[1] != '@' && line[1] != ' '
 }
 
-func startsCodeAt(indent string) func(string) bool {
-	return func(line string) bool { return strings.HasPrefix(line, indent) && startsCode(line[len(indent):]) }
-}
-
-func continuesCode(line string) bool {
-	return isBlank(line) || startsCode(line) || patterns().statement.MatchString(line)
-}
-
-// outline is a module's top level.
-type outline struct {
-	defined  map[string]bool // by def or class
-	bound    map[string]bool // those, and by assignment or import
-	imported map[string]bool // the last part of each module's name
-}
-
-func outlineOf(lines []string) outline {
-	o, p := outline{map[string]bool{}, map[string]bool{}, map[string]bool{}}, patterns()
+func outlineOfPython(lines []string) outline {
+	o, p := newOutline(), patterns()
 	lastPart := func(module string) string { return module[strings.LastIndex(module, ".")+1:] }
 	var quotes quoteState
 	for _, line := range lines {
 		inString := quotes != ""
-		if quotes = quotes.after(line); inString {
+		if quotes = tripleQuotesAfter(quotes, line); inString {
 			continue
 		}
 		if match := p.definition.FindStringSubmatch(line); match != nil {
@@ -90,15 +75,4 @@ func outlineOf(lines []string) outline {
 		}
 	}
 	return o
-}
-
-// covers says whether lines could stand for a whole file that was old, since they lose none of its names.
-func covers(lines, old []string) bool {
-	bound := outlineOf(lines).bound
-	for name := range outlineOf(old).bound {
-		if !bound[name] {
-			return false
-		}
-	}
-	return true
 }

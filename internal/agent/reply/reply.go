@@ -35,7 +35,7 @@ func Parse(text string, c Context) (map[string]string, error) {
 	if len(text) > maxReplyBytes || strings.Count(text, "\n") > maxReplyLines {
 		return nil, fmt.Errorf("the reply is over %d MiB or %d lines; send only the code that is needed", maxReplyBytes>>20, maxReplyLines)
 	}
-	blocks, err := scan(splitLines(strings.TrimPrefix(text, byteOrderMark)))
+	blocks, err := dialectOf(c.Default).scan(splitLines(strings.TrimPrefix(text, byteOrderMark)))
 	if err != nil {
 		return nil, err
 	}

@@ -23,18 +23,18 @@ func editLength(lines []string) int {
 }
 
 // firstSearch passes over markers in strings, which belong to a whole file.
-func firstSearch(lines []string) int {
+func (b block) firstSearch() int {
 	var quotes quoteState
-	for i, line := range lines {
+	for i, line := range b.lines {
 		if quotes == "" && isSearch(line) {
 			return i
 		}
-		quotes = quotes.after(line)
+		quotes = b.quotesAfter(quotes, line)
 	}
 	return -1
 }
 
-func (b block) hasEdits() bool { return b.isDiff() || firstSearch(b.lines) >= 0 }
+func (b block) hasEdits() bool { return b.isDiff() || b.firstSearch() >= 0 }
 
 // edits reads a block's edits, which are for the named file until a line names another.
 func (b block) edits(name string) ([]change, error) {

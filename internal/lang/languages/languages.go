@@ -60,7 +60,15 @@ func Open(ctx context.Context, site lang.Site, origin lang.Origin) (lang.Workspa
 	case spec == python.Language():
 		return port.Open(ctx, site, origin, candidate, spec)
 	default:
-		return nil, fmt.Errorf("a reference in %s cannot judge %s, which is %s; name a Python spec, or a reference in the same language",
-			spec.Title, origin.Candidate.Path, candidate.Title)
+		return nil, MayJudge(origin.Spec.Path, origin.Candidate.Path)
 	}
+}
+
+// MayJudge returns an error unless the languages of two files let one be the spec of the other.
+func MayJudge(spec, candidate string) error {
+	if Of(spec) == python.Language() || Of(spec).Family == Of(candidate).Family {
+		return nil
+	}
+	return fmt.Errorf("a reference in %s cannot judge %s, which is %s; name a Python spec, or a reference in the same language",
+		Of(spec).Title, candidate, Of(candidate).Title)
 }

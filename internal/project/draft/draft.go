@@ -29,23 +29,22 @@ type Draft struct {
 
 	request     change.Request
 	settings    project.Settings
-	interpreter *python.Interpreter
+	languages   []*lang.Language    // of the targets
+	interpreter *python.Interpreter // nil if nothing is in Python
 	trees       *git.Trees
 	old, new    *os.Root
 	listing     *git.Listing
 	frozen      []*Spec
 	applied     []string // the files in which the copies differ
 	witnesses   map[string][]verdict.Witness
+	loaded      map[string][]verdict.Source // by the check of each target as it was
 }
 
 // Open copies a project. Of the request, what names a base or its results is not used.
 func Open(ctx context.Context, request change.Request) (*Draft, error) {
-	d := &Draft{request: request, witnesses: map[string][]verdict.Witness{}}
+	d := &Draft{request: request, witnesses: map[string][]verdict.Witness{}, loaded: map[string][]verdict.Source{}}
 	listing, err := git.List(ctx, request.Root)
 	if err != nil {
-		return nil, err
-	}
-	if d.interpreter, err = python.FindFor(ctx, request.Sandbox, request.Python, request.Root); err != nil {
 		return nil, err
 	}
 	if d.trees, err = listing.CopyTwice(); err != nil {
@@ -137,10 +136,11 @@ func (d *Draft) apply(p patch.Patch) error {
 }
 
 func (d *Draft) copies() *lang.Trees {
-	return &lang.Trees{
-		Old: d.trees.Old, New: d.trees.New, Changed: slices.Sorted(slices.Values(d.applied)), Env: d.settings.Env,
-		Roots: append([]string{".", "src"}, d.interpreter.SourceRoots(d.request.Root)...),
+	trees := &lang.Trees{Old: d.trees.Old, New: d.trees.New, Changed: slices.Sorted(slices.Values(d.applied)), Env: d.settings.Env, Roots: []string{".", "src"}}
+	if d.interpreter != nil {
+		trees.Roots = append(trees.Roots, d.interpreter.SourceRoots(d.request.Root)...)
 	}
+	return trees
 }
 
 // requestFor takes the spec and all that it imports from the old copy, where no patch reaches them.

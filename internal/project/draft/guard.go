@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang/languages"
 	"proofmark/internal/project"
 	"proofmark/internal/project/change"
 	"proofmark/internal/project/gate"
@@ -45,16 +46,16 @@ func (d *Draft) partOfJudge(file string) string {
 	lower := strings.ToLower(file)
 	isNew := d.Original(file) == nil
 	switch {
-	case strings.HasSuffix(lower, project.SpecSuffix) || slices.ContainsFunc(d.frozen, func(spec *Spec) bool { return strings.EqualFold(spec.Spec, file) }):
+	case isNamedAsSpec(lower) || slices.ContainsFunc(d.frozen, func(spec *Spec) bool { return strings.EqualFold(spec.Spec, file) }):
 		return "a spec"
 	case d.isImportedBySpec(file):
 		return "imported by the spec"
-	case project.MayHoldSettings(lower) || change.IsTooling(lower) || slices.Contains(hooks, path.Base(lower)):
+	case project.MayHoldSettings(lower) || change.IsTooling(lower) || slices.Contains(hooks, path.Base(lower)) || configuresTools(lower):
 		return "a file of settings"
-	case gate.IsTestFile(lower) && (!isNew || !strings.HasPrefix(path.Base(file), "test_")):
+	case isTest(lower) && (!isNew || !IsPython(file) || !strings.HasPrefix(path.Base(file), "test_")):
 		return "part of the tests"
-	case path.Ext(file) != ".py":
-		return "no Python source"
+	case languages.Known(file) == nil:
+		return "no " + d.titles() + " source"
 	default:
 		return ""
 	}
@@ -65,17 +66,56 @@ func (d *Draft) forbids(file string) string {
 		return what
 	}
 	switch isNew := d.Original(file) == nil; {
+	case !d.isInLanguage(file):
+		return "no " + d.titles() + " source"
+	case isInstalled(file):
+		return "part of an installed package"
 	case strings.Contains("/"+file, "/."):
 		return "hidden"
 	case d.settings.Excludes(file):
 		return "excluded by the settings"
 	case !isNew && !slices.Contains(d.listing.Files, file), isNew && (d.isLeftOut(file) || d.listing.Ignores(file)):
 		return "ignored by git, or outside the project's sources"
-	case isNew && d.replacesModule(file):
+	case isNew && IsPython(file) && d.replacesModule(file):
 		return "named like a module that exists"
 	default:
 		return ""
 	}
+}
+
+// titles names the targets' languages or, before those are known, all.
+func (d *Draft) titles() string {
+	var titles []string
+	for _, language := range languages.All() {
+		if len(d.languages) == 0 || slices.Contains(d.languages, language) {
+			titles = append(titles, language.Title)
+		}
+	}
+	return strings.Replace(strings.Join(titles, " or "), " or ", ", ", max(len(titles)-2, 0))
+}
+
+func stemOf(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+
+func isNamedAsSpec(file string) bool {
+	return languages.Known(file) != nil && strings.HasSuffix(stemOf(file), stemOf(project.SpecSuffix))
+}
+
+func isTest(file string) bool {
+	return gate.IsTestFile(file) || !IsPython(file) && (isBelow(file, "testdata", "__tests__", "__mocks__") ||
+		strings.HasSuffix(stemOf(file), "_test") || slices.Contains([]string{".test", ".spec"}, path.Ext(stemOf(file))))
+}
+
+// configuresTools knows such files as jest.config.js and vitest.setup.ts, which a test runner loads unasked.
+func configuresTools(file string) bool {
+	return !IsPython(file) && slices.Contains([]string{".config", ".conf", ".setup", ".workspace"}, path.Ext(stemOf(file)))
+}
+
+func isInstalled(file string) bool {
+	return !IsPython(file) && isBelow(strings.ToLower(file), "vendor", "node_modules")
+}
+
+func isBelow(file string, folders ...string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool { return slices.Contains(folders, folder) })
 }
 
 func (d *Draft) isImportedBySpec(file string) bool {

@@ -79,6 +79,9 @@ func (d *Draft) check(ctx context.Context, spec *Spec, p patch.Patch) (*verdict.
 	if !slices.EqualFunc(sourcesOf(report, verdict.RoleSpec), spec.Sources(), func(a, b verdict.Source) bool { return a.SHA256 == b.SHA256 }) {
 		return nil, fmt.Errorf("the spec %s %w", spec.Spec, ErrThawed)
 	}
+	if len(p) == 0 {
+		d.loaded[spec.File] = sourcesOf(report, verdict.RoleCandidate)
+	}
 	d.witnesses[spec.File] = ledger.Bounded(slices.Concat(report.Recipe.Found, d.witnesses[spec.File]))
 	return report, nil
 }
@@ -96,7 +99,7 @@ func (d *Draft) judgeRest(ctx context.Context, report *verdict.Report) error {
 	request.Trees = d.copies()
 	for _, spec := range d.frozen {
 		proposal.Specs, request.Secrets = append(proposal.Specs, spec.Spec), slices.Concat(request.Secrets, d.placesOf(spec.Spec))
-		for _, function := range spec.Functions {
+		for _, function := range d.spelling(spec) {
 			proposal.Specified = append(proposal.Specified, lang.Place{File: spec.File, Name: function})
 		}
 	}

@@ -1,21 +1,22 @@
 package draft
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"proofmark/internal/lang/languages"
 	"proofmark/internal/lang/python"
-	"proofmark/internal/project"
-	"proofmark/internal/project/gate"
 )
 
-// Sources lists the Python files that the author of a patch may read: no test, and no spec or copy of one.
+// Sources lists the files that the author of a patch may read: no test, and no spec or copy of one.
 func (d *Draft) Sources() []string {
 	return slices.DeleteFunc(slices.Clone(d.listing.Files), func(file string) bool {
-		if path.Ext(file) != ".py" || strings.HasSuffix(file, project.SpecSuffix) || gate.IsTestFile(file) || strings.Contains("/"+file, "/.") || d.settings.Excludes(file) {
+		isOfUse := d.isInLanguage(file) || path.Ext(file) == ".py" && d.isImportedBySpec(file)
+		if !isOfUse || isNamedAsSpec(file) || isTest(file) || isInstalled(file) || strings.Contains("/"+file, "/.") || d.settings.Excludes(file) {
 			return true
 		}
 		content := d.Original(file)
@@ -29,6 +30,9 @@ func (d *Draft) Reading(ctx context.Context, file string, room int) (text string
 	if text = *d.Original(file); len(text) <= room && !d.isImportedBySpec(file) {
 		return text, false, nil
 	}
+	if outline := languages.AuthorOf(file).Outline; outline != nil {
+		return outline(text), true, nil
+	}
 	workspace := d.workspace(ctx)
 	defer workspace.Close()
 	text, err = workspace.Outline(file, text)
@@ -38,7 +42,9 @@ func (d *Draft) Reading(ctx context.Context, file string, room int) (text string
 // Imported lists the project's files that a spec's file imports as it was, and then those that the spec does.
 func (d *Draft) Imported(ctx context.Context, spec *Spec) (files []string, err error) {
 	sources := spec.Sources()[1:]
-	if d.Original(spec.File) != nil {
+	if !IsPython(spec.File) {
+		sources = slices.Concat(d.loaded[spec.File], sources)
+	} else if d.Original(spec.File) != nil {
 		workspace := d.workspace(ctx)
 		defer workspace.Close()
 		workspace.UseTrees(d.copies())
@@ -58,6 +64,9 @@ func (d *Draft) Emptied(ctx context.Context, spec *Spec) (*string, error) {
 	original := d.Original(spec.File)
 	if original == nil {
 		return nil, nil
+	}
+	if withoutBodies := languages.AuthorOf(spec.File).WithoutBodies; withoutBodies != nil {
+		return new(cmp.Or(withoutBodies(*original, spec.Functions), *original)), nil
 	}
 	workspace := d.workspace(ctx)
 	defer workspace.Close()

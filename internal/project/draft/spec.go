@@ -50,21 +50,22 @@ func (d *Draft) Examine(ctx context.Context, target Target, text *string) (spec 
 	} else if !filepath.IsAbs(target.Spec) {
 		err = d.Include(target.Spec)
 	}
-	if err = errors.Join(err, d.apply(patch.Patch{{Path: target.File}})); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	if spec.Survey, err = verify.SurveySpec(ctx, d.requestFor(target)); err != nil || spec.IsFaulty() {
+	if spec.Survey, err = d.survey(ctx, target); err != nil || spec.IsFaulty() {
 		return spec, err
 	}
 	return spec, d.tryLazy(ctx, spec)
 }
 
 func (d *Draft) tryLazy(ctx context.Context, spec *Spec) error {
+	against := standIn(spec.Target)
 	for _, lazy := range spec.Brief.Lazy {
-		if err := d.apply(patch.Patch{{Path: spec.File, New: lazy.Source}}); err != nil {
+		if err := d.apply(patch.Patch{{Path: against.File, New: lazy.Source}}); err != nil {
 			return err
 		}
-		request := d.requestFor(spec.Target)
+		request := d.requestFor(against)
 		request.Settings.NoProofs, request.Settings.Thorough = true, false
 		request.Only = func(function string) bool {
 			isKnown := slices.ContainsFunc(spec.Lazy, func(known Lazy) bool { return known.Function == function })

@@ -18,6 +18,7 @@ import (
 	"proofmark/internal/agent/model"
 	"proofmark/internal/agent/research"
 	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang"
 	"proofmark/internal/project"
 	"proofmark/internal/report"
 	"proofmark/internal/service"
@@ -32,6 +33,7 @@ type generatingFlags struct {
 	cost                                  float64
 	time                                  time.Duration
 	allow                                 []string
+	language                              *lang.Language
 	noModel, write, approveSpec, noLedger bool
 }
 
@@ -81,7 +83,7 @@ func (run *invocation) models(settings project.Settings) (*model.Models, error) 
 // job reads the models and the limits. Only a repair can do without a model.
 func (run *invocation) job(cmd *cobra.Command, f *generatingFlags, settings project.Settings, task string) (agent.Job, error) {
 	chosen, err := agent.SettingsOf(settings)
-	job := agent.Job{Task: task, Limits: f.limits(cmd, chosen.Limits), Redact: model.Redactor(os.Getenv), NoModel: "--no-model was given"}
+	job := agent.Job{Task: task, Language: f.language, Limits: f.limits(cmd, chosen.Limits), Redact: model.Redactor(os.Getenv), NoModel: "--no-model was given"}
 	if err != nil || f.noModel && task == "" {
 		return job, err
 	}

@@ -35,12 +35,16 @@ The spec comes first: yours, or one that a model writes and you approve. It is
 then frozen, and the model that writes the code never sees its oracle. Against
 a spec that nobody approved, the best status is SUPPORTED.
 
+The code may be Python, Go, JavaScript or TypeScript, by the extension of --out
+or by --language. A Python spec judges any of them, which makes a verified port.
+
 With TAVILY_API_KEY set, the task is also sent to a web search.`
 
 const fixHelp = `Fix repairs a file until it meets its spec, and prints the patch.
 
-It first searches for small edits, which needs no model and costs nothing. If
-none will do, it asks a model, with the calls that break the code.`
+In Python it first searches for small edits, which needs no model and costs
+nothing. If none will do, and in Go, JavaScript and TypeScript, it asks a model,
+with the calls that break the code.`
 
 func (run *invocation) solveCommand() *cobra.Command {
 	var f generatingFlags
@@ -50,7 +54,8 @@ func (run *invocation) solveCommand() *cobra.Command {
 		Short: "Write code for a task, and repair it until it is accepted",
 		Long:  solveHelp + generatingHelp,
 		Example: `  proofmark solve "the median of a list of integers" --spec stats_spec.py --write
-  proofmark solve "slugify(title), for URLs" --out slugs.py --max-cost 0.05`,
+  proofmark solve "slugify(title), for URLs" --out slugs.py --max-cost 0.05
+  proofmark solve "port it to Go" --spec stats.py --out stats.go`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			task, err := taskOf(args)
@@ -66,8 +71,9 @@ func (run *invocation) solveCommand() *cobra.Command {
 	}
 	cmd.Flags().StringArrayVar(&specs, "spec", nil, "the spec `FILE` (default: the one beside --out, else a model writes one)")
 	cmd.Flags().StringArrayVar(&files, "out", nil, "the `FILE` to write or change (default: NAME.py for NAME_spec.py); repeat both for several")
+	registerLanguage(cmd, &f.language, "the language to write in, with no --out (default: the spec's, or python)")
 	f.register(cmd)
-	cobra.CheckErr(errors.Join(cmd.MarkFlagFilename("spec", "py"), cmd.MarkFlagFilename("out", "py")))
+	cobra.CheckErr(errors.Join(cmd.MarkFlagFilename("spec", extensionsToWrite()...), cmd.MarkFlagFilename("out", extensionsToWrite()...)))
 	return cmd
 }
 
@@ -120,8 +126,9 @@ func (run *invocation) fixCommand() *cobra.Command {
 		Short: "Repair a file until it meets its spec",
 		Long:  fixHelp + generatingHelp,
 		Example: `  proofmark fix stats.py --no-model
-  proofmark fix fast.py --spec slow.py --write`,
-		ValidArgsFunction: cobra.FixedCompletions([]string{"py"}, cobra.ShellCompDirectiveFilterFileExt),
+  proofmark fix fast.py --spec slow.py --write
+  proofmark fix port.ts --spec original.py`,
+		ValidArgsFunction: cobra.FixedCompletions(extensionsToWrite(), cobra.ShellCompDirectiveFilterFileExt),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 || args[0] == "" {
 				return errors.New("fix takes one file; name it, as in `proofmark fix stats.py`")
@@ -131,6 +138,6 @@ func (run *invocation) fixCommand() *cobra.Command {
 	}
 	cmd.Flags().Var(parsed(&spec, "FILE", parsePath), "spec", "the spec or plain reference (default: NAME_spec.py beside FILE)")
 	f.register(cmd)
-	cobra.CheckErr(cmd.MarkFlagFilename("spec", "py"))
+	cobra.CheckErr(cmd.MarkFlagFilename("spec", extensionsToWrite()...))
 	return cmd
 }
