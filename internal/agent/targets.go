@@ -91,14 +91,14 @@ func (r *run) expectTargets(ctx context.Context) (*Result, error) {
 
 // judgedBy returns "" unless a spec's name says which file it judges.
 func (r *run) judgedBy(spec string) string {
-	if strings.HasSuffix(spec, project.SpecSuffix) && draft.IsPython(r.defaultFile(spec)) {
-		return project.JudgedBy(spec, r.draft.Root())
-	}
-	stem, isNamed := strings.CutSuffix(spec, strings.TrimSuffix(project.SpecSuffix, ".py")+filepath.Ext(spec))
-	if !isNamed || languages.Known(spec) == nil {
+	if !project.IsNamedAsSpec(spec) {
 		return ""
 	}
-	return stem + r.extensionFor(spec)
+	file := project.JudgedBy(spec, r.draft.Root())
+	if r.Language == nil || languages.Of(file) == r.Language {
+		return file
+	}
+	return spec[:strings.LastIndex(spec, "_")] + r.Language.Extensions[0]
 }
 
 // fileFor names the file that a spec judges by convention or, if its name does not say, a new solution beside it.

@@ -66,7 +66,7 @@ func Open(ctx context.Context, site lang.Site, origin lang.Origin) (lang.Workspa
 
 // MayJudge returns an error unless the languages of two files let one be the spec of the other.
 func MayJudge(spec, candidate string) error {
-	if Of(spec) == python.Language() || Of(spec).Family == Of(candidate).Family {
+	if CanJudge(Of(spec), Of(candidate)) {
 		return nil
 	}
 	return fmt.Errorf("a reference in %s cannot judge %s, which is %s; name a Python spec, or a reference in the same language",

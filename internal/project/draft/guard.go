@@ -46,7 +46,7 @@ func (d *Draft) partOfJudge(file string) string {
 	lower := strings.ToLower(file)
 	isNew := d.Original(file) == nil
 	switch {
-	case isNamedAsSpec(lower) || slices.ContainsFunc(d.frozen, func(spec *Spec) bool { return strings.EqualFold(spec.Spec, file) }):
+	case project.IsNamedAsSpec(lower) || slices.ContainsFunc(d.frozen, func(spec *Spec) bool { return strings.EqualFold(spec.Spec, file) }):
 		return "a spec"
 	case d.isImportedBySpec(file):
 		return "imported by the spec"
@@ -68,7 +68,7 @@ func (d *Draft) forbids(file string) string {
 	switch isNew := d.Original(file) == nil; {
 	case !d.isInLanguage(file):
 		return "no " + d.titles() + " source"
-	case isInstalled(file):
+	case project.IsSetAside(strings.ToLower(file)):
 		return "part of an installed package"
 	case strings.Contains("/"+file, "/."):
 		return "hidden"
@@ -96,10 +96,6 @@ func (d *Draft) titles() string {
 
 func stemOf(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
-func isNamedAsSpec(file string) bool {
-	return languages.Known(file) != nil && strings.HasSuffix(stemOf(file), stemOf(project.SpecSuffix))
-}
-
 func isTest(file string) bool {
 	return gate.IsTestFile(file) || !IsPython(file) && (isBelow(file, "testdata", "__tests__", "__mocks__") ||
 		strings.HasSuffix(stemOf(file), "_test") || slices.Contains([]string{".test", ".spec"}, path.Ext(stemOf(file))))
@@ -108,10 +104,6 @@ func isTest(file string) bool {
 // configuresTools knows such files as jest.config.js and vitest.setup.ts, which a test runner loads unasked.
 func configuresTools(file string) bool {
 	return !IsPython(file) && slices.Contains([]string{".config", ".conf", ".setup", ".workspace"}, path.Ext(stemOf(file)))
-}
-
-func isInstalled(file string) bool {
-	return !IsPython(file) && isBelow(strings.ToLower(file), "vendor", "node_modules")
 }
 
 func isBelow(file string, folders ...string) bool {

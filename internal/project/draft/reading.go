@@ -10,13 +10,14 @@ import (
 
 	"proofmark/internal/lang/languages"
 	"proofmark/internal/lang/python"
+	"proofmark/internal/project"
 )
 
 // Sources lists the files that the author of a patch may read: no test, and no spec or copy of one.
 func (d *Draft) Sources() []string {
 	return slices.DeleteFunc(slices.Clone(d.listing.Files), func(file string) bool {
 		isOfUse := d.isInLanguage(file) || path.Ext(file) == ".py" && d.isImportedBySpec(file)
-		if !isOfUse || isNamedAsSpec(file) || isTest(file) || isInstalled(file) || strings.Contains("/"+file, "/.") || d.settings.Excludes(file) {
+		if !isOfUse || project.IsNamedAsSpec(file) || isTest(file) || project.IsSetAside(file) || strings.Contains("/"+file, "/.") || d.settings.Excludes(file) {
 			return true
 		}
 		content := d.Original(file)

@@ -18,29 +18,12 @@ func (languageFlag) String() string { return "" }
 
 func (f languageFlag) Set(text string) error {
 	if *f.chosen = languages.Named(text); *f.chosen == nil {
-		return fmt.Errorf("%q is not a language; write one of %s", text, strings.Join(languageChoices(), ", "))
+		return fmt.Errorf("%q is not a language; write one of %s", text, strings.Join(languages.Names(), ", "))
 	}
 	return nil
 }
 
 func registerLanguage(cmd *cobra.Command, chosen **lang.Language, usage string) {
 	cmd.Flags().Var(languageFlag{chosen}, "language", usage)
-	completeWith(cmd, "language", languageChoices()...)
-}
-
-func languageChoices() (names []string) {
-	for _, language := range languages.All() {
-		names = append(names, language.Name)
-	}
-	return names
-}
-
-// extensionsToWrite have no dots, as completion wants them.
-func extensionsToWrite() (extensions []string) {
-	for _, language := range languages.All() {
-		for _, extension := range language.Extensions {
-			extensions = append(extensions, strings.TrimPrefix(extension, "."))
-		}
-	}
-	return extensions
+	completeWith(cmd, "language", languages.Names()...)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"proofmark/internal/agent"
+	"proofmark/internal/lang/languages"
 )
 
 const generatingHelp = `
@@ -73,7 +74,7 @@ func (run *invocation) solveCommand() *cobra.Command {
 	cmd.Flags().StringArrayVar(&files, "out", nil, "the `FILE` to write or change (default: NAME.py for NAME_spec.py); repeat both for several")
 	registerLanguage(cmd, &f.language, "the language to write in, with no --out (default: the spec's, or python)")
 	f.register(cmd)
-	cobra.CheckErr(errors.Join(cmd.MarkFlagFilename("spec", extensionsToWrite()...), cmd.MarkFlagFilename("out", extensionsToWrite()...)))
+	cobra.CheckErr(errors.Join(cmd.MarkFlagFilename("spec", languages.Extensions()...), cmd.MarkFlagFilename("out", languages.Extensions()...)))
 	return cmd
 }
 
@@ -128,7 +129,7 @@ func (run *invocation) fixCommand() *cobra.Command {
 		Example: `  proofmark fix stats.py --no-model
   proofmark fix fast.py --spec slow.py --write
   proofmark fix port.ts --spec original.py`,
-		ValidArgsFunction: cobra.FixedCompletions(extensionsToWrite(), cobra.ShellCompDirectiveFilterFileExt),
+		ValidArgsFunction: cobra.FixedCompletions(languages.Extensions(), cobra.ShellCompDirectiveFilterFileExt),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 || args[0] == "" {
 				return errors.New("fix takes one file; name it, as in `proofmark fix stats.py`")
@@ -138,6 +139,6 @@ func (run *invocation) fixCommand() *cobra.Command {
 	}
 	cmd.Flags().Var(parsed(&spec, "FILE", parsePath), "spec", "the spec or plain reference (default: NAME_spec.py beside FILE)")
 	f.register(cmd)
-	cobra.CheckErr(cmd.MarkFlagFilename("spec", extensionsToWrite()...))
+	cobra.CheckErr(cmd.MarkFlagFilename("spec", languages.Extensions()...))
 	return cmd
 }
