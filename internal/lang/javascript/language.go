@@ -10,7 +10,7 @@ var (
 
 func describe(name, title string, extensions ...string) *lang.Language {
 	return &lang.Language{
-		Name: name, Title: title, Extensions: extensions, Family: "javascript", Confirmations: 1, Accidents: []string{"builtins.TypeError", "builtins.ReferenceError"},
+		Name: name, Title: title, Extensions: extensions, Family: "javascript", Open: open, Confirmations: 1, Accidents: []string{"builtins.TypeError", "builtins.ReferenceError"},
 		Mapping: lang.Mapping{FloatsAreNumbers: true, ObjectsAreMaps: true},
 		Words: lang.Words{
 			Unparsable: "does not parse", Unloadable: "dies on import", Raise: "throw", Verbs: []lang.Verb{{Present: "throws", Past: "threw"}},

@@ -1,0 +1,127 @@
+package javascript
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"proofmark/internal/core/domain"
+	"proofmark/internal/core/value"
+	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang"
+)
+
+// unnamedExport is what a default export is called that has no name of its own.
+const unnamedExport = "defaultExport"
+
+// offer is a function that a file has: what it is called, and the key under which it is exported.
+type offer struct{ name, key string }
+
+func (p *program) Describe(loaded value.Value, options lang.Options) (*lang.Spec, error) {
+	options.Tolerance.Whole = options.Tolerance.Relative == lang.DefaultRelTol && options.Tolerance.Absolute == 0
+	spec := &lang.Spec{IsReference: true, Classes: value.Of(value.Dict)}
+	offers := p.offers(loaded)
+	if at := slices.IndexFunc(offers, func(o offer) bool { return o.key == "default" }); at >= 0 {
+		p.mainName = offers[at].name
+	}
+	for _, affected := range p.subjects {
+		at := slices.IndexFunc(offers, func(o offer) bool { return o.key == affected.Name || o.name == affected.Name })
+		if at < 0 {
+			fault := &lang.Problem{Reason: "only functions are compared in " + p.Language().Title, Cure: "cover it with a test"}
+			spec.Subjects = append(spec.Subjects, &lang.Subject{Statement: lang.Statement{Name: affected.Name, Fault: fault}})
+			continue
+		}
+		spec.Subjects = append(spec.Subjects, p.subject(offer{affected.Name, offers[at].key}, options))
+	}
+	if p.subjects != nil {
+		return spec, nil
+	}
+	for _, o := range offers {
+		if !slices.ContainsFunc(spec.Subjects, func(known *lang.Subject) bool { return known.Name == o.name }) {
+			spec.Subjects = append(spec.Subjects, p.subject(o, options))
+		}
+	}
+	// A module lists its exports by name, and a reader expects the order of the file.
+	slices.SortStableFunc(spec.Subjects, func(a, b *lang.Subject) int {
+		return cmp.Compare(cmp.Or(a.At, &verdict.Position{}).Line, cmp.Or(b.At, &verdict.Position{}).Line)
+	})
+	return spec, nil
+}
+
+// offers go by what loading showed, so that no function escapes the check by hiding from the compiler.
+func (p *program) offers(loaded value.Value) (offers []offer) {
+	for _, o := range loaded.Get("offers").Items {
+		offers = append(offers, offer{o.At(0).Text, o.At(1).Text})
+	}
+	if !p.isBare {
+		return offers
+	}
+	for _, s := range p.Signatures {
+		if offers = append(offers, offer{s.Key, s.Key}); s.Key == "default" {
+			offers[len(offers)-1].name = cmp.Or(s.Name, unnamedExport)
+		}
+	}
+	return offers
+}
+
+func (p *program) signatureOf(key string) *signature {
+	if at := slices.IndexFunc(p.Signatures, func(s *signature) bool { return s.Key == key }); at >= 0 {
+		return p.Signatures[at]
+	}
+	return nil
+}
+
+func (p *program) subject(o offer, options lang.Options) *lang.Subject {
+	s := p.signatureOf(o.key)
+	at := p.Files[0].Position(p.Line(o.name), 0, 0)
+	faulty := func(reason, cure string, isBare bool) *lang.Subject {
+		return &lang.Subject{Statement: lang.Statement{Name: o.name, At: at, Fault: &lang.Problem{Reason: reason, Cure: cure}}, IsBare: isBare}
+	}
+	if s == nil {
+		return faulty("the compiler finds no declared type for "+o.name, p.typeCure("name"), true)
+	}
+	if i := slices.IndexFunc(p.units, func(u *unit) bool { return p.disk.home(u.path) == s.Path }); i >= 0 {
+		at = p.units[i].file.Position(s.Line, 0, 0)
+	}
+	declared, whole := newDomains(false), newDomains(true)
+	var exact, searched []*domain.Domain
+	var scopes []string
+	for _, each := range s.Overloads {
+		arguments, refused := declared.arguments(each)
+		if refused != nil {
+			reason, cure := p.refusal(refused, declared.refused)
+			return faulty(reason, cure, declared.refused.Kind == kindUndeclared)
+		}
+		integers, _ := whole.arguments(each)
+		exact, searched, scopes = append(exact, arguments), append(searched, integers), append(scopes, cmp.Or(each.String(), "no arguments"))
+	}
+	subject := options.Oracle(o.name, at, exact[0], strings.Join(scopes, "; or "))
+	if subject.Sampled = declared.isSampled; len(exact) > 1 {
+		subject.Domain = of(domain.Union, exact...)
+	}
+	if declared.hasNumbers { // most code means integers by them, and a long list of doubles is hardly ever all whole
+		subject.Searched = of(domain.Union, append(searched, exact...)...)
+	}
+	return subject
+}
+
+func (p *program) refusal(of *parameter, t *typeRow) (reason, cure string) {
+	switch t.Kind {
+	case kindUndeclared:
+		return "its parameter " + of.Name + " has no declared type, so there is no domain to search", p.typeCure(of.Name)
+	case kindUnknown:
+		return fmt.Sprintf("its parameter %s is of a type that cannot be found or generated: %s", of.Name, cmp.Or(t.Text, of.Text)),
+			"define or import that type, install the package that has it, or declare plain data"
+	default:
+		return fmt.Sprintf("no values can be generated for %s, in its parameter %s", t.Text, of.Name),
+			"check a function that takes plain data, and builds the rest from that"
+	}
+}
+
+func (p *program) typeCure(parameter string) string {
+	if isTypeScript(p.units[0].path) {
+		return "annotate each parameter, as in `" + parameter + ": number`"
+	}
+	return "give each parameter a JSDoc type, as in `/** @param {number} " + parameter + " */`"
+}

@@ -1,0 +1,150 @@
+package javascript
+
+import (
+	"math"
+	"math/big"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"proofmark/internal/core/value"
+	"proofmark/internal/lang"
+)
+
+// inherited are keys that every plain object seems to have.
+var inherited = []string{"constructor", "__proto__", "toString"}
+
+func (p *program) definitions() []definition {
+	if p.Outlines[0] == nil {
+		return nil
+	}
+	return p.Outlines[0].Definitions
+}
+
+// reachable returns the entry's definitions of some names, and of all that those use.
+func (p *program) reachable(names []string) (found []definition) {
+	wanted, isTaken := map[string]bool{}, map[int]bool{}
+	for _, name := range names {
+		wanted[lang.Folded(name)] = true
+	}
+	for count := -1; count < len(found); {
+		count = len(found)
+		for i, d := range p.definitions() {
+			if !isTaken[i] && slices.ContainsFunc(d.Names, func(name string) bool { return wanted[lang.Folded(name)] }) {
+				isTaken[i], found = true, append(found, d)
+				for _, name := range d.Uses {
+					wanted[lang.Folded(name)] = true
+				}
+			}
+		}
+	}
+	return found
+}
+
+func (p *program) Constants(functions []string) (constants []value.Value) {
+	definitions := p.reachable(functions)
+	if len(definitions) == 0 {
+		definitions = slices.Clone(p.definitions())
+	}
+	for _, other := range p.Outlines[1:] {
+		if other != nil {
+			definitions = append(definitions, other.Definitions...)
+		}
+	}
+	for _, d := range definitions {
+		for _, text := range d.Constants {
+			if constant := constantOf(text); constant.Kind != value.None {
+				constants = append(constants, constant)
+			}
+		}
+	}
+	return append(constants, value.OfStrs(inherited).Items...)
+}
+
+func constantOf(text string) value.Value {
+	switch body := text[min(1, len(text)):]; {
+	case strings.HasPrefix(text, "s"):
+		return value.OfStr(body)
+	case strings.HasPrefix(text, "r"):
+		return patternOf(body)
+	default:
+		if whole, isWhole := new(big.Int).SetString(body, 10); isWhole {
+			return value.OfInteger(value.Large(whole))
+		}
+		if number, err := strconv.ParseFloat(body, 64); err == nil && !math.IsNaN(number) {
+			return value.OfFloat(number)
+		}
+		return value.Value{}
+	}
+}
+
+// definitionOf prefers the variable of a name to a mention of it among the exports.
+func (p *program) definitionOf(name string) (found definition) {
+	for _, d := range p.definitions() {
+		if slices.Contains(d.Names, name) && (found.Line == 0 || d.IsBinding) {
+			found = d
+		}
+	}
+	return found
+}
+
+func (p *program) Line(function string) int {
+	var names []string
+	for _, d := range p.definitions() {
+		names = append(names, d.Names...)
+	}
+	return p.definitionOf(append(lang.Namesakes(function, names), "default")[0]).Line
+}
+
+// places gives, for each top-level name, its line and its branches.
+func (p *program) places() (lines, branches value.Value) {
+	lineOf, branchesOf := lang.Request{}, lang.Request{}
+	for _, each := range p.definitions() {
+		for _, name := range each.Names {
+			if _, isKnown := lineOf[name]; isKnown && !each.IsBinding {
+				continue
+			}
+			list := value.Of(value.List)
+			for _, branch := range each.Branches {
+				list.Items = append(list.Items, value.Of(value.Tuple, value.OfInt(branch[0]), value.OfInt(branch[1])))
+			}
+			lineOf[name], branchesOf[name] = value.OfInt(each.Line), list
+		}
+	}
+	return lineOf.Value(), branchesOf.Value()
+}
+
+func (p *program) Statements() []int {
+	if p.Outlines[0] == nil {
+		return nil
+	}
+	return p.Outlines[0].Statements
+}
+
+// markedLines returns the lines of a file that a change edits.
+func (p *program) markedLines(u *unit) (lines []int) {
+	for _, subject := range p.subjects {
+		for _, edit := range subject.Edits {
+			for _, line := range edit.Lines {
+				if !p.isSpec && path.Clean(line.File) == u.file.ProjectPath {
+					lines = append(lines, line.Number)
+				}
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(lines)))
+}
+
+func (p *program) Marks() map[uint32]lang.Line {
+	marks := map[uint32]lang.Line{}
+	for i, found := range p.Outlines {
+		if found == nil {
+			continue
+		}
+		for branch, line := range found.Marks {
+			marks[branch] = lang.Line{File: p.units[i].file.ProjectPath, Number: line}
+		}
+	}
+	return marks
+}

@@ -1,0 +1,149 @@
+package javascript
+
+import (
+	"errors"
+	"slices"
+	"strings"
+)
+
+// typeKind is one that parser/types.js names.
+type typeKind string
+
+const (
+	kindNumber    typeKind = "number"
+	kindString    typeKind = "string"
+	kindBigint    typeKind = "bigint"
+	kindNull      typeKind = "null"
+	kindUndefined typeKind = "undefined"
+
+	kindNumberLiteral  typeKind = "number literal" // its Text
+	kindStringLiteral  typeKind = "string literal"
+	kindBigintLiteral  typeKind = "bigint literal"
+	kindBooleanLiteral typeKind = "boolean literal"
+
+	kindUnion      typeKind = "union"
+	kindArray      typeKind = "array"
+	kindIterable   typeKind = "iterable"
+	kindTuple      typeKind = "tuple" // its Fields say which parts are optional
+	kindRest       typeKind = "rest"  // an array, spread in a tuple
+	kindObject     typeKind = "object"
+	kindRecord     typeKind = "record" // keys and values
+	kindMap        typeKind = "map"
+	kindSet        typeKind = "set"
+	kindBytes      typeKind = "bytes"       // of the class Text
+	kindTypedArray typeKind = "typed array" // of the class Text
+	kindDate       typeKind = "date"
+
+	kindAny        typeKind = "any" // as declared
+	kindUndeclared typeKind = "undeclared"
+	kindUnknown    typeKind = "unknown" // a name that the compiler could not find
+)
+
+// typeRow is a declared type. One that is of no kind above cannot be generated, and its Text names it.
+type typeRow struct {
+	Kind   typeKind
+	Text   string
+	Parts  []int
+	Fields []member
+
+	parts []*typeRow
+}
+
+type member struct {
+	Name     string
+	Optional bool
+}
+
+// signature is a function's declaration.
+type signature struct {
+	Key, Name string // under which it is exported, and its own
+	Path      string
+	Line      int
+	Overloads []overload
+}
+
+type overload struct {
+	Parameters    []parameter
+	ReturnsBigint bool
+}
+
+type parameter struct {
+	Name, Text     string
+	Type           int
+	Optional, Rest bool
+
+	declared *typeRow
+}
+
+// linkTypes turns positions into pointers. The compiler may be the project's own, so its answer is checked.
+func (a *analysis) linkTypes() error {
+	isSound := true
+	row := func(at int) *typeRow {
+		if at < 0 || at >= len(a.Types) {
+			isSound = false
+			return &typeRow{}
+		}
+		return &a.Types[at]
+	}
+	for i := range a.Types {
+		t := &a.Types[i]
+		for _, part := range t.Parts {
+			t.parts = append(t.parts, row(part))
+		}
+		count, isFixed := map[typeKind]int{
+			kindArray: 1, kindIterable: 1, kindRest: 1, kindSet: 1, kindRecord: 2, kindMap: 2, kindTuple: len(t.Fields), kindObject: len(t.Fields),
+		}[t.Kind]
+		isSound = isSound && (!isFixed || count == len(t.parts))
+	}
+	for _, s := range a.Signatures {
+		isSound = isSound && len(s.Overloads) > 0
+		for _, o := range s.Overloads {
+			for i := range o.Parameters {
+				o.Parameters[i].declared = row(o.Parameters[i].Type)
+			}
+		}
+	}
+	if !isSound {
+		return errors.New("the TypeScript compiler described types that make no sense; reinstall it")
+	}
+	return nil
+}
+
+// options returns the types that a union is of, or the type itself. An undeclared one has none.
+func (t *typeRow) options() (all []*typeRow) {
+	for seen := []*typeRow{t}; t != nil && len(all) < len(seen); {
+		next := seen[len(all)]
+		all = append(all, next)
+		for _, part := range next.parts {
+			if next.Kind == kindUnion && !slices.Contains(seen, part) {
+				seen = append(seen, part)
+			}
+		}
+	}
+	return slices.DeleteFunc(all, func(each *typeRow) bool { return each.Kind == kindUnion || each.Kind == kindUndeclared })
+}
+
+// option returns the first of a type's options that is of one of some kinds, or nil.
+func (t *typeRow) option(kinds ...typeKind) *typeRow {
+	for _, each := range t.options() {
+		if slices.Contains(kinds, each.Kind) {
+			return each
+		}
+	}
+	return nil
+}
+
+func (o overload) String() string {
+	texts := make([]string, len(o.Parameters))
+	for i, p := range o.Parameters {
+		switch {
+		case p.Rest:
+			texts[i] = "..." + p.Name + ": " + p.Text
+		case p.Optional:
+			texts[i] = p.Name + "?: " + p.Text
+		default:
+			texts[i] = p.Name + ": " + p.Text
+		}
+	}
+	return strings.Join(texts, ", ")
+}
