@@ -73,6 +73,9 @@ type Runner struct {
 	disturbed    bool
 	oneByOne     bool // once a worker is lost each outcome is sent at once, so that the next loss points at its call
 
+	edition int     // of a Learner's texts, that the worker knows at least
+	taught  []Batch // what it has run of them
+
 	// KeepsHistory has each Outcome list the calls before it.
 	KeepsHistory bool
 	// Unexplained is a crash or a silence that running the same calls again did not bring back.
@@ -114,7 +117,7 @@ func (r *Runner) Close() {
 	if r.worker != nil {
 		r.worker.Close()
 	}
-	r.worker, r.history, r.historyBytes, r.warm, r.disturbed = nil, nil, 0, false, false
+	r.worker, r.history, r.historyBytes, r.warm, r.disturbed, r.taught = nil, nil, 0, false, false, nil
 }
 
 // Undisturb ends the current worker if one of its calls was cut short.
@@ -210,6 +213,9 @@ func (r *Runner) attempt(batch Batch) (outcomes []Outcome, lost, err error) {
 	if r.clock.Left() <= 0 {
 		return nil, nil, ErrBudget
 	}
+	if err := r.teach(batch); err != nil {
+		return nil, nil, err
+	}
 	if err := r.ready(); err != nil {
 		return nil, nil, err
 	}
@@ -242,7 +248,7 @@ func (r *Runner) attempt(batch Batch) (outcomes []Outcome, lost, err error) {
 		err = corrupted(errors.New("a reply holds no outcome"))
 	}
 	if err == nil {
-		if outcomes[len(outcomes)-1].IsSpent {
+		if r.noteTaught(batch, len(outcomes)); outcomes[len(outcomes)-1].IsSpent {
 			r.Close()
 		}
 		return outcomes, nil, nil

@@ -35,6 +35,9 @@ var ErrSilent = errors.New("it did not answer in time")
 // Broke starts the words for a crash that is a fault of proofmark's own, unless the code under test caused it.
 const Broke = "its worker broke with "
 
+// Died is the class of an Exception that stands for a Crash, so that a Program can say whether that met an obstacle.
+const Died = "_died"
+
 // Crash is the end of a worker that died or broke the protocol.
 type Crash struct{ How string }
 

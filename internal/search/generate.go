@@ -117,8 +117,14 @@ func (g *generator) draw(s *shape, depth, nesting int) choice {
 	}
 }
 
+// rareOdds makes a rare option one draw in sixteen.
+const rareOdds = 8
+
 func (g *generator) option(s *shape, nesting int) int {
 	i := g.IntN(len(s.parts))
+	if i == 0 && s.domain != nil && s.domain.IsFirstRare && g.IntN(rareOdds) > 0 {
+		i = len(s.parts) - 1
+	}
 	if g.style.deep && s.parts[i].depth < s.depth {
 		i = g.IntN(len(s.parts))
 	}

@@ -209,6 +209,9 @@ func (s *session) load(program lang.Program, runner *lang.Runner) (value.Value, 
 	words := &program.Language().Words
 	loaded, err := runner.Load()
 	if crash := (*lang.Crash)(nil); errors.As(err, &crash) {
+		if obstacle := program.Obstacle(&lang.Exception{Classes: []string{lang.Died}, Message: crash.How}); obstacle != nil {
+			return loaded, &loadFailure{Problem: *obstacle, undecided: true}, nil
+		}
 		return loaded, &loadFailure{Problem: lang.Problem{Reason: words.Unloadable + ": " + crash.How}}, nil
 	}
 	if errors.Is(err, lang.ErrBudget) || errors.Is(err, lang.ErrSilent) {

@@ -55,6 +55,9 @@ type Domain struct {
 	Step     value.Integer // an Int is a multiple of this, unless it is zero
 	Finite   bool          // no nan and no infinity
 
+	// IsFirstRare says that the first part of a Union, as nil is beside slices, need seldom be drawn.
+	IsFirstRare bool
+
 	MinLength, MaxLength int
 	Pattern              *Pattern // a Str or Bytes matches this
 }

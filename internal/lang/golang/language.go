@@ -1,7 +1,10 @@
 // Package golang builds and runs Go candidates and references.
 package golang
 
-import "proofmark/internal/lang"
+import (
+	"proofmark/internal/lang"
+	"proofmark/internal/lang/golang/frontend"
+)
 
 // The classes of exception that a worker reports.
 const (
@@ -14,7 +17,8 @@ const confirmations = 60
 
 var language = lang.Language{
 	Name: "go", Title: "Go", Extensions: []string{".go"}, Family: "go", Confirmations: confirmations,
-	Mapping: lang.Mapping{BytesAreIntegers: true, MapsAreSets: true},
+	Mapping:     lang.Mapping{BytesAreIntegers: true, MapsAreSets: true},
+	Assumptions: frontend.Assumptions, ModelAssumptions: frontend.ModelAssumptions,
 	Words: lang.Words{
 		Unparsable: "does not compile", Unloadable: "dies as it is initialised", Raise: "fail",
 		Verbs:        []lang.Verb{{Class: classError, Present: "returns an error", Past: "returned an error"}, {Class: classPanic, Present: "panics", Past: "panicked"}},
@@ -23,6 +27,9 @@ var language = lang.Language{
 		NoClaimCure:  "export a function from it",
 	},
 }
+
+// Open leads back to the language, so it cannot be in the literal.
+func init() { language.Open = open }
 
 // Language describes Go.
 func Language() *lang.Language { return &language }

@@ -31,6 +31,14 @@ func (c *candidate) Notation(loaded value.Value) lang.Notation {
 	return notation{c.Portable.Notation(loaded), c}
 }
 
+// Learn implements lang.Learner.
+func (c *candidate) Learn(texts, setup []string) (int, error) {
+	if learner, isLearner := c.Portable.(lang.Learner); isLearner {
+		return learner.Learn(texts, setup)
+	}
+	return 0, nil
+}
+
 // Send implements lang.Bridge.
 func (c *candidate) Send(call lang.PastCall) (value.Encoded, error) {
 	arguments, err := call.Arguments.Decode()

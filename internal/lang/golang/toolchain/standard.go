@@ -86,7 +86,7 @@ type listed struct {
 }
 
 func (t *Toolchain) fetchStandard(ctx context.Context, c *cache, paths []string) error {
-	output, err := t.list(ctx, c, slices.Concat([]string{t.flavour(ctx, c), "-export", "-deps", "-json=ImportPath,Export,Deps", "--"}, paths)...)
+	output, err := t.list(ctx, c, slices.Concat([]string{t.flavour(ctx, c), "-export", "-deps", "-json=ImportPath,Export,Deps", "--", "runtime"}, paths)...)
 	if err != nil {
 		return err
 	}
