@@ -24,14 +24,20 @@ const (
 
 // Agrees keeps the encoding honest. It encodes f for unknown arguments of the same types as args, and
 // asks the solver what can happen when they are args. An *ir.Unsupported means that the run is stuck.
-func Agrees(solver *z3.Solver, f *ir.Function, args []value.Value, want ir.Result) (agreement Agreement, err error) {
+func Agrees(solver *z3.Solver, f *ir.Function, args []value.Value, want ir.Result) (Agreement, error) {
+	return AgreesOver(solver, f, term.Map(args, typeOf), false, args, want)
+}
+
+// AgreesOver is Agrees for arguments of declared types. It can be made to write every query with vectors of bits.
+func AgreesOver(solver *z3.Solver, f *ir.Function, types []*domain.Domain, onlyVectors bool, args []value.Value, want ir.Result) (agreement Agreement, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = symbolic.Refusal(cause, f.At)
 		}
 	}()
 	s := newSession(solver, Effort{Queries: 3, Resources: 1 << 40, TimeLeft: func() time.Duration { return time.Minute }})
-	arguments := &domain.Domain{Form: domain.Arguments, Fields: make([]domain.Field, len(args)), Parts: term.Map(args, typeOf)}
+	s.FixedWidth, s.onlyVectors = f.FixedWidth, onlyVectors
+	arguments := &domain.Domain{Form: domain.Arguments, Fields: make([]domain.Field, len(args)), Parts: types}
 	c, err := s.newCall(arguments, slices.Repeat([]bool{true}, len(args)))
 	if err != nil {
 		return Allowed, err

@@ -1,9 +1,7 @@
 package prove
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"proofmark/internal/core/domain"
 	"proofmark/internal/core/ir"
@@ -133,15 +131,11 @@ func (c *call) read(q *query) (arguments value.Value, err error) {
 		if reads++; reads > maxModelReads || q.effort.TimeLeft() <= 0 {
 			return value.Integer{}
 		}
-		name := q.script.Declare(f, nil)
-		if len(indices) > 0 {
-			name = "(" + name + " " + strings.Trim(fmt.Sprint(indices), "[]") + ")"
-		}
 		if err != nil {
 			return value.Integer{}
 		}
 		var values []value.Value
-		values, err = q.solver.Values([]string{name})
+		values, err = q.solver.Values([]string{q.script.Cell(f, indices)})
 		return value.Of(value.List, values...).At(0).Int
 	}
 	var positional, keywords []value.Value

@@ -8,9 +8,10 @@ import (
 )
 
 const (
-	maxGuesses = 120
-	maxAtoms   = 10
-	maxPairs   = 24
+	maxGuesses   = 120
+	maxAtoms     = 10
+	maxPairs     = 24
+	maxDriftBits = 56
 )
 
 // guesser proposes statements about loops that hold on every sample. See induction.go for what becomes of them.
@@ -242,8 +243,22 @@ func (g *guesser) compare(v *view, x, y *term.Term) {
 	}
 }
 
+// drift proposes that a total has moved no further than its steps can take it, which shows that it does not overflow.
+func (g *guesser) drift(v *view, x *term.Term) {
+	steps := term.Between(value.Integer{}, value.Integer{})
+	for _, next := range g.Next(x).Branches() {
+		steps = steps.Hull(g.Sub(next, x).Range())
+	}
+	if moved := g.Sub(x, g.AtPass(x, g.Zero)); steps.IsBounded() && max(steps.Low.BitLen(), steps.High.BitLen()) <= maxDriftBits {
+		g.propose(v, g.And(g.Le(g.Scale(steps.Low, g.k), moved), g.Le(moved, g.Scale(steps.High, g.k))))
+	}
+}
+
 func (g *guesser) bounds(v *view) {
 	for i, x := range integers(v.variables) {
+		if g.FixedWidth {
+			g.drift(v, x)
+		}
 		others := slices.Concat([]*term.Term{g.Zero, g.AtPass(x, g.Zero), g.k}, integers(v.variables)[:i], g.constants(v))
 		for _, y := range others {
 			g.compare(v, x, y)

@@ -20,6 +20,7 @@ type Law struct {
 
 func (l *Law) arguments() *domain.Domain { return l.Arguments }
 func (l *Law) claims() int               { return 1 }
+func (l *Law) isFixedWidth() bool        { return false }
 
 func (l *Law) obligations(s *session, args []symbolic.Value) (*obligations, error) {
 	bound, _, err := s.bind(l.Function, l.Arguments.Fields, args)

@@ -33,6 +33,7 @@ type Statement interface {
 	// obligations encodes the statement for a call that is given these arguments; nil stands for one that is left out.
 	obligations(s *session, args []symbolic.Value) (*obligations, error)
 	claims() int
+	isFixedWidth() bool
 }
 
 // obligations are what must hold of every input that meets the premise.
@@ -84,6 +85,7 @@ func Attempt(solver *z3.Solver, statement Statement, samples []value.Value, effo
 	}()
 	forms, err := callForms(statement.arguments())
 	s := newSession(solver, effort)
+	s.FixedWidth = statement.isFixedWidth()
 	for i := 0; i < len(forms) && err == nil; i++ {
 		err = s.attempt(statement, forms[i], samples, &result)
 	}

@@ -29,7 +29,8 @@ type session struct {
 	inputs []*symbolic.Input
 
 	queries, spentBefore int
-	nesting              int // how many loops deep the search for lemmas is
+	nesting              int  // how many loops deep the search for lemmas is
+	onlyVectors          bool // for testing that way of writing a query
 }
 
 func newSession(solver *z3.Solver, effort Effort) *session {
@@ -72,13 +73,42 @@ func (s *session) ground(k knowledge, rounds int, assertions ...*term.Term) *gro
 
 // ask checks whether the instances can all hold. watched are terms whose values will be wanted if so.
 func (s *session) ask(g *grounder, resources int, watched ...*term.Term) (*query, error) {
-	q := &query{session: s, script: term.NewScript()}
 	if slices.Contains(g.instances, s.False) {
-		q.answer = z3.Unsat
-		return q, nil
+		return &query{session: s, script: term.NewScript(), answer: z3.Unsat}, nil
 	}
-	left := s.effort.TimeLeft()
-	if s.queries++; left <= 0 || s.queries > s.effort.Queries || s.solver.Spent()-s.spentBefore > s.effort.Resources {
+	if s.queries++; s.queries > s.effort.Queries {
+		return nil, ErrEffort
+	}
+	put := func(script *term.Script) (*query, error) { return s.put(script, g.instances, resources, watched) }
+	if !s.FixedWidth {
+		return put(term.NewScript())
+	}
+	return s.askEitherWay(term.NewSurvey(g.instances), put)
+}
+
+// askEitherWay uses integers and vectors of bits, whichever is likelier to answer first. Integers are good at
+// arithmetic but know little of bitwise operations, so where there are any their "sat" says little.
+func (s *session) askEitherWay(survey term.Survey, put func(*term.Script) (*query, error)) (*query, error) {
+	if s.onlyVectors || survey.Bitwise && survey.Bounded {
+		if q, err := put(term.NewVectorScript(survey)); err != nil || q.answer != z3.Unknown || s.onlyVectors {
+			return q, err
+		}
+		return put(term.NewScript())
+	}
+	q, err := put(term.NewScript())
+	if err != nil || q.answer == z3.Unsat || !survey.Bitwise && (q.answer == z3.Sat || !survey.Bounded) {
+		return q, err
+	}
+	exact, err := put(term.NewVectorScript(survey))
+	if err != nil || exact.answer != z3.Unknown || q.answer != z3.Sat {
+		return exact, err
+	}
+	return put(term.NewScript()) // for its model
+}
+
+func (s *session) put(script *term.Script, instances []*term.Term, resources int, watched []*term.Term) (*query, error) {
+	q, left := &query{session: s, script: script}, s.effort.TimeLeft()
+	if left <= 0 || s.solver.Spent()-s.spentBefore > s.effort.Resources {
 		return nil, ErrEffort
 	}
 	for _, input := range s.inputs {
@@ -87,11 +117,11 @@ func (s *session) ask(g *grounder, resources int, watched ...*term.Term) (*query
 	for _, t := range watched {
 		q.script.Name(t)
 	}
-	for _, instance := range g.instances {
+	for _, instance := range instances {
 		q.script.Assert(instance)
 	}
 	var err error
-	q.answer, err = s.solver.Check(q.script.String(), z3.Limits{Resources: resources, Time: min(left, queryTime)})
+	q.answer, err = s.solver.Check(q.script.String(), z3.Limits{Resources: resources, Time: min(left, queryTime), Blast: script.IsAllVectors()})
 	return q, err
 }
 

@@ -36,10 +36,14 @@ type Subject struct {
 
 	Requires, Ensures, Raises []Predicate
 	Partial, KeepsArguments   bool
+	// Channel is set for a port: it is the one class of the candidate's that meets any exception of the spec's.
+	// Then a Bool is no Int, and a List of the candidate's may stand for a Tuple.
+	Channel string
 }
 
 func (x *Subject) arguments() *domain.Domain { return x.Arguments }
 func (x *Subject) claims() int               { return 1 + len(x.Ensures) + len(x.Raises) }
+func (x *Subject) isFixedWidth() bool        { return x.Candidate.FixedWidth }
 
 // execution is one side's run on the arguments.
 type execution struct {
@@ -179,7 +183,7 @@ func (e *encoding) mainGoal() (*term.Term, error) {
 		return nil, err
 	}
 	e.out.stuck = append(e.out.stuck, stuckExits(e.oracle.Outcome)...)
-	agrees := e.And(e.oracle.Ends(symbolic.Returned), returns, e.Same(e.oracle.Result(), e.candidate.Result()))
+	agrees := e.And(e.oracle.Ends(symbolic.Returned), returns, e.same(e.oracle.Result(), e.candidate.Result()))
 	if e.Partial {
 		e.outside = e.And(e.Not(declared), e.oracle.Ends(symbolic.Raised))
 	}
@@ -187,10 +191,22 @@ func (e *encoding) mainGoal() (*term.Term, error) {
 		// An oracle that raises a declared class where its predicate does not hold contradicts its spec.
 		isDeclared := slices.ContainsFunc(e.Raises, func(raises Predicate) bool { return slices.Contains(exit.Exception, raises.Class) })
 		if exit.How == symbolic.Raised && !e.Partial && !isDeclared {
-			agrees = e.Or(agrees, e.And(exit.Guard, e.candidate.Raises(exit.Exception[0])))
+			agrees = e.Or(agrees, e.And(exit.Guard, e.raises(exit.Exception[0])))
 		}
 	}
 	return e.Or(declared, e.And(agrees, e.leftAlike(e.oracle.left))), nil
+}
+
+func (e *encoding) same(wanted, got symbolic.Value) *term.Term {
+	if e.Channel != "" {
+		return e.Ported(wanted, got)
+	}
+	return e.Same(wanted, got)
+}
+
+// raises says that the candidate raises what meets a class of the spec's.
+func (e *encoding) raises(class string) *term.Term {
+	return e.candidate.Raises(cmp.Or(e.Channel, class))
 }
 
 // leftAlike says that the candidate leaves its arguments as wanted, if that matters.
@@ -198,7 +214,7 @@ func (e *encoding) leftAlike(wanted []symbolic.Value) *term.Term {
 	alike := e.True
 	for i, left := range e.candidate.left {
 		if e.KeepsArguments && e.args[i] != nil && (len(left) == 0 || len(wanted[i]) == 0 || &left[0] != &wanted[i][0]) {
-			alike = e.And(alike, e.Same(wanted[i], left))
+			alike = e.And(alike, e.same(wanted[i], left))
 		}
 	}
 	return alike
@@ -230,7 +246,7 @@ func (e *encoding) ensuresGoal(ensures Predicate) (*term.Term, error) {
 func (e *encoding) raisesGoal(index int) *term.Term {
 	asDeclared := e.False
 	for i, raises := range e.Raises {
-		asDeclared = e.Or(asDeclared, e.And(e.declared[i], e.candidate.Raises(raises.Class)))
+		asDeclared = e.Or(asDeclared, e.And(e.declared[i], e.raises(raises.Class)))
 	}
-	return e.And(e.Implies(e.declared[index], asDeclared), e.Implies(e.candidate.Raises(e.Raises[index].Class), e.Or(e.declared...)))
+	return e.And(e.Implies(e.declared[index], asDeclared), e.Implies(e.raises(e.Raises[index].Class), e.Or(e.declared...)))
 }

@@ -37,6 +37,8 @@ type Function struct {
 	Params []Param
 	Body   []Stmt // reaching its end returns None
 	At     Position
+	// FixedWidth says that its language's integers wrap. That changes no meaning, only how a proof goes about it.
+	FixedWidth bool
 }
 
 // Param is a parameter. Only an entry function's need more than a name.
@@ -130,6 +132,8 @@ type (
 		Exception Exception
 		At        Position
 	}
+	// Halt gets stuck, where only a run can tell that the source does something that is not modelled.
+	Halt struct{ Why Unsupported }
 	// Try runs Body; then the first Handler that catches what it raised, or Else if it ran to its end.
 	Try struct {
 		Body     []Stmt
@@ -179,4 +183,5 @@ func (*Break) isStmt()    {}
 func (*Continue) isStmt() {}
 func (*Return) isStmt()   {}
 func (*Raise) isStmt()    {}
+func (*Halt) isStmt()     {}
 func (*Try) isStmt()      {}

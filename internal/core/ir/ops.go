@@ -29,6 +29,14 @@ const (
 	ToInt    Op = "int"      // int(a): a number or a Str
 )
 
+// What languages with integers of a fixed width need. Python has no spelling for these.
+const (
+	Wrap  Op = "wrap"  // the number of the Width that Name spells with the same low bits as a: an int
+	Quo   Op = "quo"   // a / b, rounded towards zero: ints; stuck if b is 0
+	Rem   Op = "rem"   // what Quo leaves over
+	Below Op = "below" // the Bool 0 <= a < b: ints
+)
+
 // Tests. Each gives a Bool.
 const (
 	Truth Op = "truth" // bool(a)

@@ -95,6 +95,8 @@ func (p *printer) stmt(stmt Stmt) string {
 		return "return " + p.expr(s.Value)
 	case *Raise:
 		return "raise " + s.Exception[0]
+	case *Halt:
+		return "halt " + strconv.Quote(s.Why.Construct)
 	case *Try:
 		words := []string{"try", p.body(s.Body)}
 		for _, handler := range s.Handlers {

@@ -49,6 +49,14 @@ func apply(p *Prim, args []value.Value) value.Value {
 		}
 		return value.OfInteger(number(a))
 
+	case Wrap:
+		width, _ := WidthNamed(p.Name)
+		return value.OfInteger(width.Wrap(integer(a)))
+	case Quo, Rem:
+		return value.OfInteger(truncated(p.Op, integer(a), integer(b)))
+	case Below:
+		return value.OfBool(integer(a).Cmp(integer(b)) < 0 && a.Int.Sign() >= 0)
+
 	case Truth, Not:
 		return value.OfBool(truthy(a) == (p.Op == Truth))
 	case Eq:

@@ -94,6 +94,8 @@ func (v *validator) stmt(stmt Stmt, at place) {
 		v.exprs(s.Value)
 	case *Raise:
 		v.expect(len(s.Exception) > 0, "an exception has no class")
+	case *Halt:
+		v.expect(s.Why.Construct != "", "a halt has no reason")
 	case *Try:
 		v.body(s.Body, at)
 		for _, handler := range s.Handlers {
@@ -147,7 +149,7 @@ func (v *validator) prim(p *Prim) {
 	case MakeList, MakeTuple, Zip:
 	case Neg, Abs, Invert, ToInt, Truth, Not, Items, ToTuple, ToSet, Len, Ord, Chr, ToStr:
 		want = 1
-	case Add, AddFresh, AddInts, Sub, Mul, MulFresh, Div, FloorDiv, Mod, Pow, And, Or, Xor, Shl, Shr,
+	case Add, AddFresh, AddInts, Sub, Mul, MulFresh, Div, FloorDiv, Mod, Pow, And, Or, Xor, Shl, Shr, Quo, Rem, Below,
 		Eq, Lt, Le, Gt, Ge, Is, In, StartsWith, EndsWith, Index, Count, Find, Join, Append, Extend:
 		want = 2
 	case Range, SetIndex:
@@ -157,6 +159,10 @@ func (v *validator) prim(p *Prim) {
 	case HasType:
 		want = 1
 		v.expect(strings.HasPrefix(p.Name, "class:") || slices.Contains(slices.Collect(maps.Values(typeNames)), p.Name), "%q is no type", p.Name)
+	case Wrap:
+		want = 1
+		_, isWidth := WidthNamed(p.Name)
+		v.expect(isWidth, "%q is no type of integer", p.Name)
 	case Field:
 		want = 1
 		v.expect(p.Name != "", "a field has no name")

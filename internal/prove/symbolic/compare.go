@@ -14,6 +14,7 @@ type equality struct {
 	*World
 	sameBits bool // a Float equals one with the same bits, as results do, and nan too
 	strict   bool // a Bool is not an Int
+	ported   bool // a Tuple on the left equals a List on the right
 	inexact  bool
 }
 
@@ -25,6 +26,11 @@ func (w *World) Same(a, b Value) *term.Term {
 // Identical is Same, but tells a Bool from an Int.
 func (w *World) Identical(a, b Value) *term.Term {
 	return (&equality{World: w, sameBits: true, strict: true}).values(a, b)
+}
+
+// Ported is Identical for a spec's value and a port's, which may have a List for a Tuple.
+func (w *World) Ported(wanted, got Value) *term.Term {
+	return (&equality{World: w, sameBits: true, strict: true, ported: true}).values(wanted, got)
 }
 
 func (w *World) anyPair(a, b Value, test func(x, y Alternative) *term.Term) *term.Term {
@@ -59,6 +65,8 @@ func (e *equality) alternatives(x, y Alternative) *term.Term {
 			return e.Eq(x.Term, y.Term)
 		}
 		return e.False
+	case e.ported && x.Kind == value.Tuple && y.Kind == value.List:
+		return e.sequences(x.Sequence, y.Sequence)
 	case x.Kind != y.Kind || x.Class != y.Class:
 		return e.False
 	case x.Kind == value.Record:

@@ -13,6 +13,7 @@ import (
 const (
 	maxInputDepth = 6
 	maxReadLength = 2000 // of a sequence in a model
+	addressBits   = 48   // no sequence of a language with fixed widths is longer than these can count
 )
 
 // Input is an unknown value of a domain. It stands for every value of the domain, and may stand for more.
@@ -27,7 +28,10 @@ type Input struct {
 // NewInput fails with an *ir.Unsupported if the domain has a type that is not modelled.
 func (w *World) NewInput(d *domain.Domain) (*Input, error) { return w.newInput(d, 0, 0) }
 
-var character = &domain.Domain{Form: domain.Int, Min: value.OfInt(0), Max: value.OfInt(unicode.MaxRune)}
+var (
+	character = &domain.Domain{Form: domain.Int, Min: value.OfInt(0), Max: value.OfInt(unicode.MaxRune)}
+	octet     = &domain.Domain{Form: domain.Int, Min: value.OfInt(0), Max: value.OfInt(255)}
+)
 
 func (w *World) newInput(d *domain.Domain, depth, nesting int) (*Input, error) {
 	in, parts, inner := &Input{world: w, domain: d, depth: depth}, d.Parts, depth
@@ -35,12 +39,19 @@ func (w *World) newInput(d *domain.Domain, depth, nesting int) (*Input, error) {
 	switch d.Form {
 	case domain.Int:
 		low, high = w.bound(d.Min), w.bound(d.Max)
-	case domain.Str, domain.List, domain.VarTuple:
+	case domain.Str, domain.Bytes, domain.List, domain.VarTuple:
 		if low, inner = w.Int(d.MinLength), depth+1; d.MaxLength != domain.Unbounded {
 			high = w.Int(d.MaxLength)
+		} else if w.FixedWidth {
+			high = w.PowerOfTwo(addressBits)
 		}
-		if d.Form == domain.Str {
+		switch {
+		case d.Form == domain.Str:
 			parts = []*domain.Domain{character}
+		case d.Form == domain.Bytes && w.FixedWidth:
+			parts = []*domain.Domain{octet}
+		case d.Form == domain.Bytes:
+			return nil, &ir.Unsupported{Construct: "a parameter that can hold bytes values"}
 		}
 	case domain.Union:
 		low, high = w.Zero, w.Int(len(parts)-1)
@@ -69,6 +80,9 @@ func (w *World) newInput(d *domain.Domain, depth, nesting int) (*Input, error) {
 		}
 		return []term.Fact{{Body: facts}}
 	}})
+	if low != nil && high != nil {
+		in.own.Range = term.Between(low.N, high.N)
+	}
 	for _, part := range parts {
 		input, err := w.newInput(part, inner, nesting+1)
 		if err != nil {
@@ -86,7 +100,8 @@ func (w *World) bound(v value.Value) *term.Term {
 	return w.Integer(v.Int)
 }
 
-var sequenceKinds = map[domain.Form]value.Kind{domain.Str: value.Str, domain.List: value.List, domain.VarTuple: value.Tuple}
+// Bytes are a List of numbers, as they are in a language with fixed widths.
+var sequenceKinds = map[domain.Form]value.Kind{domain.Bytes: value.List, domain.Str: value.Str, domain.List: value.List, domain.VarTuple: value.Tuple}
 
 func (in *Input) names() []string {
 	return term.Map(in.domain.Fields, func(field domain.Field) string { return field.Name })
@@ -126,6 +141,9 @@ func (in *Input) Bind(v value.Value, indices []int, set func(f *term.Func, indic
 	if kind, isSequence := sequenceKinds[d.Form]; isSequence {
 		if v.Kind == value.Str {
 			items = term.Map(in.world.Constant(v)[0].Sequence.Items, func(code Value) value.Value { return value.OfInteger(code[0].Term.N) })
+		}
+		if v.Kind == value.Bytes && d.Form == domain.Bytes {
+			v.Kind, items = kind, term.Map([]byte(v.Text), func(b byte) value.Value { return value.OfInt(int(b)) })
 		}
 		set(in.own, indices, value.Small(len(items)))
 		for i, item := range items {
@@ -168,6 +186,9 @@ func (in *Input) Read(indices []int, get func(f *term.Func, indices []int) value
 			} else {
 				v.Items = append(v.Items, item)
 			}
+		}
+		if d.Form == domain.Bytes {
+			return value.OfBytes(term.Map(v.Items, func(item value.Value) byte { return byte(item.Int.Int()) }))
 		}
 		return v
 	}
@@ -215,7 +236,7 @@ func (w *World) Outside(v Value, d *domain.Domain) *term.Term {
 		if high := w.bound(d.Max); d.Form == domain.Int && a.Kind == value.Int && high != nil {
 			outside = w.Or(outside, w.Lt(high, a.Term))
 		}
-		if kind, isSequence := sequenceKinds[d.Form]; isSequence && a.Kind == kind {
+		if kind, isSequence := sequenceKinds[d.Form]; isSequence && a.Kind == kind && d.Form != domain.Bytes {
 			if outside = w.Lt(a.Sequence.Length, w.Int(d.MinLength)); d.MaxLength != domain.Unbounded {
 				outside = w.Or(outside, w.Lt(w.Int(d.MaxLength), a.Sequence.Length))
 			}

@@ -34,6 +34,9 @@ func assigned(body ...ir.Stmt) (names []string) {
 }
 
 func (m *machine) whileLoop(s *ir.While) {
+	if m.unrolled(s) {
+		return
+	}
 	m.loop(nil, assigned(s), s.At, func(pass *machine, _ *term.Term) {
 		pass.leave(pass.Not(pass.test(s.Test)), Exit{How: broke})
 		pass.block(s.Body)
@@ -45,8 +48,10 @@ func (m *machine) forLoop(s *ir.For) {
 	m.at = s.At
 	m.each(m.each(over, m.items), func(list Alternative) Value {
 		items := list.Sequence
-		if items.at == nil && len(items.Items) <= maxUnrolledPasses {
-			from := len(m.exits)
+		if items.at == nil && len(items.Items) <= m.passesToUnroll(s.Body) {
+			from, wasUnrolling := len(m.exits), m.unrolling
+			m.unrolling = wasUnrolling || len(items.Items) > 1
+			defer func() { m.unrolling = wasUnrolling }()
 			for _, item := range items.Items {
 				start := len(m.exits)
 				m.set(s.Name, item)
@@ -97,11 +102,17 @@ func (m *machine) loop(passes *Sequence, names []string, at ir.Position, body fu
 		return pass
 	}
 	state, pass := m.settleShapes(names, runPass)
-	if counters := m.counters(state, pass, k); len(counters) > 0 {
+	if counters, wrapping := m.counters(state, pass, k), m.wrappingCounters(state, pass); len(counters)+len(wrapping) > 0 {
 		// Knowing how they go with k settles which way an index counts, and often that it is in range.
 		state, pass = m.settleShapes(names, func(start variables) *machine {
 			maps.Copy(start, counters)
-			return runPass(start)
+			for _, c := range wrapping {
+				start[c.name] = m.integer(m.countAt(c, k))
+			}
+			pass := runPass(start)
+			pass.at = at
+			pass.holdToCount(wrapping, m.Plus(k, 1))
+			return pass
 		})
 	}
 	if m.at = at; pass == nil {
@@ -202,14 +213,22 @@ func (m *machine) settleShapes(names []string, runPass func(variables) *machine)
 func (m *machine) counters(state []*carried, pass *machine, k *term.Term) variables {
 	found := variables{}
 	for _, c := range state {
-		initial, next := m.read(m.variables, c.name), m.read(pass.variables, c.name)
-		if len(c.shape) == 1 && len(initial) == 1 && len(next) == 1 && next[0].Kind == value.Int {
-			if stride := m.Sub(next[0].Term, c.start[0].Term); stride.Op == term.OpConst {
-				found[c.name] = m.integer(m.Add(initial[0].Term, m.Mul(stride, k)))
+		if initial, next := m.integerSteps(c, pass); next != nil {
+			if stride := m.Sub(next, c.start[0].Term); stride.Op == term.OpConst {
+				found[c.name] = m.integer(m.Add(initial, m.Mul(stride, k)))
 			}
 		}
 	}
 	return found
+}
+
+// integerSteps returns a variable before the loop and after a pass, if it is always an integer.
+func (m *machine) integerSteps(c *carried, pass *machine) (initial, next *term.Term) {
+	before, after := m.read(m.variables, c.name), m.read(pass.variables, c.name)
+	if len(c.shape) == 1 && len(before) == 1 && len(after) == 1 && after[0].Kind == value.Int {
+		return before[0].Term, after[0].Term
+	}
+	return nil, nil
 }
 
 func growable(v Value) *Sequence {

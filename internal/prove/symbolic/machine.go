@@ -69,6 +69,7 @@ type machine struct {
 	context   *term.Term   // under which the machine began
 	known     []*term.Term // terms that are at most zero wherever the machine matters
 	inLoop    bool
+	unrolling bool // inside a loop that is being written out
 	variables variables
 	exits     []Exit
 	at        ir.Position
@@ -232,6 +233,8 @@ func (m *machine) statement(statement ir.Stmt) {
 		m.giveBack(m.evaluate(s.Value))
 	case *ir.Raise:
 		m.raiseIf(m.True, s.Exception)
+	case *ir.Halt:
+		m.leave(m.True, Exit{How: Stuck, Why: &s.Why})
 	case *ir.Try:
 		m.try(s)
 	default:

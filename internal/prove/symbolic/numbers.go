@@ -107,6 +107,9 @@ func (m *machine) arithmetic(op ir.Op, x, y Alternative) Value {
 }
 
 func (m *machine) integerArithmetic(op ir.Op, a, b *term.Term) *term.Term {
+	if exact := m.onBits(op, a, b); exact != nil {
+		return exact
+	}
 	switch op {
 	case ir.Add, ir.AddInts:
 		return m.Add(a, b)

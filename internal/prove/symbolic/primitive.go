@@ -69,6 +69,8 @@ func (m *machine) applyUnary(p *ir.Prim, a Alternative) Value {
 	switch {
 	case p.Op == ir.Neg, p.Op == ir.Abs, p.Op == ir.Invert:
 		return m.unary(p.Op, a)
+	case p.Op == ir.Wrap && a.isInteger():
+		return m.wrap(m.Number(a.Term), p.Name)
 	case p.Op == ir.Truth:
 		return m.boolean(m.truthOf(a))
 	case p.Op == ir.Not:
@@ -139,6 +141,11 @@ func (m *machine) applyBinary(op ir.Op, a, b Alternative) Value {
 		return m.arithmetic(ir.Mul, a, b)
 	case ir.AddInts, ir.Sub, ir.Div, ir.FloorDiv, ir.Mod, ir.Pow, ir.And, ir.Or, ir.Xor, ir.Shl, ir.Shr:
 		return m.arithmetic(op, a, b)
+	case ir.Quo, ir.Rem, ir.Below:
+		if !a.isInteger() || !b.isInteger() {
+			return m.stuck("the operation " + string(op) + " on these types")
+		}
+		return m.machineOperation(op, m.Number(a.Term), m.Number(b.Term))
 	case ir.Eq:
 		return m.equal(a, b)
 	case ir.Lt, ir.Le, ir.Gt, ir.Ge:

@@ -11,9 +11,12 @@ import (
 // atMost makes x <= y, and sees that it is true where one test on the way here, or a loop's length, settles it.
 func (m *machine) atMost(x, y *term.Term) *term.Term {
 	for _, known := range slices.Concat(m.known, m.Bounds(m.path), m.Bounds(m.context)) {
-		if m.Le(m.Sub(x, y), known) == m.True {
+		if m.Le(m.Sub(x, y), known) == m.True || m.isNeverPositive(m.Sub(x, y), known) {
 			return m.True
 		}
+	}
+	if m.isNeverPositive(m.Sub(x, y), m.Zero) {
+		return m.True
 	}
 	return m.Le(x, y)
 }

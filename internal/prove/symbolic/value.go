@@ -78,7 +78,9 @@ func (a *Alternative) key() string {
 // World holds what all the runs of one proof share.
 type World struct {
 	*term.Builder
-	members map[string]int // a number for each member of each enum
+	// FixedWidth has bounds and bits tracked, for a language whose integers wrap. It must be set first.
+	FixedWidth bool
+	members    map[string]int // a number for each member of each enum
 }
 
 // NewWorld returns an empty World.

@@ -108,6 +108,10 @@ func (s *Sample) compute(t *Term, in *scope) value.Integer {
 		}
 	case OpIf:
 		return arg(2 - arg(0).Sign())
+	case OpWrap:
+		return t.Width().Wrap(arg(0))
+	case OpBitAnd, OpBitOr, OpBitXor:
+		return combineBits(t.Op, arg(0), arg(1))
 	case OpAtMostZero:
 		return truth(arg(0).Sign() <= 0)
 	case OpIsZero, OpNot:

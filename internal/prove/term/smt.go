@@ -2,6 +2,7 @@ package term
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"proofmark/internal/core/value"
@@ -18,6 +19,8 @@ type Script struct {
 	watched                   map[*Term]bool
 	names                     map[*Term]string
 	declared                  map[*Func]bool
+	vectors                   *vectors // nil if every integer is written as one
+	hasIntegers, hasBitAnd    bool
 }
 
 // NewScript returns an empty Script.
@@ -73,10 +76,42 @@ func (s *Script) bind(t *Term) string {
 	case s.names[t] != "":
 		return s.names[t]
 	}
+	switch {
+	case s.vectors.suit(t):
+		s.hasIntegers = true
+		s.names[t] = s.let(fmt.Sprint("t", t.ID), integerOf(s.vectors.low(t, t.Range().bits()), t.Range()))
+	case (t.Op == OpAtMostZero || t.Op == OpIsZero) && s.vectors.suit(t.Args[0]):
+		s.names[t] = s.let(fmt.Sprint("t", t.ID), s.vectors.compare(t.Op, t.Args[0]))
+	case t.Op == OpApply && len(t.Args) == 0:
+		s.names[t] = s.plain(t)
+	default:
+		s.names[t] = s.let(fmt.Sprint("t", t.ID), s.plain(t))
+	}
+	if t.Op == OpApply && t.Func.Natural {
+		fmt.Fprintf(&s.facts, " (<= 0 %s)", s.names[t])
+	}
+	return s.names[t]
+}
+
+func (s *Script) let(name, expression string) string {
+	fmt.Fprintf(&s.lets, "(let ((%s %s))\n", name, expression)
+	s.depth++
+	return name
+}
+
+// plain writes a term's own operation on integers and booleans.
+func (s *Script) plain(t *Term) string {
+	s.hasIntegers = s.hasIntegers || !t.IsBool
+	switch {
+	case t.Op == OpApply:
+		return s.application(t)
+	case t.Op == OpWrap:
+		return s.wrapInteger(t)
+	case t.isBitwise():
+		return s.bitwiseInteger(t)
+	}
 	head, args := operators[t.Op], Map(t.Args, s.bind)
 	switch t.Op {
-	case OpApply:
-		head = s.Declare(t.Func, Map(t.Args, func(arg *Term) bool { return arg.IsBool }))
 	case OpSum:
 		for i, coefficient := range t.Coefficients {
 			if coefficient.Cmp(one) != 0 {
@@ -88,24 +123,46 @@ func (s *Script) bind(t *Term) string {
 		args = append(args, "0")
 	default:
 	}
-	name := head
-	if len(args) > 0 {
-		name = fmt.Sprint("t", t.ID)
-		fmt.Fprintf(&s.lets, "(let ((%s (%s %s)))\n", name, head, strings.Join(args, " "))
-		s.depth++
-	}
-	if s.names[t] = name; t.Op == OpApply && t.Func.Natural {
-		fmt.Fprintf(&s.facts, " (<= 0 %s)", name)
-	}
-	return name
+	return applied(head, args)
 }
+
+func applied(head string, args []string) string {
+	if len(args) == 0 {
+		return head
+	}
+	return "(" + head + " " + strings.Join(args, " ") + ")"
+}
+
+func (s *Script) application(t *Term) string {
+	args := Map(t.Args, s.bind)
+	s.hasIntegers = s.hasIntegers || len(args) > 0
+	return applied(s.Declare(t.Func, Map(t.Args, func(arg *Term) bool { return arg.IsBool })), args)
+}
+
+// IsAllVectors reports whether the script holds nothing but booleans and vectors of bits.
+func (s *Script) IsAllVectors() bool { return s.vectors != nil && !s.hasIntegers }
+
+func (s *Script) givesVectors(f *Func) bool { return s.vectors != nil && s.vectors.funcs[f] }
 
 // Declare declares a function, if it is not there yet, and returns its name. None of the user's text is in it.
 func (s *Script) Declare(f *Func, boolArgs []bool) string {
 	name := fmt.Sprint("f", f.ID)
 	if !s.declared[f] {
 		s.declared[f] = true
-		fmt.Fprintf(&s.declarations, "(declare-fun %s (%s) %s)\n", name, strings.Join(Map(boolArgs, sort), " "), sort(f.IsBool))
+		result := sort(f.IsBool)
+		if s.givesVectors(f) {
+			result = fmt.Sprintf("(_ BitVec %d)", f.Range.bits())
+		}
+		fmt.Fprintf(&s.declarations, "(declare-fun %s (%s) %s)\n", name, strings.Join(Map(boolArgs, sort), " "), result)
 	}
 	return name
+}
+
+// Cell returns how to ask a model for the integer that a declared function gives for some indices.
+func (s *Script) Cell(f *Func, indices []int) string {
+	cell := applied(s.Declare(f, nil), Map(indices, strconv.Itoa))
+	if s.givesVectors(f) {
+		return integerOf(cell, f.Range)
+	}
+	return cell
 }

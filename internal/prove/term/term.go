@@ -28,6 +28,10 @@ const (
 	OpIsZero
 	OpNot
 	OpAnd
+	OpWrap   // to N bits, or to -N with a sign
+	OpBitAnd // as if on an endless two's complement
+	OpBitOr
+	OpBitXor
 )
 
 // Term is an integer or a boolean.
@@ -40,7 +44,8 @@ type Term struct {
 	Coefficients []value.Integer
 	Func         *Func
 
-	natural bool // it cannot be negative
+	natural bool   // it cannot be negative
+	bounds  *Range // once it has been asked for
 }
 
 // Func is a function from integers and booleans. One with no arguments is a symbol.
@@ -48,8 +53,9 @@ type Func struct {
 	ID      int
 	Name    string
 	IsBool  bool
-	Natural bool // its values are never negative
-	Local   bool // it stands for something inside a loop, and means nothing outside
+	Natural bool  // its values are never negative
+	Range   Range // of its values, where more is known
+	Local   bool  // it stands for something inside a loop, and means nothing outside
 
 	Role  Role
 	Def   *Def // of any Role but Free
@@ -147,6 +153,8 @@ func (t *Term) isNatural() bool {
 		// max(x, 0), as Max writes it.
 		isClamp := t.Args[0].Op == OpAtMostZero && t.Args[0].Args[0] == t.Args[2] && t.Args[1].natural
 		return isClamp || all(t.Args[1:])
+	case OpWrap:
+		return !t.Width().Signed
 	default:
 		return false
 	}
@@ -308,6 +316,10 @@ func (b *Builder) rebuild(t *Term, args []*Term) *Term {
 		return b.Eq(args[0], b.Zero)
 	case OpNot:
 		return b.Not(args[0])
+	case OpWrap:
+		return b.Wrap(args[0], t.Width())
+	case OpBitAnd, OpBitOr, OpBitXor:
+		return b.Bitwise(t.Op, args[0], args[1])
 	default:
 		return b.And(args...)
 	}

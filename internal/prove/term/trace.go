@@ -66,15 +66,22 @@ func (s *solver) variable(i int) Variable {
 		state.Step = outside(state.Step)
 		return state
 	})
-	if len(tangle) == 1 {
-		s.solved[i] = s.closedForm(tangle[0])
-	}
-	if s.solved[i] == nil {
-		for at, variable := range s.defineTraces(tangle) {
-			s.solved[group[at]] = variable
-		}
+	for at, variable := range s.solveTangle(tangle) {
+		s.solved[group[at]] = variable
 	}
 	return s.solved[i]
+}
+
+func (s *solver) solveTangle(tangle []State) []Variable {
+	if len(tangle) == 1 {
+		if variable := s.closedForm(tangle[0]); variable != nil {
+			return []Variable{variable}
+		}
+	}
+	if variables := s.unwrapped(tangle); variables != nil {
+		return variables
+	}
+	return s.defineTraces(tangle)
 }
 
 func (s *solver) closedForm(state State) Variable {

@@ -37,6 +37,8 @@ func (a Answer) String() string { return [...]string{"unknown", "sat", "unsat"}[
 type Limits struct {
 	Resources int           // in Z3's own units of work, so that runs repeat; zero is no limit
 	Time      time.Duration // a backstop: Z3's own timeout, and then a kill; zero is a minute
+	// Blast has a script of nothing but booleans and vectors of bits solved as a circuit, which is far quicker.
+	Blast bool
 }
 
 // ErrHung says that the solver was killed because it did not reply in time.
@@ -123,10 +125,14 @@ func (s *Solver) Check(script string, limits Limits) (Answer, error) {
 		}
 	}
 	timeout := cmp.Or(limits.Time, defaultTime)
+	check := "(check-sat)"
+	if limits.Blast {
+		check = "(check-sat-using qfbv)"
+	}
 	// The limits hold for the check alone: they would also cut short a push or the reading of a model.
-	request := fmt.Sprintf("%s(push)\n%s\n(set-option :rlimit %d)(set-option :timeout %d)(check-sat)"+
+	request := fmt.Sprintf("%s(push)\n%s\n(set-option :rlimit %d)(set-option :timeout %d)%s"+
 		"(set-option :rlimit 0)(set-option :timeout %d)(get-info :rlimit)",
-		s.cleanUp(), script, asOption(int64(limits.Resources)), asOption(max(timeout.Milliseconds(), 1)), uint32(math.MaxUint32))
+		s.cleanUp(), script, asOption(int64(limits.Resources)), asOption(max(timeout.Milliseconds(), 1)), check, uint32(math.MaxUint32))
 	reply, err := s.ask(request, timeout+grace)
 	if err != nil {
 		return Unknown, err
