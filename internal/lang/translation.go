@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"proofmark/internal/core/domain"
 	"proofmark/internal/core/ir"
 	"proofmark/internal/core/verdict"
 )
@@ -22,4 +23,25 @@ type Translation interface {
 	// Pure returns nil if a function is deterministic, has no effects and keeps no state.
 	Pure(name string) error
 	PureAt(at *verdict.Position) error
+}
+
+// Typed is a Translation of a language whose functions declare their types. It finds functions by name alone, and has no classes.
+type Typed interface {
+	Translation
+	Signature(name string) (*Signature, error)
+}
+
+// Signature is what a translated function takes and gives, as the IR holds it.
+type Signature struct {
+	Params []*domain.Domain
+	Result *domain.Domain
+	// Results spells the type of each result. Two functions that spell them alike, with an equal Result, have the same values.
+	Results []string
+	// TestsNil says for each parameter whether the function tells None from an empty List.
+	TestsNil []bool
+	// Failure is the class that the function raises to refuse an input.
+	Failure string
+	At      ir.Position
+	// IsPort says that a spec of another language judges it, and that their values were found to be comparable.
+	IsPort bool
 }

@@ -152,7 +152,8 @@ func (x *Subject) obligations(s *session, args []symbolic.Value) (*obligations, 
 		}
 		e.declared, ends, e.out.stuck = append(e.declared, a.yes), s.And(ends, s.Or(a.yes, a.no)), append(e.out.stuck, a.stuck...)
 	}
-	e.out.restsOnFirst = !x.HasOracle // which is then that nothing undeclared happens
+	// With no oracle, the first claim is that nothing undeclared happens. With one, a port's result is read in its terms.
+	e.out.restsOnFirst = !x.HasOracle || x.Channel != ""
 	main, err := e.mainGoal()
 	add := func(goal *term.Term, err error) {
 		if err == nil {
@@ -232,7 +233,11 @@ func (e *encoding) ensuresGoal(ensures Predicate) (*term.Term, error) {
 		}
 	}
 	names := term.Map(e.Arguments.Fields, func(field domain.Field) string { return field.Name })
-	a, err := e.consult(ensures, append(slices.Clone(e.offered), e.candidate.Result(), e.After(names, left)))
+	result := e.candidate.Result()
+	if e.Channel != "" && e.oracle != nil {
+		result = e.oracle.Result()
+	}
+	a, err := e.consult(ensures, append(slices.Clone(e.offered), result, e.After(names, left)))
 	if err != nil {
 		return nil, err
 	}

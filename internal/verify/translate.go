@@ -43,6 +43,9 @@ func (x *subjectTarget) statement(t *translations) (prove.Statement, error) {
 	if subject.Candidate, err = t.candidate.Function(x.Name); err != nil {
 		return nil, err
 	}
+	if typed, isTyped := t.candidate.(lang.Typed); isTyped {
+		return subject, t.matchTypes(typed, x.Name, subject)
+	}
 	return subject, cmp.Or(t.matchNamesakes(), t.matchClasses(x.Domain, map[*domain.Domain]bool{}))
 }
 
@@ -65,8 +68,9 @@ func (t *translations) subject(x *lang.Subject) *prove.Subject {
 
 // oracle makes sure that the function at the oracle's place is the one that its name is bound to, with nothing wrapped round it.
 func (t *translations) oracle(x *lang.Subject) (*ir.Function, error) {
-	if _, err := t.spec.Function(x.Name); err != nil {
-		return nil, err
+	f, err := t.spec.Function(x.Name)
+	if _, isTyped := t.spec.(lang.Typed); isTyped || err != nil {
+		return f, err
 	}
 	return t.spec.FunctionAt(x.At)
 }
@@ -133,6 +137,9 @@ func (x *subjectTarget) hasPureSpec() bool {
 }
 
 func (t *translations) specPurity(x *lang.Subject) (err error) {
+	if _, isTyped := t.spec.(lang.Typed); isTyped {
+		return t.spec.Pure(x.Name)
+	}
 	if x.HasOracle {
 		err = cmp.Or(t.spec.Pure(x.Name), t.spec.PureAt(x.At))
 	}
@@ -154,6 +161,9 @@ func (x *lawTarget) statement(t *translations) (prove.Statement, error) {
 	f, err := t.spec.FunctionAt(x.At)
 	if err != nil {
 		return nil, err
+	}
+	if _, isTyped := t.candidate.(lang.Typed); isTyped {
+		return nil, &ir.Unsupported{Construct: "a law about a port", At: f.At}
 	}
 	callee := func(stub *ir.Function) (*prove.Subject, error) {
 		name, isCandidates := t.spec.Callee(stub)
