@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -213,6 +214,8 @@ func compareKeyed(want, got []Value, stride int, tolerance Tolerance) Likeness {
 		}
 		if entry.items[0].Any(func(v *Value) bool { return v.Kind == Opaque }) {
 			likeness = Unreadable // nothing says which entry is which
+		} else if tolerance.Typed && Compare(entry.items[0], found[i].items[0], Tolerance{Typed: true}) == Different {
+			return Different // 1 and true are one key
 		} else if stride == 2 {
 			likeness = max(likeness, Compare(entry.items[1], found[i].items[1], tolerance))
 		}
@@ -237,8 +240,8 @@ func sortedByKey(items []Value, stride int) []keyedEntry {
 		if order := strings.Compare(a.key, b.key); order != 0 {
 			return order
 		}
-		// Only nan can be a key twice; its entries pair up by value.
-		return strings.Compare(a.items[stride-1].Key(), b.items[stride-1].Key())
+		// Only nan, or numbers of different kinds, can be a key twice; their entries pair up by kind and value.
+		return cmp.Or(cmp.Compare(a.items[0].Kind, b.items[0].Kind), strings.Compare(a.items[stride-1].Key(), b.items[stride-1].Key()))
 	})
 	return entries
 }
