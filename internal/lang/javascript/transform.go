@@ -108,7 +108,7 @@ var (
 	usesCommonJS = lazyPattern(`\brequire\(|\b__dirname\b|\b__filename\b|\bmodule\.exports\b|\brequire\.main\b`)
 	typeExports  = lazyPattern(`(?m)^\s*export\s+(?:declare\s+)?(?:(?:interface|type|namespace)\s+([\w$]+)|(?:type\s*)?\{([^}]*)\})`)
 	lastWord     = lazyPattern(`[A-Za-z_$][\w$]*\s*$`)
-	mentions     = lazyPattern(`(?:\bfrom|\bimport\s*\(|\brequire\s*\()\s*["']([^"'\n]+)["']`)
+	mentions     = lazyPattern(`(?:\bfrom|\bimport\s*\(|\brequire\s*\(|\.url\)\()\s*["']([^"'\n]+)["']`)
 )
 
 // typeStubs exports a nothing under the name of each type, since a file that passes one on cannot know that it is no value.

@@ -3,19 +3,30 @@
 
 const Module = require("node:module");
 const paths = require("node:path");
-const { pathToFileURL } = require("node:url");
+const { fileURLToPath, pathToFileURL } = require("node:url");
 const vm = require("node:vm");
 const realm = require("./realm.js");
 const { units: unitsByPath } = require("./places.js");
 
 /** @typedef {import("./places.js").Unit} Unit */
+/** @typedef {InstanceType<typeof vm.Module>} ESModule */
 
 const parseJSON = realm.JSON.parse;
+const { createRequire } = Module;
 const WRAPPER = ["exports", "require", "module", "__filename", "__dirname"];
 
 /** @param {string} specifier */
 function notFound(specifier) {
   return Object.assign(new realm.Error(`Cannot find module '${specifier}'`), { code: "MODULE_NOT_FOUND" });
+}
+
+/** A static import fails before its file runs, so its place is added to the stack. @param {any} error @param {Unit} from @param {string} specifier */
+function placed(error, from, specifier) {
+  const line = from.code.split("\n").findIndex((text) => text.includes(`"${specifier}"`) || text.includes(`'${specifier}'`)) + 1;
+  if (line > 0 && typeof error?.stack === "string") {
+    Reflect.set(error, "stack", `${error.stack}\n    at ${from.path}:${line}:1`);
+  }
+  return error;
 }
 
 /** @param {Record<string, unknown>} members */
@@ -46,11 +57,15 @@ class Loader {
     this.units = units;
     /** @type {Map<Unit, any>} */
     this.required = new Map();
-    /** @type {Map<Unit, vm.SourceTextModule>} */
+    /** @type {Map<Unit, ESModule>} */
     this.imported = new Map();
     /** @type {Promise<unknown>} */
     this.linking = Promise.resolve();
     units.forEach((unit) => unitsByPath.set(unit.path, unit));
+    Module.createRequire = (from) => {
+      const unit = unitsByPath.get(String(from).startsWith("file:") ? fileURLToPath(from) : String(from));
+      return unit ? /** @type {any} */ (this.requirer(unit)) : createRequire(from);
+    };
   }
 
   /** Returns nothing for what Node is to load. @param {Unit} from @param {string} specifier */
@@ -71,7 +86,7 @@ class Loader {
 
   /** @param {Unit} from */
   requirer(from) {
-    const native = Module.createRequire(from.path);
+    const native = createRequire(from.path);
     const require = (/** @type {string} */ specifier) => {
       const unit = this.find(from, specifier);
       return unit ? this.require(unit) : native(specifier);
@@ -107,7 +122,7 @@ class Loader {
     return async (/** @type {string} */ specifier) => this.evaluate(await this.resolve(from, specifier));
   }
 
-  /** @param {Unit} from @param {string} specifier @returns {Promise<vm.Module>} */
+  /** @param {Unit} from @param {string} specifier @returns {Promise<ESModule>} */
   async resolve(from, specifier) {
     const unit = this.find(from, specifier);
     if (unit) {
@@ -133,7 +148,7 @@ class Loader {
   compile(unit) {
     let module = this.imported.get(unit);
     if (!module) {
-      const meta = { url: pathToFileURL(unit.path).href, filename: unit.path, dirname: paths.dirname(unit.path), require: unit.typed ? this.requirer(unit) : undefined };
+      const meta = { url: pathToFileURL(unit.path).href, filename: unit.path, dirname: paths.dirname(unit.path) };
       module = new vm.SourceTextModule(unit.code, {
         identifier: unit.path,
         initializeImportMeta: (into) => void Object.assign(into, meta),
@@ -144,9 +159,13 @@ class Loader {
     return module;
   }
 
-  /** @param {vm.Module} module */
+  /** @param {ESModule} module */
   async evaluate(module) {
-    const link = () => module.status === "unlinked" && module.link((specifier, from) => this.resolve(/** @type {Unit} */ (unitsByPath.get(from.identifier)), specifier));
+    const linker = (/** @type {string} */ specifier, /** @type {ESModule} */ { identifier }) => {
+      const from = /** @type {Unit} */ (unitsByPath.get(identifier));
+      return this.resolve(from, specifier).catch((error) => Promise.reject(placed(error, from, specifier)));
+    };
+    const link = () => module.status === "unlinked" && module.link(linker);
     await (this.linking = this.linking.then(link, link));
     if (module.status !== "evaluating") {
       await module.evaluate();

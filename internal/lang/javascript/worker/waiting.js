@@ -25,7 +25,6 @@ const state = {
   hurry: () => {},
 };
 
-/** @returns {Promise<void>} */
 const nextTurn = () => new Promise((resolve) => realm.setImmediate(resolve));
 
 function install() {
