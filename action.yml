@@ -1,5 +1,5 @@
 name: proofmark
-description: Judges a Python change against its base, or a project against its specs, and shows the inputs that break it.
+description: Judges a change to Python, Go, JavaScript or TypeScript against its base, or a project against its specs, and shows the inputs that break it.
 branding:
   icon: check-circle
   color: green
