@@ -10,7 +10,7 @@ import (
 	"proofmark/internal/lang"
 	"proofmark/internal/lang/frozen"
 	"proofmark/internal/lang/languages"
-	"proofmark/internal/lang/outline"
+	"proofmark/internal/lang/skim"
 )
 
 // SpecSuffix ends the name of a Python spec, which judges NAME in any language.
@@ -158,11 +158,11 @@ func SpecBeside(file string) string {
 
 func stemOf(file string) string { return strings.TrimSuffix(file, filepath.Ext(file)) }
 
-func outlineOf(path string) outline.Outline {
+func outlineOf(path string) skim.Outline {
 	if IsPython(path) {
-		return outline.Outline{}
+		return skim.Outline{}
 	}
-	return outline.Of(languages.Of(path), sourceOf(path))
+	return skim.Of(languages.Of(path), sourceOf(path))
 }
 
 // sourceOf is empty for what no check could read.

@@ -15,8 +15,8 @@ import (
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang/languages"
-	"proofmark/internal/lang/outline"
 	"proofmark/internal/lang/python"
+	"proofmark/internal/lang/skim"
 	"proofmark/internal/ledger"
 	"proofmark/internal/project"
 	"proofmark/internal/project/gate"
@@ -117,7 +117,7 @@ func (r *projectRun) judgeAll(report *verdict.Report, listing *git.Listing) (err
 	}
 	for _, spec := range specs.PassedOver {
 		report.Notes = append(report.Notes, spec+" was not taken for a reference, since "+project.JudgedBy(spec, r.Root)+
-			" exports none of its functions; if it is one, give it the line `"+outline.Marker+"`")
+			" exports none of its functions; if it is one, give it the line `"+skim.Marker+"`")
 	}
 	if len(specs.Pairs) == 0 {
 		report.Notes = append(report.Notes, noSpecs(files))

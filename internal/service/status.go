@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -42,16 +43,19 @@ type Status struct {
 	found atomic.Pointer[findings]
 }
 
-type findings struct{ sandbox, python Component }
+type findings struct {
+	sandbox, python Component
+	toolchains      []Toolchain
+}
 
-// Examine makes the desk ready and keeps the outcome. Once that has worked, it does nothing.
+// Examine makes the desk ready and keeps the outcome. Once every part has been found, it does nothing.
 func (s *Status) Examine(ctx context.Context) error {
-	if old := s.found.Load(); old != nil && !old.sandbox.IsBroken() {
+	if old := s.found.Load(); old != nil && !old.sandbox.IsBroken() && !old.python.IsBroken() && !slices.ContainsFunc(old.toolchains, Toolchain.IsBroken) {
 		return nil
 	}
 	const cure = "run `proofmark doctor` on this machine, and mend what it names"
 	var found findings
-	box, err := s.Desk.Ready(ctx)
+	box, _, err := s.Desk.readyFor(ctx, false)
 	if err != nil {
 		found.sandbox = Broken("sandbox", err.Error(), cure)
 	} else {
@@ -64,15 +68,26 @@ func (s *Status) Examine(ctx context.Context) error {
 	} else {
 		found.python = Working("python", interpreter.Version)
 	}
+	found.toolchains = FindToolchains(ctx, s.Desk.Root, box)
 	s.found.Store(&found)
-	return err
+	if err != nil {
+		return err
+	}
+	return s.Desk.ReadyForAny(ctx)
 }
 
-// Parts has the sandbox, Python, Z3, the models and research.
+// Parts has the sandbox, Python, Z3, the models, research and the other languages' toolchains.
 func (s *Status) Parts() []Component {
 	parts := []Component{{Name: "sandbox", Detail: "not tried yet"}, {Name: "python", Detail: "not tried yet"}, solverPart(), s.modelsPart(), s.researchPart()}
 	if found := s.found.Load(); found != nil {
 		parts[0], parts[1] = found.sandbox, found.python
+		for _, each := range found.toolchains {
+			parts = append(parts, each.Component)
+		}
+	} else {
+		for _, name := range ToolchainNames() {
+			parts = append(parts, Component{Name: name, Detail: "not tried yet"})
+		}
 	}
 	if s.IsDelegated {
 		for i, part := range parts {

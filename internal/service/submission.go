@@ -7,8 +7,8 @@ import (
 
 	"proofmark/internal/lang"
 	"proofmark/internal/lang/languages"
-	"proofmark/internal/lang/outline"
 	"proofmark/internal/lang/python"
+	"proofmark/internal/lang/skim"
 	"proofmark/internal/project"
 )
 
@@ -21,7 +21,7 @@ func (s *Submission) fileNames() (code, spec string) {
 	switch {
 	case s.SpecLanguage != "":
 		specs = extensionFor(s.SpecLanguage)
-	case outline.IsPython(s.Spec):
+	case skim.IsPython(s.Spec):
 		specs = python.Language().Extensions[0]
 	}
 	return "candidate" + own, "spec" + specs

@@ -24,7 +24,7 @@ const (
 type systemStatus struct {
 	Ready   bool                `json:"ready" doc:"Whether a check that is sent now can be run."`
 	Version string              `json:"version"`
-	Parts   []service.Component `json:"parts" nullable:"false" doc:"The sandbox, python, z3, models, research, database, queue and workers. Works is null where this server cannot tell."`
+	Parts   []service.Component `json:"parts" nullable:"false" doc:"The sandbox, python, z3, models, research, go, node, typescript, database, queue and workers. Works is null where this server cannot tell."`
 	Queue   *queueStatus        `json:"queue,omitempty" doc:"Absent while the database cannot be reached."`
 	Limits  limits              `json:"limits"`
 }
@@ -77,10 +77,16 @@ func (s *server) readStatus(ctx context.Context) systemStatus {
 		status.Queue = &queueStatus{stats.Queued, stats.Running, stats.Workers, stats.Slots, stats.OldestWait.Seconds()}
 		status.Parts = append(status.Parts, s.databasePart(), s.queuePart(stats), workersPart(stats))
 	}
-	status.Ready = !slices.ContainsFunc(status.Parts, func(part service.Component) bool {
-		return part.IsBroken() && !slices.Contains([]string{"z3", "models", "research"}, part.Name)
-	})
+	status.Ready = isReady(status.Parts)
 	return status
+}
+
+// isReady needs only one language.
+func isReady(parts []service.Component) bool {
+	runners := []string{"python", service.PartGo, service.PartNode}
+	optional := slices.Concat(runners, []string{service.PartTypeScript, "z3", "models", "research"})
+	return slices.ContainsFunc(parts, func(part service.Component) bool { return !part.IsBroken() && slices.Contains(runners, part.Name) }) &&
+		!slices.ContainsFunc(parts, func(part service.Component) bool { return part.IsBroken() && !slices.Contains(optional, part.Name) })
 }
 
 func (s *server) databasePart() service.Component {

@@ -106,7 +106,7 @@ func (run *invocation) batch(cmd *cobra.Command, path string, f *batchFlags) err
 	}
 	desk.NoLedger, desk.MaxBudget = f.noLedger, f.maxBudget
 	// With no sandbox each line is NOT_RUN, as a check is.
-	if _, err := desk.Ready(cmd.Context()); err != nil && !errors.As(err, new(service.NoSandboxError)) {
+	if err := desk.ReadyForAny(cmd.Context()); err != nil && !errors.As(err, new(service.NoSandboxError)) {
 		return err
 	}
 

@@ -41,11 +41,12 @@ func (run *invocation) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Say what works on this machine, and how to mend the rest",
-		Long: `Doctor reads the settings, finds Python, Z3, ruff and Lean, probes every sandbox
-and then runs a small real check. One working sandbox is enough. Only proofs need
-Z3, only the security gate needs ruff, and only the lean commands need Lean. If a
-model's endpoint is set, doctor also checks the ids and prices against its list,
-which costs nothing.
+		Long: `Doctor reads the settings, finds Python, Z3, ruff, Lean, Go, Node and the
+TypeScript compiler, probes every sandbox and then runs a small real check. One
+working sandbox is enough, and one language. Only proofs need Z3, only the
+security gate needs ruff, and only the lean commands need Lean. If a model's
+endpoint is set, doctor also checks the ids and prices against its list, which
+costs nothing.
 
 Exit codes: 0 check can run here, 3 it cannot.`,
 		Args:              noArguments,
@@ -96,6 +97,14 @@ func (run *invocation) examine(cmd *cobra.Command, f environmentFlags) *diagnosi
 
 	d.Parts = append(d.Parts, solverPart(ctx), linterPart(ctx, interpreter), leanPart(ctx))
 
+	var box *sandbox.Sandbox
+	err := settingsErr
+	if err == nil {
+		box, err = (&service.Service{Root: root}).OpenSandbox(ctx, run.options(f))
+	}
+	toolchains := service.FindToolchains(ctx, root, box)
+	d.Parts = append(d.Parts, toolchainParts(toolchains)...)
+
 	for _, probe := range sandbox.Survey(ctx) {
 		d.add("sandbox "+probe.Name, "passed its probe", probe.Err)
 		d.Parts[len(d.Parts)-1].Cure = probe.Cure
@@ -111,12 +120,15 @@ func (run *invocation) examine(cmd *cobra.Command, f environmentFlags) *diagnosi
 	if settingsErr != nil {
 		return d
 	}
-	box, err := (&service.Service{Root: root}).OpenSandbox(ctx, run.options(f))
 	if pythonErr == nil || err == nil && box.UsesImage() { // an image brings its own Python
 		detail := ""
 		if err == nil {
 			detail, err = trial(ctx, interpreter, box)
 		}
+		d.add("trial check", detail, err)
+		d.Ready = err == nil
+	} else if texts := trialWithoutPython(toolchains); texts != nil && err == nil && f.python == "" {
+		detail, err := trialOf(ctx, texts, root, box)
 		d.add("trial check", detail, err)
 		d.Ready = err == nil
 	}
@@ -198,7 +210,7 @@ func (d *diagnosis) text(palette report.Palette) string {
 	if d.Ready {
 		fmt.Fprintf(&text, "\n%s: proofmark check can run here\n", palette.Status(verdict.Verified, "ready"))
 	} else {
-		fmt.Fprintf(&text, "\n%s: proofmark check needs valid settings, Python and one sandbox that runs it\n",
+		fmt.Fprintf(&text, "\n%s: proofmark check needs valid settings, Python or another toolchain, and one sandbox that runs it\n",
 			palette.Status(verdict.Failed, "not ready"))
 	}
 	return text.String()

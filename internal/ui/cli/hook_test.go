@@ -31,7 +31,8 @@ func TestHookEpisodes(t *testing.T) {
 				},
 				RequireExplicitExec: true,
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
-					"exits": exits, "field": field, "write": write, "on": func(ts *testscript.TestScript, _ bool, args []string) { on(ts, agent, events[args[0]], args) },
+					"exits": exits, "field": field, "write": write, "toolchains": useToolchains(t),
+					"on": func(ts *testscript.TestScript, _ bool, args []string) { on(ts, agent, events[args[0]], args) },
 				},
 			})
 		})

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang/javascript"
 	"proofmark/internal/lang/python"
 	"proofmark/internal/lang/python/pytest"
 	"proofmark/internal/lean"
@@ -24,13 +25,17 @@ func (run *invocation) setupCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "setup",
-		Short: "Install the Z3 solver, which proofs need, a pytest and a ruff",
+		Short: "Install the Z3 solver, which proofs need, and the tools that each language uses",
 		Long: `Setup installs Z3 ` + z3.Pinned + `, pytest ` + pytest.Pinned + ` and ruff ` + ruff.Pinned + ` in your cache folder,
 without root. Your Python's pip downloads them, and nothing goes into your
 environment. That pytest and that ruff serve only projects that have none. What
 is there already is kept. Lean is large, so only "setup lean" installs it.
 
-Exit codes: 0 all are installed, 2 one could not be installed.`,
+Where Node and npm are installed, npm fetches TypeScript ` + javascript.PinnedCompiler + ` too. Where Go is,
+its commonest standard packages are compiled ahead of the first check. A failure
+of either is only a warning.
+
+Exit codes: 0 Z3, pytest and ruff are installed, 2 one could not be installed.`,
 		Args:              noArguments,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -39,19 +44,33 @@ Exit codes: 0 all are installed, 2 one could not be installed.`,
 			solver, solverErr := z3.Install(cmd.Context(), findPython)
 			runner, runnerErr := pytest.Install(cmd.Context(), findPython)
 			linter, linterErr := ruff.Install(cmd.Context(), findPython)
-			if err := cmp.Or(solverErr, runnerErr, linterErr); err != nil {
+			goTool, compiler := run.prepareGo(cmd.Context()), run.prepareTypeScript(cmd.Context())
+			if err := cmp.Or(cmd.Context().Err(), solverErr, runnerErr, linterErr); err != nil {
 				return err
 			}
 			if os.Getenv(z3.Override) != "" {
 				fmt.Fprintf(run.stderr, "proofmark: while %s is set, checks use the Z3 that it names\n", z3.Override)
 			}
 			if asJSON {
-				return report.JSON(run.stdout, map[string]any{"z3": solver, "pytest": runner, "ruff": linter})
+				return report.JSON(run.stdout, struct {
+					Go         *pip.Installation `json:"go,omitempty"`
+					Pytest     any               `json:"pytest"`
+					Ruff       any               `json:"ruff"`
+					TypeScript *pip.Installation `json:"typescript,omitempty"`
+					Z3         any               `json:"z3"`
+				}{goTool, runner, linter, compiler, solver})
 			}
-			return cmp.Or(
+			err := cmp.Or(
 				run.printInstalled("Z3 "+solver.Version, solver.Path, solver.Downloaded),
 				run.printInstalled("pytest "+runner.Version, runner.Path, runner.Downloaded),
 				run.printInstalled("ruff "+linter.Version, linter.Path, linter.Downloaded))
+			if compiler != nil && err == nil {
+				err = run.printInstalled("TypeScript "+compiler.Version, compiler.Path, compiler.Downloaded)
+			}
+			if goTool != nil && err == nil {
+				err = run.printDone("the standard library is compiled for "+goTool.Version, goTool.Path)
+			}
+			return err
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
@@ -110,6 +129,10 @@ func (run *invocation) printInstalled(name, path string, downloaded bool) error 
 	if downloaded {
 		state = "is now installed"
 	}
-	_, err := fmt.Fprintf(run.stdout, "%s  %s %s at %s\n", paletteFor(run.stdout).Status(verdict.Verified, "ok"), name, state, report.Printable(path))
+	return run.printDone(name+" "+state, path)
+}
+
+func (run *invocation) printDone(deed, path string) error {
+	_, err := fmt.Fprintf(run.stdout, "%s  %s at %s\n", paletteFor(run.stdout).Status(verdict.Verified, "ok"), deed, report.Printable(path))
 	return err
 }

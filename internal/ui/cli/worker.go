@@ -40,7 +40,7 @@ func (run *invocation) work(cmd *cobra.Command, flags *deskFlags, worker jobs.Wo
 		return err
 	}
 	// A worker that can run nothing would answer NOT_RUN to runs that another could have judged.
-	if _, err := worker.Desk.Ready(cmd.Context()); err != nil {
+	if err := worker.Desk.ReadyForAny(cmd.Context()); err != nil {
 		return err
 	}
 	queue, err := jobs.Open(cmd.Context(), jobs.Config{Service: worker.Desk.Service, Logger: slog.New(slog.NewJSONHandler(run.stderr, nil))})

@@ -24,14 +24,17 @@ func (s *site) addStatus() {
 
 func (s *site) statusOf(r *http.Request) statusView {
 	about := map[string][2]string{
-		"sandbox":  {"Sandbox", "Confines all code that is checked"},
-		"python":   {"Python", "Runs the code and the spec"},
-		"z3":       {"Z3", "Finds proofs; optional"},
-		"models":   {"Models", "Write and repair code; optional"},
-		"research": {"Research", "Looks up documentation; optional"},
-		"database": {"Database", "Holds the ledger and the queue"},
-		"queue":    {"Queue", "Keeps runs through a restart"},
-		"workers":  {"Workers", "Take runs from the queue"},
+		"sandbox":    {"Sandbox", "Confines all code that is checked"},
+		"python":     {"Python", "Runs Python code and specs"},
+		"go":         {"Go", "Builds Go code; optional"},
+		"node":       {"Node", "Runs JavaScript and TypeScript; optional"},
+		"typescript": {"TypeScript", "Reads their declared types; optional"},
+		"z3":         {"Z3", "Finds proofs; optional"},
+		"models":     {"Models", "Write and repair code; optional"},
+		"research":   {"Research", "Looks up documentation; optional"},
+		"database":   {"Database", "Holds the ledger and the queue"},
+		"queue":      {"Queue", "Keeps runs through a restart"},
+		"workers":    {"Workers", "Take runs from the queue"},
 	}
 	ready, parts := s.Parts(r.Context())
 	status := statusView{Ready: ready, Version: s.Desk.Version}

@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -57,7 +58,8 @@ func (t *tab) pressEnter(modifier chromedp.Modifier) {
 // checkExample holds an example to the status on its card, and returns its code.
 func (t *tab) checkExample(name string) string {
 	t.Helper()
-	code, err := os.ReadFile("gallery/" + name + ".py")
+	files, _ := filepath.Glob("gallery/" + name + ".*")
+	code, err := os.ReadFile(files[0])
 	t.must(err)
 	t.click("#example-" + name)
 	t.wantSource("code", string(code))

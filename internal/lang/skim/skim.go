@@ -1,5 +1,5 @@
-// Package outline skims a source without a toolchain, to tell what it is meant as. Nothing that it says enters a verdict.
-package outline
+// Package skim reads a source without a toolchain, to tell what it is meant as. Nothing that it says enters a verdict.
+package skim
 
 import (
 	"regexp"

@@ -1,11 +1,11 @@
-package outline_test
+package skim_test
 
 import (
 	"strings"
 	"testing"
 
 	"proofmark/internal/lang/languages"
-	"proofmark/internal/lang/outline"
+	"proofmark/internal/lang/skim"
 )
 
 func TestFunctions(t *testing.T) {
@@ -24,7 +24,7 @@ func TestFunctions(t *testing.T) {
 		{"ts", "export const a: (x: number) => number = (x) => x;\nexport default function b<T>(x: T): T {}", "a b"},
 		{"ts", "function a(x: number): number {}\nexport { a };\nexport interface Shape { area(): number }", "a"},
 	} {
-		if got := strings.Join(outline.Of(languages.Named(c.language), c.source).Functions, " "); got != c.want {
+		if got := strings.Join(skim.Of(languages.Named(c.language), c.source).Functions, " "); got != c.want {
 			t.Errorf("%q exports %q, want %q", c.source, got, c.want)
 		}
 	}
@@ -44,7 +44,7 @@ func TestIsPython(t *testing.T) {
 		"type Grid = number[]\nclass Point {\n  #x = 1\n":         false,
 		"package p\n\nconst doc = `\ndef f(x):\n`\nfunc F() {}\n": false,
 	} {
-		if got := outline.IsPython(source); got != want {
+		if got := skim.IsPython(source); got != want {
 			t.Errorf("IsPython(%q) = %t", source, got)
 		}
 	}
@@ -55,7 +55,7 @@ func FuzzOf(f *testing.F) {
 	f.Add("module.exports = { a() { {")
 	f.Fuzz(func(t *testing.T, source string) {
 		for _, language := range languages.All() {
-			if o := outline.Of(language, source); len(o.Functions) > 0 && !o.IsReferenceFor(o) {
+			if o := skim.Of(language, source); len(o.Functions) > 0 && !o.IsReferenceFor(o) {
 				t.Errorf("as %s it is no reference for itself", language.Title)
 			}
 		}

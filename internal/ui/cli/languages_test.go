@@ -1,0 +1,40 @@
+package cli_test
+
+import (
+	"os"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"proofmark/internal/lang/languages/languagestest"
+)
+
+func TestLanguages(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("Go and Node do not run in a container's sandbox")
+	}
+	toolchains := languagestest.Env(t)
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata/languages",
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Vars = append(env.Vars, toolchains...)
+			ownFolder, _, _ := strings.Cut(env.Getenv("PATH"), string(os.PathListSeparator))
+			env.Setenv("WITHOUT_PYTHON", ownFolder)
+			return setUp(env, "none")
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "misuse": misuse, "field": field, "keep": keep},
+	})
+}
+
+// useToolchains is the command of a script that needs the user's Go and Node, whose caches are not in its own HOME.
+func useToolchains(t *testing.T) func(*testscript.TestScript, bool, []string) {
+	return func(ts *testscript.TestScript, _ bool, _ []string) {
+		for _, variable := range languagestest.Env(t) {
+			name, value, _ := strings.Cut(variable, "=")
+			ts.Setenv(name, value)
+		}
+	}
+}
