@@ -207,8 +207,12 @@ func (r *projectRun) runGates(listing *git.Listing, files []string) (static.Resu
 		return result, err
 	}
 	defer trees.Remove()
+	roots := []string{"src"}
+	if r.interpreter != nil {
+		roots = append(r.interpreter.SourceRoots(r.Root), roots...)
+	}
 	tests, err := gate.RunAll(r.ctx, gate.Request{
-		Root: r.Root, Old: trees.Old, New: trees.New, Roots: append(r.interpreter.SourceRoots(r.Root), "src"),
+		Root: r.Root, Old: trees.Old, New: trees.New, Roots: roots,
 		Interpreter: r.interpreter, Sandbox: r.box, Secrets: r.secrets(), Env: r.Project.Env, Timeout: r.Project.TestsTimeout,
 	})
 	result.Claims, result.Notes = append(result.Claims, tests.Claims...), append(result.Notes, tests.Notes...)
@@ -252,14 +256,13 @@ func sumUp(report *verdict.Report, parts []*part) {
 
 // withRuntime names each toolchain once.
 func withRuntime(known, more string) string {
-	switch {
-	case strings.Contains(known, more):
-		return known
-	case strings.Contains(more, known):
-		return more
-	default:
-		return known + "; " + more
+	var all []string
+	for each := range strings.SplitSeq(known+", "+more, ", ") {
+		if each != "" && !slices.Contains(all, each) {
+			all = append(all, each)
+		}
 	}
+	return strings.Join(all, ", ")
 }
 
 func faultySpec(spec, reason, cure string) verdict.Claim {
