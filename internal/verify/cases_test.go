@@ -36,7 +36,7 @@ func TestCases(t *testing.T) {
 		}
 		title := path.Join(filepath.Base(filepath.Dir(name)), strings.TrimSuffix(filepath.Base(name), ".txtar"))
 		for _, file := range archive.Files {
-			if strings.HasPrefix(files[file.Name], "# want: ") {
+			if first := commentLine.FindStringSubmatch(files[file.Name]); first != nil && first[1] == "want" {
 				candidates++
 				t.Run(path.Join(title, strings.TrimSuffix(file.Name, ".py")), func(t *testing.T) {
 					t.Parallel()
@@ -118,7 +118,7 @@ func checkEvidence(t *testing.T, request verify.Request, claim verdict.Claim, pi
 		}
 	default:
 	}
-	if claim.Counterexample != nil {
+	if claim.Counterexample != nil && filepath.Ext(request.Candidate) == ".py" {
 		replay(t, request, claim)
 	}
 }
@@ -130,7 +130,7 @@ var (
 	factKeys    = []string{"subject", "claim", "status", "method", "reason", "cure", "scope", "inputs", "setup", "before", "call", "expected", "got"}
 	phraseKeys  = []string{"reason", "cure", "scope"} // matched in part
 	optionKeys  = []string{"want", "error", "why", "needs", "budget", "rel_tol", "abs_tol", "ignore_mutation", "partial"}
-	commentLine = regexp.MustCompile(`^# ([a-z_]+): (.*)`)
+	commentLine = regexp.MustCompile(`^(?:#|//) ([a-z_]+): (.*)`)
 )
 
 func factsOf(claim verdict.Claim) map[string]string {
