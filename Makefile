@@ -12,6 +12,9 @@ ACTIONLINT_VERSION := 1.7.12
 ACTIONLINT_DIR     := .tools/actionlint-$(ACTIONLINT_VERSION)
 ACTIONLINT         := $(ACTIONLINT_DIR)/bin/actionlint
 
+FAST_CHECK_VERSION := 4.11.1
+FAST_CHECK         := .tools/fast-check/node_modules/fast-check/package.json
+
 GOLANGCI_VERSION := 2.12.2
 GOLANGCI_DIR     := .tools/golangci-lint-$(GOLANGCI_VERSION)
 GOLANGCI         := $(GOLANGCI_DIR)/bin/golangci-lint
@@ -28,7 +31,7 @@ export CGO_ENABLED := 0
 # The build, the tests and the linter share compiled packages only if this is the same for all.
 export GOFLAGS := -trimpath $(shell go env GOFLAGS 2>/dev/null)
 
-.PHONY: build demo tools test test-all soak z3 lint dist bench clean need-go need-python
+.PHONY: build demo tools test test-all soak z3 lint dist bench bench-languages clean need-go need-python
 .DELETE_ON_ERROR:
 
 build: need-go
@@ -81,6 +84,13 @@ dist: need-go $(VENV)/installed
 
 bench: build $(VENV)/installed
 	$(VENV)/bin/python benchmarks/versus_hypothesis.py bin/proofmark
+
+# TASKS is "--go FILE --js FILE --signatures FILE".
+bench-languages: z3 $(FAST_CHECK)
+	$(PYTHON) benchmarks/versus_rapid_and_fast_check.py bin/proofmark $(TASKS)
+
+$(FAST_CHECK):
+	npm install --no-audit --no-fund --ignore-scripts --save-exact --prefix .tools/fast-check fast-check@$(FAST_CHECK_VERSION)
 
 clean:
 	rm -rf bin dist
