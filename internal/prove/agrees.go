@@ -37,6 +37,9 @@ func AgreesOver(solver *z3.Solver, f *ir.Function, types []*domain.Domain, onlyV
 	}()
 	s := newSession(solver, Effort{Queries: 3, Resources: 1 << 40, TimeLeft: func() time.Duration { return time.Minute }})
 	s.FixedWidth, s.onlyVectors = f.FixedWidth, onlyVectors
+	if f.FixedWidth { // a few products of wide numbers would take most of a soak's time
+		s.effort.TimeLeft = func() time.Duration { return queryTime / 6 }
+	}
 	arguments := &domain.Domain{Form: domain.Arguments, Fields: make([]domain.Field, len(args)), Parts: types}
 	c, err := s.newCall(arguments, slices.Repeat([]bool{true}, len(args)))
 	if err != nil {

@@ -57,7 +57,8 @@ type fitter struct{ isPort bool }
 func (f fitter) fit(d, declared *domain.Domain, depth int) *domain.Domain {
 	const maxDepth = 16
 	fitted, wanted := *d, declared.Parts
-	isSlice, fits := declared.Form == domain.List, d.Form == declared.Form
+	isSlice, fits := declared.Form == domain.List && declared.MaxLength == domain.Unbounded, d.Form == declared.Form
+	hasLength := isSlice || declared.Form == domain.List && d.MinLength == declared.MinLength && d.MaxLength == declared.MaxLength
 	holds := func(low, high value.Value) bool {
 		return declared.Form == domain.Int && low.Kind == value.Int && high.Kind == value.Int && declared.Min.Int.Cmp(low.Int) <= 0 && high.Int.Cmp(declared.Max.Int) <= 0
 	}
@@ -73,12 +74,14 @@ func (f fitter) fit(d, declared *domain.Domain, depth int) *domain.Domain {
 	case domain.Int:
 		fits = holds(d.Min, d.Max)
 	case domain.Bytes:
-		fits, wanted = isSlice && wanted[0].Form == domain.Int && wanted[0].Min.Int.Sign() == 0, nil
+		fits, wanted = hasLength && wanted[0].Form == domain.Int && wanted[0].Min.Int.Sign() == 0, nil
 	case domain.VarTuple:
 		fits = isSlice && f.isPort && depth == 0 // a function makes a list of its own argument, but not of what that holds
 	case domain.Record:
 		fits = fits && d.Name == declared.Name && slices.Equal(d.Fields, declared.Fields)
-	case domain.Str, domain.List, domain.Tuple:
+	case domain.List:
+		fits = hasLength
+	case domain.Str:
 	default:
 		return nil
 	}

@@ -21,7 +21,7 @@ const maxSteps = 20_000
 const (
 	confirmed  = "programs compared by all three, where Z3 allows only the real outcome"
 	allowed    = "programs compared by all three, where Z3 does not rule out others"
-	notEncoded = "programs compared by CPython and the evaluator, which the encoding refuses"
+	notEncoded = "programs compared by a real run and the evaluator, which the encoding refuses"
 	notRun     = "programs with no input on which the evaluator can finish"
 	refused    = "programs that the front end refuses"
 	byTwoOnly  = "programs compared by CPython and Z3, on an input that the evaluator leaves undefined"

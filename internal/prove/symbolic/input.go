@@ -107,13 +107,21 @@ func (in *Input) names() []string {
 	return term.Map(in.domain.Fields, func(field domain.Field) string { return field.Name })
 }
 
+func (in *Input) isArray() bool {
+	return in.world.FixedWidth && in.domain.MinLength == in.domain.MaxLength
+}
+
 // Value returns the unknown value.
 func (in *Input) Value() Value { return in.at(nil) }
 
 func (in *Input) at(indices []*term.Term) (v Value) {
 	w, own := in.world, in.world.Apply(in.own, indices...)
 	if kind, isSequence := sequenceKinds[in.domain.Form]; isSequence {
-		return w.sequence(kind, &Sequence{Length: own, at: func(i *term.Term) Value { return in.parts[0].at(append(slices.Clip(indices), i)) }})
+		item := func(i *term.Term) Value { return in.parts[0].at(append(slices.Clip(indices), i)) }
+		if in.isArray() {
+			return w.sequence(kind, w.computed(w.Int(in.domain.MinLength), item))
+		}
+		return w.sequence(kind, &Sequence{Length: own, at: item})
 	}
 	parts := term.Map(in.parts, func(part *Input) Value { return part.at(indices) })
 	switch in.domain.Form {
@@ -179,6 +187,9 @@ func (in *Input) Read(indices []int, get func(f *term.Func, indices []int) value
 	d, own := in.domain, get(in.own, indices)
 	if kind, isSequence := sequenceKinds[d.Form]; isSequence {
 		v := value.Value{Kind: kind}
+		if in.isArray() {
+			own = value.Small(d.MinLength)
+		}
 		for i := 0; own.BitLen() < 30 && i < min(own.Int(), maxReadLength); i++ {
 			item := in.parts[0].Read(append(slices.Clip(indices), i), get)
 			if kind == value.Str {

@@ -146,9 +146,6 @@ func (f *function) replaced(whole ir.Expr, p place, isLate bool, change func(old
 		f.panicIf(isOutside)
 	}
 	item := f.replaced(f.prim(ir.Index, whole, s.index), rest, isLate, change)
-	if isArray(s.from) {
-		return f.prim(ir.ToTuple, f.prim(ir.SetIndex, f.prim(ir.Items, whole), s.index, item))
-	}
 	return f.prim(ir.SetIndex, whole, s.index, item)
 }
 

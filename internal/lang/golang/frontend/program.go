@@ -85,8 +85,8 @@ func (p *program) load(sources []Source, goVersion string) {
 		p.own = append(p.own, file)
 	}
 	config := types.Config{Importer: p, Sizes: sizes, Error: func(err error) {
-		// A use of what has no model can also make an import or a variable seem unused.
-		if fault := err.(types.Error); !strings.HasSuffix(fault.Msg, " and not used") && !strings.HasPrefix(fault.Msg, "declared and not used") { //nolint:errorlint // go/types says so
+		// A use of what has no model can also make a variable seem unused.
+		if fault := err.(types.Error); !strings.HasPrefix(fault.Msg, "declared and not used") { //nolint:errorlint // go/types says so
 			p.faults = append(p.faults, fault.Pos)
 		}
 	}}

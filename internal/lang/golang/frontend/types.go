@@ -9,7 +9,7 @@ import (
 	"proofmark/internal/core/value"
 )
 
-// In the IR an integer is an Int, a slice is a List (nil is empty), an array is a Tuple, a struct is a Record,
+// In the IR an integer is an Int, a slice or an array is a List (nil is empty), a struct is a Record,
 // a string is a Str of its runes, and an error is a Bool that says that it is not nil.
 
 const (
@@ -141,9 +141,7 @@ func (f *function) domainOf(t types.Type, at ast.Node, depth int) *domain.Domain
 		d.Form, d.Parts = domain.List, []*domain.Domain{f.domainOf(under.Elem(), at, depth+1)}
 	case *types.Array:
 		if item := f.domainOf(under.Elem(), at, depth+1); 0 < under.Len() && under.Len() <= maxArrayLength {
-			for d.Form = domain.Tuple; len(d.Parts) < int(under.Len()); {
-				d.Parts = append(d.Parts, item)
-			}
+			d.Form, d.Parts, d.MinLength, d.MaxLength = domain.List, []*domain.Domain{item}, int(under.Len()), int(under.Len())
 		}
 	case *types.Struct:
 		for field := range under.Fields() {
@@ -175,7 +173,7 @@ func zero(t types.Type) ir.Expr {
 	case *types.Slice:
 		return &ir.Const{Value: value.Of(value.List)}
 	case *types.Array:
-		array := &ir.Prim{Op: ir.MakeTuple}
+		array := &ir.Prim{Op: ir.MakeList}
 		for range under.Len() {
 			array.Args = append(array.Args, zero(under.Elem()))
 		}
