@@ -93,7 +93,7 @@ func (p *program) load(sources []Source, goVersion string) {
 	if goVersion != "" {
 		config.GoVersion = "go" + strings.TrimPrefix(goVersion, "go")
 	}
-	p.pkg, _ = config.Check("", p.files, p.own, p.info) // its errors have been noted
+	p.pkg, _ = config.Check("own", p.files, p.own, p.info) // its errors have been noted
 	if version.Compare(version.Lang(config.GoVersion), newestVersion) > 0 {
 		p.refuse(p.own[0].Name, "a version of Go that is newer than proofmark's")
 	}
