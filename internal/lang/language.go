@@ -41,6 +41,7 @@ type Words struct {
 	Verbs      []Verb // the one with no Class last
 	// The cures for a function that a reference has and a candidate lacks, for slow loading, and for a spec with no claim.
 	LackCure, SlowLoadCure, NoClaimCure string
+	WaverCure                           string // for a spec that disagrees with itself, if the usual one will not do
 }
 
 // Verb tells of an exception. One with a Class says which it is, and the other is followed by its name.

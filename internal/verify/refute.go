@@ -87,10 +87,16 @@ func (r *refuter) reproduce(smallest, first *trial, claim int) (bool, error) {
 		return false, err
 	}
 	for _, t := range slices.Compact([]*trial{smallest, first}) {
+		if err := r.foresee(t.calls()); err != nil {
+			return false, err
+		}
 		for _, how := range []spelling{printed, unshared} {
 			if confirmed, err := r.confirm(t.arguments, nil, how, claim); confirmed || err != nil {
 				return confirmed, err
 			}
+		}
+		if confirmed, err := r.persist(t, claim); confirmed || err != nil {
+			return confirmed, err
 		}
 	}
 	history, err := r.repeatUntilBroken(smallest.arguments, len(smallest.history()))
@@ -103,7 +109,11 @@ func (r *refuter) reproduce(smallest, first *trial, claim int) (bool, error) {
 		return false, err
 	}
 	// A failure that comes at random would pass for one that needs its history.
-	if t, err := r.afresh(arguments, history, encoded); err != nil || len(t.breaches) == 0 {
+	t, err := r.afresh(arguments, history, encoded)
+	if err != nil || len(t.breaches) == 0 {
+		return false, err
+	}
+	if err := r.foresee(slices.Concat(history, t.calls())); err != nil {
 		return false, err
 	}
 	return r.confirm(arguments, history, printed, claim)
@@ -125,7 +135,7 @@ func (r *refuter) checkOracle(t *trial) error {
 	}
 	calls := []lang.Call{{Arguments: t.arguments}}
 	if t.want.Steps < cheapSteps {
-		calls = slices.Repeat(calls, secondOpinions)
+		calls = slices.Repeat(calls, max(secondOpinions, r.spec.Language().Confirmations))
 	}
 	limits, _ := r.generousLimits()
 	for len(calls) > 0 {
@@ -149,7 +159,7 @@ func (r *refuter) wavering(t *trial) error {
 	}
 	return specFault(lang.Problem{
 		Reason: "the spec disagrees with itself about " + r.mention(r.claims[0].Subject, t.arguments),
-		Cure:   "make the oracle and the predicates depend on their arguments alone", At: r.claims[0].Spec,
+		Cure:   cmp.Or(r.spec.Language().WaverCure, "make the oracle and the predicates depend on their arguments alone"), At: r.claims[0].Spec,
 	})
 }
 
@@ -187,9 +197,21 @@ func (r *refuter) confirm(arguments value.Encoded, history []lang.PastCall, how 
 			return false, err
 		}
 	}
-	b := t.breaches[max(0, slices.IndexFunc(t.breaches, func(b breach) bool { return b.claim == claim }))]
-	r.fail(t, b, how, "")
+	remark, err := r.unsteadiness(t, how)
+	if err != nil {
+		return false, err
+	}
+	r.failAs(t, claim, how, remark)
 	return true, nil
+}
+
+// failAs fails a claim, or else the first that a confirmed trial breaks, and adds a remark to its reason.
+func (r *refuter) failAs(t *trial, claim int, how spelling, remark string) {
+	b := t.breaches[max(0, slices.IndexFunc(t.breaches, func(b breach) bool { return b.claim == claim }))]
+	if failed := r.claims[b.claim]; failed.Status == "" {
+		r.fail(t, b, how, "")
+		failed.Reason += remark
+	}
 }
 
 // repeatUntilBroken returns the history of a failure that only needs the same call made again and again.
