@@ -26,6 +26,7 @@ type nativeGuest struct {
 	mu        sync.Mutex
 	schedstat *os.File
 	runDelay  time.Duration
+	threads   threadTimes
 	broke     string // the limit for which the watchdog killed it
 }
 
@@ -89,6 +90,14 @@ func (g *nativeGuest) wait() Exit {
 func (g *nativeGuest) waited() time.Duration {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	if g.limits.IsResident {
+		select {
+		case <-g.ended: // its ID may be another's by now
+		default:
+			g.runDelay += g.threads.sample(g.procPath("task"))
+		}
+		return g.runDelay
+	}
 	var buffer [80]byte
 	n, _ := g.schedstat.ReadAt(buffer[:], 0) // nothing once it is closed, or if it never opened
 	if fields := strings.Fields(string(buffer[:n])); len(fields) == 3 {

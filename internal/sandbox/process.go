@@ -68,7 +68,7 @@ func (p *Process) Wait() Exit {
 	return p.exit
 }
 
-// Waited is the total time that the guest's main thread was ready to run but
+// Waited is the total time that the guest's main thread, or with Limits.IsResident its busiest, was ready to run but
 // had no core. It never decreases, and is 0 where it is unknown.
 func (p *Process) Waited() time.Duration { return p.guest.waited() }
 

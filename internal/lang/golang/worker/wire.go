@@ -118,7 +118,7 @@ func (p *parser) next() node {
 		for i := range n.items {
 			n.items[i] = p.next()
 		}
-		if count >= 3 && n.items[0].code == codeTagged {
+		if count >= 3 && n.items[0].code == codeTagged && n.items[0].text == "" { // the bare code, and not a first item with a tag of its own
 			n.code, n.text, n.items = codeTagged, n.items[1].text, n.items[3:]
 		}
 	}
