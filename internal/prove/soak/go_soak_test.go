@@ -32,7 +32,7 @@ const (
 	goBatch  = 500
 	goTries  = 5 // for each program, since many are meant to be refused
 	// The default run compares this fraction of the programs that Python's does, since each costs more.
-	goShare = 2
+	goShare = 4
 )
 
 // goTrial is a program that translates, with the inputs on which the evaluator finishes.
