@@ -53,7 +53,7 @@ func (p *program) Describe(_ value.Value, options lang.Options) (*lang.Spec, err
 		}
 		subject := options.Oracle(name, at, arguments, scope)
 		subject.Sampled = f.forms[0].instance != "" || slices.ContainsFunc(f.forms[0].parameters, func(each field) bool {
-			return each.find(map[*shape]bool{}, func(s *shape) bool { return s.kind == anything || s.kind == moment }) != nil
+			return each.find(map[*shape]bool{}, func(s *shape) bool { return s.kind == anything || s.kind == moment || s.kind == background }) != nil
 		})
 		spec.Subjects = append(spec.Subjects, subject)
 	}
@@ -137,6 +137,8 @@ func (all domains) present(s *shape) *domain.Domain {
 		d.Form = domain.Str
 	case s.kind == moment:
 		d.Form = domain.DateTime
+	case s.kind == background:
+		*d = *literal(value.OfBool(true))
 	case s.isBytes():
 		d.Form = domain.Bytes
 	case s.kind == slice, s.kind == array:

@@ -90,6 +90,10 @@ func (w *writer) plain(v value.Value) string {
 		return "map[any]any" + w.braced(v)
 	case value.Record, value.NamedTuple:
 		return v.Text + w.braced(v)
+	case value.Instance:
+		return v.Text + w.braced(v)
+	case value.Fraction:
+		return "big.NewRat(" + w.joined(v.Items, w.plain) + ")"
 	case value.Complex:
 		return "complex(" + w.joined(v.Items, w.plain) + ")"
 	case value.DateTime:

@@ -125,6 +125,8 @@ func (w *writer) typed(v value.Value, s *shape, isItem bool) string {
 	switch {
 	case v.Kind == value.None:
 		return "nil"
+	case s.kind == background:
+		return w.use("context", "context") + ".Background()"
 	case s.kind == pointer:
 		return w.address(v, s, isItem)
 	case s.kind == anything && w.isInput:

@@ -171,13 +171,18 @@ func (p *program) LoadRequest(bool) lang.Request {
 	for own, alias := range p.aliases {
 		aliases[own] = value.OfStr(alias)
 	}
-	var files []string
+	var files, packages []string
+	for _, u := range p.units {
+		if u.module.isOwn {
+			packages = append(packages, u.Path)
+		}
+	}
 	for _, f := range p.Files {
 		files = append(files, f.Name)
 	}
 	return request.With(lang.Request{
 		"package": value.OfStr(p.named.name), "files": value.OfStrs(files), "lines": value.Of(value.List, lines...),
-		"declared": declared.Value(), "aliases": aliases.Value(),
+		"declared": declared.Value(), "aliases": aliases.Value(), "packages": value.OfStrs(packages),
 	})
 }
 

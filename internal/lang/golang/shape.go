@@ -21,7 +21,8 @@ const (
 	bigInteger // a big.Int
 	float
 	text
-	moment // a time.Time
+	moment     // a time.Time
+	background // a context.Context, which is never cancelled
 	slice
 	array
 	table // a map
@@ -75,6 +76,9 @@ func (m *shaper) of(t types.Type) *shape {
 		switch key {
 		case "math/big.Int":
 			s.kind = bigInteger
+			return s
+		case "context.Context":
+			s.kind = background
 			return s
 		case "time.Time":
 			s.kind = moment

@@ -3,6 +3,7 @@
 package worker
 
 import (
+	"context"
 	"reflect"
 	"time"
 	"unsafe"
@@ -48,6 +49,8 @@ func fill(v reflect.Value, n *node) {
 	case v.Kind() == reflect.Pointer:
 		v.Set(reflect.New(t.Elem()))
 		fill(v.Elem(), n)
+	case v.Kind() == reflect.Interface && t.NumMethod() > 0:
+		v.Set(reflect.ValueOf(context.Background()))
 	case v.Kind() == reflect.Interface:
 		held := reflect.New(plainType(n)).Elem()
 		fill(held, n)

@@ -208,13 +208,16 @@ func invoke(function reflect.Value, arguments []reflect.Value) (results []reflec
 	} else {
 		results = function.Call(arguments)
 	}
-	if !hasError {
-		return results, nil
+	if hasError {
+		if last := results[len(results)-1]; !last.IsNil() {
+			return nil, returnedError(last.Interface().(error))
+		}
+		results = results[:len(results)-1]
 	}
-	if last := results[len(results)-1]; !last.IsNil() {
-		return nil, returnedError(last.Interface().(error))
+	for i := range results {
+		results[i] = drained(results[i])
 	}
-	return results[:len(results)-1], nil
+	return results, nil
 }
 
 // record adds the outcome of the call that has just ended. details are keys and values.

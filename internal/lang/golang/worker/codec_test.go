@@ -26,6 +26,8 @@ type sample struct {
 	Next   []*sample
 }
 
+func init() { projectPackages[reflect.TypeFor[sample]().PkgPath()] = true }
+
 func integers() *rapid.Generator[value.Value] {
 	return rapid.Map(rapid.OneOf(rapid.Int64(), rapid.SampledFrom([]int64{math.MinInt32 - 1, math.MinInt32, math.MaxInt32, math.MaxInt32 + 1})), value.OfInt)
 }

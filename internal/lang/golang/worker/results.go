@@ -23,6 +23,8 @@ var errorType = reflect.TypeOf((*error)(nil)).Elem()
 type layout struct {
 	name, bare string
 	fields     []string
+	// isSealed says that it is a library's struct with unexported fields, which may differ where the values are as good as equal.
+	isSealed bool
 }
 
 var (
@@ -30,7 +32,8 @@ var (
 	// aliases has the reference's names for those of the candidate's types and fields, as "Type.field", that are spelt otherwise.
 	aliases = map[string]string{}
 	// qualifier is the package's own, which the other side need not share.
-	qualifier string
+	qualifier       string
+	projectPackages = map[string]bool{}
 )
 
 func layoutOf(t reflect.Type) *layout {
@@ -41,6 +44,7 @@ func layoutOf(t reflect.Type) *layout {
 	l := &layout{name: strings.NewReplacer(qualifier, "", "interface {}", "any").Replace(t.String()), bare: aliased(own, own)}
 	for i := 0; t.Kind() == reflect.Struct && i < t.NumField(); i++ {
 		l.fields = append(l.fields, aliased(own+"."+t.Field(i).Name, t.Field(i).Name))
+		l.isSealed = l.isSealed || !t.Field(i).IsExported() && !projectPackages[t.Field(i).PkgPath]
 	}
 	layouts[t] = l
 	return l
@@ -219,16 +223,33 @@ func (e *encoder) structure(v reflect.Value, depth int) {
 		_, offset := moment.Zone()
 		e.tagged("object", "time.Time", 3)
 		e.out = e.out.signed(moment.Unix()).int(moment.Nanosecond()).int(offset)
-	default:
-		l := layoutOf(t)
-		e.tagged("record", l.bare, 3)
-		e.out = append(e.out, codeDict)
-		for i, name := range l.fields {
-			if name != "_" {
-				e.out, e.items = e.out.str(name), e.items+1
-				e.value(v.Field(i), depth+2)
-			}
+	case t.Name() == "Rat" && t.PkgPath() == "math/big":
+		e.tagged("fraction", "", 2)
+		if e.structure(v.Field(0), depth); v.Field(1).Field(1).Len() > 0 {
+			e.structure(v.Field(1), depth)
+		} else {
+			e.out = e.out.int(1)
 		}
-		e.out = append(e.out, codeDictEnd).header(codeTuple, 0).header(codeTuple, 0)
+	case layoutOf(t).isSealed:
+		e.tagged("instance", layoutOf(t).name, 3)
+		e.fields(v, depth, reflect.StructField.IsExported)
+		e.fields(v, depth, func(f reflect.StructField) bool { return !f.IsExported() })
+		e.out = e.out.header(codeTuple, 0)
+	default:
+		e.tagged("record", layoutOf(t).bare, 3)
+		e.fields(v, depth, nil)
+		e.out = e.out.header(codeTuple, 0).header(codeTuple, 0)
 	}
+}
+
+// fields writes a dict of those that pass a test, if there is one.
+func (e *encoder) fields(v reflect.Value, depth int, isWanted func(reflect.StructField) bool) {
+	e.out = append(e.out, codeDict)
+	for i, name := range layoutOf(v.Type()).fields {
+		if name != "_" && (isWanted == nil || isWanted(v.Type().Field(i))) {
+			e.out, e.items = e.out.str(name), e.items+1
+			e.value(v.Field(i), depth+2)
+		}
+	}
+	e.out = append(e.out, codeDictEnd)
 }

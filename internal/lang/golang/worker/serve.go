@@ -99,6 +99,9 @@ func load(request *node) {
 	for _, file := range request.get("files").items {
 		projectFiles[file.text] = true
 	}
+	for _, path := range request.get("packages").items {
+		projectPackages[path.text] = true
+	}
 	for pairs := request.get("aliases").items; len(pairs) > 0; pairs = pairs[2:] {
 		aliases[pairs[0].text] = pairs[1].text
 	}

@@ -1,4 +1,5 @@
-package golang_test
+// Package gotest_test checks Go candidates from end to end, with the real toolchain.
+package gotest_test
 
 import (
 	"context"
