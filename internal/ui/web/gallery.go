@@ -47,7 +47,7 @@ func galleryCards() ([]galleryCard, error) {
 	}, {
 		Name: "typed", Title: "TypeScript", Promises: verdict.Verified, Require: "verified", Language: "typescript", SpecLanguage: "typescript",
 		Summary: "A faster version, held to the plain one that it replaces.",
-		Advice:  "The reference's types choose the inputs. Press Check, then move seen.add(word) to the top of the loop and check again.",
+		Advice:  "The reference's types choose the inputs. Press Check, then put text in place of [...text] in the code, and check again.",
 	}}
 	for i, card := range cards {
 		cards[i].Language, cards[i].SpecLanguage = cmp.Or(card.Language, "python"), cmp.Or(card.SpecLanguage, "python")

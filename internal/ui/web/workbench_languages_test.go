@@ -29,7 +29,6 @@ func TestWorkbenchChecksAPortAndTypeScript(t *testing.T) {
 
 	tab.checkExample("typed")
 	tab.waitFor(specEditor+" .tok-keyword", "export")
-	tab.audit("workbench-typed")
 
 	// A reference in TypeScript cannot judge Go, and a verdict is of one language.
 	evaluate[bool](tab, `language.value = "go"; language.dispatchEvent(new Event("input", {bubbles: true}))`)

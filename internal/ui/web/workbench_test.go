@@ -188,6 +188,8 @@ func TestWorkbenchByKeyboard(t *testing.T) {
 
 	tab.waitFor(".editor-keys", "Esc, then Tab")
 	tab.press(kb.Escape + kb.Tab)
+	tab.until(`document.activeElement.ariaLabel === "Language of the spec"`)
+	tab.press(kb.Tab)
 	tab.until(`document.activeElement.ariaLabel === "Spec"`)
 	tab.press("#")
 	tab.waitFor("#stale", "changed the spec")

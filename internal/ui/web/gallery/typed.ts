@@ -1,9 +1,7 @@
-export function repeats(words: string[]): string[] {
-  const seen = new Set<string>();
-  const again: string[] = [];
-  for (const word of words) {
-    if (seen.has(word)) again.push(word);
-    seen.add(word);
+export function isPalindrome(text: string): boolean {
+  const letters = [...text];
+  for (let i = 0, j = letters.length - 1; i < j; i++, j--) {
+    if (letters[i] !== letters[j]) return false;
   }
-  return again;
+  return true;
 }

@@ -1,3 +1,3 @@
-export function repeats(words: string[]): string[] {
-  return words.filter((word, i) => words.indexOf(word) < i);
+export function isPalindrome(text: string): boolean {
+  return [...text].reverse().join("") === text;
 }
