@@ -18,13 +18,13 @@ func projectFields(r *verdict.Report) []field {
 	if r.Project == nil || len(r.Project.Parts) == 0 {
 		return nil
 	}
-	var checked []string
+	var checked, distinct []string // a file may have two specs
 	for _, part := range r.Project.Parts {
 		if !part.Reused {
-			checked = append(checked, part.File)
+			checked, distinct = append(checked, part.File), appendNew(distinct, part.File)
 		}
 	}
-	fields := []field{value("checked", series(checked, maxNames), reasonLength)}
+	fields := []field{value("checked", series(distinct, maxNames), reasonLength)}
 	if reused := len(r.Project.Parts) - len(checked); reused > 0 {
 		fields = append(fields, value("unchanged", count(reused, "file")+", with verdicts from the ledger", valueLength))
 	}

@@ -44,7 +44,9 @@ func (s *Service) repeatProject(ctx context.Context, first *verdict.Report, opti
 	if version := first.Tools["ruff"]; version != "" {
 		again.Tools["ruff"] = version
 	}
-	sumUp(again, parts)
+	if sumUp(again, parts); withRuntime(first.Runtime, again.Runtime) == first.Runtime {
+		again.Runtime = first.Runtime // which also names that of the gates
+	}
 	for _, claim := range first.Claims {
 		if claim.Kind.Gate() || !isOfPart[claim.File] && isOnWholeSpec(claim) {
 			again.Claims = append(again.Claims, claim)
