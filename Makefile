@@ -6,6 +6,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
 SOAK_PROGRAMS ?= 100000
+SOAK_GO       ?= 5000
 SOAK_SEED     ?= 1
 
 ACTIONLINT_VERSION := 1.7.12
@@ -27,11 +28,12 @@ SKIPPED := scripts/slow-tests.txt
 UNSHIMMED = $(if $(findstring /shims/,$(shell command -v python3)),$(shell python3 -c 'import os, sys; print(os.path.dirname(sys.executable))'):)
 GO_TEST   = PATH="$(UNSHIMMED)$$PATH:$(CURDIR)/$(ACTIONLINT_DIR)/bin" PROOFMARK_TEST_VENV="$(CURDIR)/$(VENV)" go test -vet=off -timeout 30m
 
+export PATH := $(PATH):$(CURDIR)/.tools/node/bin
 export CGO_ENABLED := 0
 # The build, the tests and the linter share compiled packages only if this is the same for all.
 export GOFLAGS := -trimpath $(shell go env GOFLAGS 2>/dev/null)
 
-.PHONY: build demo tools test test-all soak z3 lint dist bench bench-languages clean need-go need-python
+.PHONY: build demo tools test test-all soak node z3 lint dist bench bench-languages clean need-go need-python
 .DELETE_ON_ERROR:
 
 build: need-go
@@ -42,7 +44,7 @@ demo: build need-python
 		scripts/demo.sh bin/proofmark $$level --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')"
 
 # `lint` runs vet.
-test: z3 $(VENV)/installed $(WHEELS)/downloaded $(ACTIONLINT)
+test: node z3 $(VENV)/installed $(WHEELS)/downloaded $(ACTIONLINT)
 	scripts/setup-sandbox-tests.sh
 	scripts/setup-postgres.sh
 	scripts/setup-browser-tests.sh
@@ -56,9 +58,13 @@ test-all:
 
 tools: $(VENV)/installed $(ACTIONLINT) $(GOLANGCI)
 
-# Compares random programs in CPython, the IR's evaluator and Z3.
+# Compares random programs in CPython or compiled by Go, in the IR's evaluator and in Z3.
 soak: z3
 	go test ./internal/prove/soak -run '^TestSoak$$' -v -count 1 -timeout 0 -programs $(SOAK_PROGRAMS) -seed $(SOAK_SEED)
+	go test ./internal/prove/soak -run '^TestGoSoak$$' -v -count 1 -timeout 0 -programs $(SOAK_GO) -seed $(SOAK_SEED)
+
+node:
+	scripts/setup-node.sh
 
 # A Z3 that is named or on PATH will do where none can be downloaded.
 z3: build need-python
@@ -86,7 +92,7 @@ bench: build $(VENV)/installed
 	$(VENV)/bin/python benchmarks/versus_hypothesis.py bin/proofmark
 
 # TASKS is "--go FILE --js FILE --signatures FILE".
-bench-languages: z3 $(FAST_CHECK)
+bench-languages: node z3 $(FAST_CHECK)
 	$(PYTHON) benchmarks/versus_rapid_and_fast_check.py bin/proofmark $(TASKS)
 
 $(FAST_CHECK):

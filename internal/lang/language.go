@@ -39,6 +39,8 @@ type Words struct {
 	Unloadable string // "dies on import"
 	Raise      string // completes "where it must"
 	Verbs      []Verb // the one with no Class last
+	// Declarations are what there is to go by with no spec, and Declare says how to add them.
+	Declarations, Declare string
 	// The cures for a function that a reference has and a candidate lacks, for slow loading, and for a spec with no claim.
 	LackCure, SlowLoadCure, NoClaimCure string
 	WaverCure                           string // for a spec that disagrees with itself, if the usual one will not do

@@ -132,7 +132,7 @@ func (s *session) run() error {
 // notes says what a reader might think was checked, and was not.
 func (s *session) notes() (notes []string) {
 	if len(s.bare) > 0 {
-		notes = append(notes, "not checked, for want of annotations or doctests: "+strings.Join(s.bare, ", "))
+		notes = append(notes, "not checked, for want of "+s.language.Declarations+": "+strings.Join(s.bare, ", "))
 	}
 	if len(s.uncarried) > 0 {
 		notes = append(notes, "not checked, as a parameter's type cannot hold one of its integers: "+strings.Join(s.uncarried, ", "))
@@ -142,10 +142,10 @@ func (s *session) notes() (notes []string) {
 
 func (s *session) nothingToCheck() *lang.Problem {
 	if len(s.bare) > 0 {
-		return &lang.Problem{Reason: "there is no spec, and no annotation or doctest to go by", Cure: "annotate its functions, or write a spec and name it with --spec"}
+		return &lang.Problem{Reason: "there is no spec, and there are no " + s.language.Declarations + " to go by", Cure: s.language.Declare + ", or write a spec and name it with --spec"}
 	}
 	if !s.hasSpec() {
-		return &lang.Problem{Reason: "there is no spec, and no public function or doctest to go by", Cure: "write a spec, and name it with --spec"}
+		return &lang.Problem{Reason: "there is no spec, and no public function to go by", Cure: "write a spec, and name it with --spec"}
 	}
 	return &lang.Problem{Reason: "the spec makes no claim", Cure: s.spec.Language().NoClaimCure}
 }

@@ -22,6 +22,7 @@ var language = lang.Language{
 	Words: lang.Words{
 		Unparsable: "does not compile", Unloadable: "dies as it is initialised", Raise: "fail",
 		Verbs:        []lang.Verb{{Class: classError, Present: "returns an error", Past: "returned an error"}, {Class: classPanic, Present: "panics", Past: "panicked"}},
+		Declarations: "declared types", Declare: "declare its types",
 		LackCure:     "define it, or give the reference's function a lower-case name if it is not to be checked",
 		SlowLoadCure: "move slow work out of init and of variables' initialisers, or raise --budget",
 		WaverCure:    "make it depend on its arguments alone, and sort what it takes from a map, whose order varies",

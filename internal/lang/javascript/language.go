@@ -14,6 +14,7 @@ func describe(name, title string, extensions ...string) *lang.Language {
 		Mapping: lang.Mapping{FloatsAreNumbers: true, ObjectsAreMaps: true},
 		Words: lang.Words{
 			Unparsable: "does not parse", Unloadable: "dies on import", Raise: "throw", Verbs: []lang.Verb{{Present: "throws", Past: "threw"}},
+			Declarations: "declared types", Declare: "give its parameters types, in JSDoc or TypeScript",
 			LackCure:     "define and export it, or export from the reference only the functions that are to be checked",
 			SlowLoadCure: "move slow work out of the module's top level, or raise --budget",
 			NoClaimCure:  "export a function from it",

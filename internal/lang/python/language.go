@@ -13,6 +13,7 @@ var language = lang.Language{
 	Accidents: []string{"builtins.AttributeError", "builtins.TypeError"}, Exits: []string{"builtins.SystemExit"},
 	Words: lang.Words{
 		Unparsable: "does not parse", Unloadable: "dies on import", Raise: "raise", Verbs: []lang.Verb{{Present: "raises", Past: "raised"}},
+		Declarations: "annotations or doctests", Declare: "annotate its functions",
 		LackCure:     "define it, or list in the reference's __all__ only the functions that are to be checked",
 		SlowLoadCure: "move slow work under `if __name__ == \"__main__\":`, or raise --budget",
 		NoClaimCure:  "mark a function with @spec or @law; or, in a file that does not import proofmark, define a public function",
