@@ -5,12 +5,10 @@ process. CPU is user plus system time of that process and all of its descendants
 """
 
 import argparse
-import ctypes
 import json
 import os
 import platform
 import re
-import resource
 import statistics
 import subprocess
 import sys
@@ -20,9 +18,10 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+from contest import adopt_orphans, children_cpu, print_table, wait_for_orphans
+
 HERE = Path(__file__).resolve().parent
 CORPUS = HERE.parent / "internal" / "bench" / "corpus"
-PR_SET_CHILD_SUBREAPER = 36
 
 THROUGHPUT_CASES = {
     "list[int]: count the evens": CORPUS / "aggregate_count_evens_right.txtar",
@@ -40,25 +39,6 @@ class Run:
     inputs: int  # distinct ones, for both tools
     call: str
     cpu: float
-
-
-def children_cpu() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def adopt_orphans() -> None:
-    """Become the parent of any process that outlives its own, so that its CPU is counted too."""
-    if sys.platform == "linux" and ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != 0:
-        sys.exit("cannot become a subreaper, so some CPU would go uncounted")
-
-
-def wait_for_orphans() -> None:
-    try:
-        while True:
-            os.wait()
-    except ChildProcessError:
-        return
 
 
 def measure(command: Sequence[str | Path], folder: Path) -> tuple[str, float]:
@@ -112,14 +92,6 @@ def accepted(runs: Sequence[Run]) -> Run:
         if run.refuted:
             sys.exit(f"a right function was refuted by {run.call}")
     return typical(runs)
-
-
-def print_table(title: str, rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    print(f"\n{title}\n")
-    for row in rows:
-        print("  " + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
-    sys.stdout.flush()
 
 
 def compare_throughput(contest: Contest) -> None:
