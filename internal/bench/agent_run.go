@@ -17,15 +17,15 @@ import (
 	"proofmark/internal/service"
 )
 
-// Solver writes solution.py for the spec in a folder.
-type Solver func(ctx context.Context, folder, words string, models *model.Models, limits loop.Limits) (*verdict.Report, error)
+// Solver writes the file of a task, whose spec is in a folder.
+type Solver func(ctx context.Context, folder string, task AgentTask, models *model.Models, limits loop.Limits) (*verdict.Report, error)
 
 // Through solves as the solve command does, but without research or the ledger, which would make runs unlike each other.
 func Through(settings verdict.Settings, options service.Options, redact func(string) string) Solver {
 	options.NoLedger = true
-	return func(ctx context.Context, folder, words string, models *model.Models, limits loop.Limits) (*verdict.Report, error) {
-		targets := []agent.Target{{File: solutionFile, Spec: solutionSpecFile}}
-		job := agent.Job{Task: words, Targets: targets, Models: models, Limits: limits, Redact: redact}
+	return func(ctx context.Context, folder string, task AgentTask, models *model.Models, limits loop.Limits) (*verdict.Report, error) {
+		targets := []agent.Target{{File: task.File, Spec: task.SpecFile}}
+		job := agent.Job{Task: task.Words, Targets: targets, Models: models, Limits: limits, Redact: redact}
 		return (&service.Service{Root: folder}).Solve(ctx, service.Solve{Job: job, Settings: settings, Options: options})
 	}
 }
@@ -83,7 +83,7 @@ func (r AgentRunner) solve(ctx context.Context, task AgentTask, strategy Strateg
 	folder, err := scratch.New()
 	defer folder.Remove()
 	if err == nil {
-		err = os.WriteFile(filepath.Join(folder.Path, solutionSpecFile), []byte(task.Spec), 0o600)
+		err = os.WriteFile(filepath.Join(folder.Path, task.SpecFile), []byte(task.Spec), 0o600)
 	}
 	if err != nil {
 		result.Trial = Trial{Usage: verdict.Free()}.stop(StopError, fmt.Sprintf("cannot write a task (%v); set TMPDIR to a writable folder with room", err))
@@ -94,7 +94,7 @@ func (r AgentRunner) solve(ctx context.Context, task AgentTask, strategy Strateg
 	}
 	models, limits := strategy.narrow(*r.Models, r.Limits)
 	result.Trial = runTrial(ctx, limits, spent, inTask, func(limits loop.Limits) (*verdict.Report, error) {
-		return r.Solve(ctx, folder.Path, task.Words, models, limits)
+		return r.Solve(ctx, folder.Path, task, models, limits)
 	})
 	return result
 }

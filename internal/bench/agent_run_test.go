@@ -16,7 +16,7 @@ import (
 	"proofmark/internal/core/verdict"
 )
 
-var twoTasks = []AgentTask{{"a", "do a", "spec a"}, {"b", "do b", "spec b"}}
+var twoTasks = []AgentTask{{"a", "do a", "spec a", "a.py", "a_spec.py"}, {"b", "do b", "spec b", "b.go", "b_spec.go"}}
 
 // outcome is a run of two attempts that cost a quarter of a dollar.
 func outcome(stop verdict.Stop) *verdict.Report {
@@ -32,7 +32,7 @@ func scripted(answer func(run int, limits loop.Limits) (*verdict.Report, error))
 	run := -1
 	return AgentRunner{
 		Models: &model.Models{Name: "here", Tiers: []model.Tier{{ID: "s"}, {ID: "m"}, {ID: "l"}}},
-		Solve: func(_ context.Context, _, _ string, _ *model.Models, limits loop.Limits) (*verdict.Report, error) {
+		Solve: func(_ context.Context, _ string, _ AgentTask, _ *model.Models, limits loop.Limits) (*verdict.Report, error) {
 			run++
 			return answer(run, limits)
 		},
@@ -56,9 +56,9 @@ func TestAgentRunsInOrder(t *testing.T) {
 	var got, folders, said []string
 	runner := scripted(nil)
 	runner.Repeats, runner.Limits.Attempts, runner.Say = 2, 3, func(line string) { said = append(said, line) }
-	runner.Solve = func(_ context.Context, folder, words string, models *model.Models, limits loop.Limits) (*verdict.Report, error) {
-		spec, err := os.ReadFile(filepath.Join(folder, solutionSpecFile))
-		got = append(got, fmt.Sprintf("%s, %s: %d from %s, %d", words, spec, len(models.Tiers), models.Tiers[0].ID, limits.Attempts))
+	runner.Solve = func(_ context.Context, folder string, task AgentTask, models *model.Models, limits loop.Limits) (*verdict.Report, error) {
+		spec, err := os.ReadFile(filepath.Join(folder, task.SpecFile))
+		got = append(got, fmt.Sprintf("%s, %s: %d from %s, %d", task.Words, spec, len(models.Tiers), models.Tiers[0].ID, limits.Attempts))
 		folders = append(folders, folder)
 		return outcome(verdict.StopAccepted), err
 	}

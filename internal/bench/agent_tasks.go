@@ -2,72 +2,55 @@ package bench
 
 import (
 	"embed"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"path"
 	"slices"
 	"strings"
 
 	"golang.org/x/tools/txtar"
+
+	"proofmark/internal/lang"
+	"proofmark/internal/lang/languages"
 )
 
 const (
-	solutionFile      = "solution.py"
-	solutionSpecFile  = "solution_spec.py"
-	maxAgentTaskBytes = 1 << 20
+	solutionStem     = "solution"
+	solutionSpecStem = "solution_spec"
 )
 
 // AgentTask is a request in words, and the spec that judges the answer.
 type AgentTask struct {
 	Name, Words, Spec string
+	File, SpecFile    string // names, whose extensions give the languages
 }
 
 //go:embed agenttasks/*.txtar
 var agentTasks embed.FS
 
-// AgentTasks returns the tasks in a folder, or with "" the built-in ones, in order of name.
-func AgentTasks(folder string) ([]AgentTask, error) {
+// AgentTasks returns the tasks in a folder, or with "" the built-in ones, in order of name. With no language, each is to be solved in its spec's.
+func AgentTasks(folder string, language *lang.Language) (tasks []AgentTask, err error) {
 	files, _ := fs.Sub(agentTasks, "agenttasks") // it fails only for a bad name
 	if folder != "" {
 		files = os.DirFS(folder)
 	}
-	entries, err := fs.ReadDir(files, ".")
-	if err != nil {
-		return nil, fmt.Errorf("cannot read %s (%w); name a folder of .txtar tasks", folder, errors.Unwrap(err))
-	}
-	var tasks []AgentTask
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) != ".txtar" {
-			continue
+	err = eachArchive(files, folder, func(name string, archive *txtar.Archive) error {
+		words := strings.TrimSpace(string(archive.Comment))
+		at := slices.IndexFunc(archive.Files, func(f txtar.File) bool { return isSourceNamed(f.Name, solutionSpecStem) })
+		if words == "" || at < 0 {
+			return fmt.Errorf("is not a task; write the task in words, then the line \"-- %s.py --\" and the spec", solutionSpecStem)
 		}
-		task, err := readAgentTask(files, entry.Name())
-		if err != nil {
-			return nil, fmt.Errorf("%s %w", filepath.Join(folder, entry.Name()), err)
+		spec := archive.Files[at]
+		task := AgentTask{Name: name, Words: words, Spec: string(spec.Data), File: solutionStem + path.Ext(spec.Name), SpecFile: spec.Name}
+		if language != nil {
+			task.File = solutionStem + language.Extensions[0]
+		}
+		if err := languages.MayJudge(task.SpecFile, task.File); err != nil {
+			return fmt.Errorf("cannot be used: %w", err)
 		}
 		tasks = append(tasks, task)
-	}
-	if len(tasks) == 0 {
-		return nil, fmt.Errorf("%s has no .txtar file; name a folder of tasks", folder)
-	}
-	return tasks, nil
-}
-
-// readAgentTask's error goes on from the file's name.
-func readAgentTask(files fs.FS, name string) (AgentTask, error) {
-	if info, err := fs.Stat(files, name); err == nil && (!info.Mode().IsRegular() || info.Size() > maxAgentTaskBytes) {
-		return AgentTask{}, fmt.Errorf("is not a file of at most %d MiB; move it out of the folder", maxAgentTaskBytes>>20)
-	}
-	text, err := fs.ReadFile(files, name)
-	if err != nil {
-		return AgentTask{}, fmt.Errorf("cannot be read (%w); check that it exists and may be read", errors.Unwrap(err))
-	}
-	archive := txtar.Parse(text)
-	words := strings.TrimSpace(string(archive.Comment))
-	spec := slices.IndexFunc(archive.Files, func(f txtar.File) bool { return f.Name == solutionSpecFile })
-	if words == "" || spec < 0 {
-		return AgentTask{}, fmt.Errorf("is not a task; write the task in words, then the line \"-- %s --\" and the spec", solutionSpecFile)
-	}
-	return AgentTask{strings.TrimSuffix(name, ".txtar"), words, string(archive.Files[spec].Data)}, nil
+		return nil
+	})
+	return tasks, err
 }

@@ -15,7 +15,7 @@ import (
 )
 
 func TestAgentTasksTellRightFromWrong(t *testing.T) {
-	tasks, err := AgentTasks("")
+	tasks, err := AgentTasks("", nil)
 	if err != nil || len(tasks) < 20 {
 		t.Fatalf("got %d tasks and %v, want 20 or more", len(tasks), err)
 	}
@@ -60,14 +60,14 @@ func TestAgentTasksFromAFolder(t *testing.T) {
 		{"a.txt", "Do it.\n" + spec, "has no .txtar file"},
 		{"a.txtar", "\n" + spec, "a.txtar is not a task"},
 		{"a.txtar", "Do it.\n-- spec.py --\n", "a.txtar is not a task"},
-		{"a.txtar", strings.Repeat("x", maxAgentTaskBytes+1), "at most 1 MiB"},
+		{"a.txtar", strings.Repeat("x", maxArchiveBytes+1), "at most 1 MiB"},
 	} {
 		folder := t.TempDir()
 		if err := os.WriteFile(filepath.Join(folder, c.name), []byte(c.text), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		tasks, err := AgentTasks(folder)
-		if c.want == "" && (err != nil || tasks[0] != AgentTask{"a", "Do it.", "spec\n"}) || c.want != "" && (err == nil || !strings.Contains(err.Error(), c.want)) {
+		tasks, err := AgentTasks(folder, nil)
+		if c.want == "" && (err != nil || tasks[0] != AgentTask{"a", "Do it.", "spec\n", "solution.py", "solution_spec.py"}) || c.want != "" && (err == nil || !strings.Contains(err.Error(), c.want)) {
 			t.Errorf("%.40q: got %v and %v, want %q", c.text, tasks, err, c.want)
 		}
 	}

@@ -59,7 +59,7 @@ func readTasks(t *testing.T, content []byte) ([]Case, error) {
 	if err := os.WriteFile(path, content, 0o644); err != nil {
 		t.Fatal(err)
 	}
-	return ReadTasks(path)
+	return TaskFile{Path: path}.Cases()
 }
 
 const goodTask = `{"id": 4, "entry_point": "f", "signature": "def f(x: int)", "oracle": "def f(x): return x", "atol": 0,` +
@@ -75,8 +75,8 @@ func TestReadTasks(t *testing.T) {
 	const spec = "from proofmark import spec\n@spec(partial=True, ignore_mutation=True, abs_tol=0)\ndef f(x: int): return x" +
 		"\n\n@f.requires\ndef requires(x): return x > 0\n"
 	want := fmt.Sprint([]Case{
-		{"4_f_buggy", "buggy", Wrong, "def f(x): return 1", spec},
-		{"4_f_canonical", "canonical", Unlabelled, "f = abs", spec},
+		{Name: "4_f_buggy", Family: "buggy", Label: Wrong, Candidate: "def f(x): return 1", Spec: spec},
+		{Name: "4_f_canonical", Family: "canonical", Label: Unlabelled, Candidate: "f = abs", Spec: spec},
 	})
 	for _, content := range [][]byte{plain, zipped.Bytes()} {
 		if cases, err := readTasks(t, content); err != nil || fmt.Sprint(cases) != want {

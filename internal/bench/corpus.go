@@ -3,18 +3,14 @@ package bench
 
 import (
 	"embed"
-	"fmt"
-	"path"
-	"strings"
+	"io/fs"
 
-	"golang.org/x/tools/txtar"
-
-	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang"
 )
 
 const (
-	candidateFile = "candidate.py"
-	specFile      = "spec.py"
+	candidateStem = "candidate"
+	specStem      = "spec"
 )
 
 // Label is what is known of a case beforehand.
@@ -36,6 +32,16 @@ type Case struct {
 	Label     Label
 	Candidate string
 	Spec      string
+	// The names of those two, if they are not Python's, and any other files by name.
+	CandidateFile, SpecFile string
+	Others                  map[string]string
+
+	Function string       // if set, the only one that is checked
+	Options  lang.Options // what a plain reference is checked with, beyond the bench's settings
+	// IsPasted has a refusal tried again with the language's own tools.
+	IsPasted bool
+	// Control names an earlier case, of the reference against itself. If that is refused, refusing this one says nothing.
+	Control string
 }
 
 //go:embed corpus/*.txtar
@@ -43,34 +49,6 @@ var corpus embed.FS
 
 // Corpus returns the built-in cases in order of name.
 func Corpus() ([]Case, error) {
-	entries, err := corpus.ReadDir("corpus")
-	if err != nil {
-		return nil, fmt.Errorf("reading the built-in corpus: %w", err)
-	}
-	cases := make([]Case, len(entries))
-	for i, entry := range entries {
-		text, err := corpus.ReadFile(path.Join("corpus", entry.Name()))
-		if err != nil {
-			return nil, fmt.Errorf("reading the built-in corpus: %w", err)
-		}
-		cases[i] = plantedCase(strings.TrimSuffix(entry.Name(), ".txtar"), txtar.Parse(text))
-	}
-	return cases, nil
-}
-
-func plantedCase(name string, archive *txtar.Archive) Case {
-	family, _, _ := strings.Cut(name, "_")
-	c := Case{Name: name, Family: family, Label: Right}
-	if strings.HasPrefix(string(archive.Comment), "want: "+string(verdict.Failed)) {
-		c.Label = Wrong
-	}
-	for _, file := range archive.Files {
-		switch file.Name {
-		case candidateFile:
-			c.Candidate = string(file.Data)
-		case specFile:
-			c.Spec = string(file.Data)
-		}
-	}
-	return c
+	files, _ := fs.Sub(corpus, "corpus") // it fails only for a bad name
+	return casesIn(files, "the built-in corpus")
 }

@@ -2,9 +2,11 @@ package bench
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"proofmark/internal/core/verdict"
@@ -24,6 +26,8 @@ type Runner struct {
 // Run checks every case and adds up the outcomes.
 func (r Runner) Run(ctx context.Context, cases []Case) (*Scorecard, error) {
 	results := make([]Result, len(cases))
+	plain := &paster{sandbox: r.Sandbox}
+	defer plain.close()
 	for i, c := range cases {
 		if r.Progress != nil {
 			r.Progress(i, c)
@@ -31,6 +35,16 @@ func (r Runner) Run(ctx context.Context, cases []Case) (*Scorecard, error) {
 		var err error
 		if results[i], err = r.Check(ctx, c); err != nil {
 			return nil, err
+		}
+		isRefusedControl := func(other Result) bool { return other.Name == c.Control && other.Status == verdict.Failed }
+		if results[i].Outcome == Caught && slices.ContainsFunc(results[:i], isRefusedControl) {
+			results[i].Outcome = Undecided
+		}
+		if c.IsPasted && results[i].Status == verdict.Failed {
+			results[i].weigh(plain.confirm(ctx, c, results[i].Counterexample, c.settings(r.Settings)))
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
 		}
 	}
 	return score(results, r.Settings, r.Sandbox.Name()), nil
@@ -46,17 +60,18 @@ func (r Runner) Check(ctx context.Context, c Case) (Result, error) {
 	defer folder.Remove()
 	dir := folder.Path
 	request := verify.Request{
-		Candidate: filepath.Join(dir, candidateFile),
-		Spec:      filepath.Join(dir, specFile),
+		Candidate: filepath.Join(dir, c.candidateFile()),
+		Spec:      filepath.Join(dir, c.specFile()),
 		Root:      dir,
 		Python:    r.Python,
 		Sandbox:   r.Sandbox,
-		Settings:  r.Settings,
+		Settings:  c.settings(r.Settings),
 	}
-	for path, text := range map[string]string{request.Candidate: c.Candidate, request.Spec: c.Spec} {
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			return Result{}, fmt.Errorf("cannot write a case (%w); set TMPDIR to a folder with room", err)
-		}
+	if c.Function != "" {
+		request.Only = func(function string) bool { return function == c.Function }
+	}
+	if err := layOut(dir, c.files()); err != nil {
+		return Result{}, err
 	}
 
 	result := Result{Name: c.Name, Family: c.Family, Label: c.Label}
@@ -66,12 +81,36 @@ func (r Runner) Check(ctx context.Context, c Case) (Result, error) {
 		return Result{}, ctx.Err()
 	case err != nil:
 		result.Status, result.Reason = verdict.NotRun, err.Error()
+	case len(report.Claims) == 0:
+		result.Status, result.Reason = verdict.NotRun, "the reference exports no function "+c.Function
 	default:
 		result.describe(report)
 	}
 	result.Reason = strings.ReplaceAll(result.Reason, dir+string(filepath.Separator), "")
 	result.Outcome = outcomeOf(c.Label, result.Status)
 	return result, nil
+}
+
+func (c Case) settings(settings verdict.Settings) verdict.Settings {
+	settings.Partial, settings.IgnoreMutation = settings.Partial || c.Options.Partial, settings.IgnoreMutation || c.Options.IgnoreMutation
+	settings.AbsTol = max(settings.AbsTol, c.Options.Tolerance.Absolute)
+	return settings
+}
+
+func layOut(folder string, files map[string]string) error {
+	for name, text := range files {
+		path := filepath.Join(folder, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+			return fmt.Errorf("cannot write a case (%w); set TMPDIR to a folder with room", err)
+		}
+	}
+	return nil
+}
+
+func (r *Result) weigh(confirmation *Confirmation) {
+	if r.Confirmation = confirmation; r.Outcome == Caught && !confirmation.IsConfirmed {
+		r.Outcome = Unconfirmed
+	}
 }
 
 // describe takes the evidence from the first claim that has the run's status.

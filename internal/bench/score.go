@@ -19,6 +19,7 @@ const (
 	FalseAlarm     Outcome = "false_alarm"     // right, and failed
 	Refuted        Outcome = "refuted"         // unlabelled, and failed
 	Accepted       Outcome = "accepted"        // not known to be wrong, and accepted
+	Unconfirmed    Outcome = "unconfirmed"     // wrong, and failed, but the language's own tools show no difference
 	Undecided      Outcome = "undecided"
 )
 
@@ -33,6 +34,7 @@ type Result struct {
 	InputsChecked  int                     `json:"inputs_checked"`
 	Reason         string                  `json:"reason,omitempty"`
 	Counterexample *verdict.Counterexample `json:"counterexample,omitempty"`
+	Confirmation   *Confirmation           `json:"confirmation,omitempty"`
 	Seconds        float64                 `json:"seconds"`
 }
 
@@ -48,6 +50,8 @@ type Tally struct {
 	Accepted       int     `json:"accepted"`
 	Proven         int     `json:"proven"` // of those accepted
 	Undecided      int     `json:"undecided"`
+	Confirmed      int     `json:"confirmed,omitempty"` // of those caught
+	Unconfirmed    int     `json:"unconfirmed,omitempty"`
 	Seconds        float64 `json:"seconds"`
 }
 
@@ -64,7 +68,7 @@ type Scorecard struct {
 // ExitCode follows the judging commands: 1 for a wrong answer, else 3 for a missing one.
 func (s *Scorecard) ExitCode() int {
 	switch {
-	case s.Total.SilentlyPassed+s.Total.FalseAlarms > 0:
+	case s.Total.SilentlyPassed+s.Total.FalseAlarms+s.Total.Unconfirmed > 0:
 		return verdict.ExitFailed
 	case s.Total.Undecided > 0:
 		return verdict.ExitUndecided
@@ -111,7 +115,11 @@ func (t *Tally) add(result Result) {
 	}
 	switch result.Outcome {
 	case Caught:
-		t.Caught++
+		if t.Caught++; result.Confirmation != nil {
+			t.Confirmed++
+		}
+	case Unconfirmed:
+		t.Unconfirmed++
 	case SilentlyPassed:
 		t.SilentlyPassed++
 	case FalseAlarm:

@@ -3,6 +3,7 @@ package bench
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,10 @@ import (
 	"io"
 	"os"
 	"strings"
+
+	"proofmark/internal/lang"
+	"proofmark/internal/lang/javascript"
+	"proofmark/internal/lang/python"
 )
 
 const (
@@ -29,39 +34,66 @@ type task struct {
 	Canonical  string          `json:"canonical"`
 }
 
-// ReadTasks makes cases of a JSON Lines file, which may be gzipped: one for each buggy and each
-// canonical solution.
-func ReadTasks(path string) ([]Case, error) {
+// TaskFile is a JSON Lines file, which may be gzipped.
+type TaskFile struct {
+	Path     string
+	Language *lang.Language // nil to go by each task's content
+	// Signatures is a file of Python tasks, for JavaScript ones that have none. By default it is looked for beside Path.
+	Signatures string
+
+	signatures map[string]string // by id
+}
+
+// Cases makes one for each buggy and each canonical solution.
+func (f TaskFile) Cases() (cases []Case, err error) {
+	if f.Language == javascript.TypeScript() {
+		return nil, errors.New("a file of tasks may be in Python, Go or JavaScript; for TypeScript, name a folder of .txtar cases")
+	}
+	err = eachTask(f.Path, func(t task) (err error) {
+		var more []Case
+		if language := cmp.Or(f.Language, t.language()); language == python.Language() {
+			more, err = t.cases()
+		} else {
+			more, err = f.pair(t, language)
+		}
+		cases = append(cases, more...)
+		return err
+	})
+	if err == nil && len(cases) == 0 {
+		err = fmt.Errorf("%s holds no tasks; write one JSON object a line", f.Path)
+	}
+	return cases, err
+}
+
+func eachTask(path string, visit func(task) error) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s (%w); check the path", path, errors.Unwrap(err))
+		return fmt.Errorf("cannot read %s (%w); check the path", path, errors.Unwrap(err))
 	}
 	defer file.Close()
 	text, err := decompressed(file)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s (%w); give a JSON Lines file, plain or gzipped", path, err)
+		return fmt.Errorf("cannot read %s (%w); give a JSON Lines file, plain or gzipped", path, err)
 	}
 	lines := bufio.NewScanner(text)
 	lines.Buffer(nil, maxTaskBytes)
-	var cases []Case
 	for number := 1; lines.Scan(); number++ {
 		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\uFEFF")))
 		if len(line) == 0 {
 			continue
 		}
-		more, err := casesOfTask(line, number)
-		if err != nil {
-			return nil, fmt.Errorf("%s:%d is not a task (%w); `proofmark bench --help` lists a task's fields", path, number, err)
+		t := task{ID: fmt.Appendf(nil, "line%d", number), AbsTol: defaultAbsTol}
+		if err = json.Unmarshal(line, &t); err == nil {
+			err = visit(t)
 		}
-		cases = append(cases, more...)
+		if err != nil {
+			return fmt.Errorf("%s:%d is not a task (%w); `proofmark bench --help` lists a task's fields", path, number, err)
+		}
 	}
 	if err := lines.Err(); err != nil {
-		return nil, fmt.Errorf("cannot read %s (%w); give a JSON Lines file, plain or gzipped", path, err)
+		return fmt.Errorf("cannot read %s (%w); give a JSON Lines file, plain or gzipped", path, err)
 	}
-	if len(cases) == 0 {
-		return nil, fmt.Errorf("%s holds no tasks; write one JSON object a line", path)
-	}
-	return cases, nil
+	return nil
 }
 
 func decompressed(file io.Reader) (io.Reader, error) {
@@ -72,11 +104,10 @@ func decompressed(file io.Reader) (io.Reader, error) {
 	return gzip.NewReader(buffered)
 }
 
-func casesOfTask(line []byte, number int) ([]Case, error) {
-	t := task{ID: fmt.Appendf(nil, "line%d", number), AbsTol: defaultAbsTol}
-	if err := json.Unmarshal(line, &t); err != nil {
-		return nil, err
-	}
+func (t task) name() string { return strings.Trim(string(t.ID), `"`) + "_" + t.EntryPoint }
+
+// cases are those of a Python task.
+func (t task) cases() ([]Case, error) {
 	switch {
 	case t.EntryPoint == "" || t.Signature == "" || t.Oracle == "":
 		return nil, errors.New("it needs entry_point, signature and oracle")
@@ -87,7 +118,7 @@ func casesOfTask(line []byte, number int) ([]Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	name := strings.Trim(string(t.ID), `"`) + "_" + t.EntryPoint
+	name := t.name()
 	var cases []Case
 	if t.Buggy != "" {
 		cases = append(cases, Case{Name: name + "_buggy", Family: "buggy", Label: Wrong, Candidate: t.Buggy, Spec: spec})

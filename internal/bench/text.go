@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -35,6 +36,9 @@ func (s *Scorecard) Text(w io.Writer) error {
 	t := s.Total
 	fmt.Fprintf(&text, "\nbugs caught %d of %d, silently passed %d, false alarms %d, accepted %d, proven %d, undecided %d (%s sandbox, %.1fs)\n",
 		t.Caught, t.Bugs, t.SilentlyPassed, t.FalseAlarms, t.Accepted, t.Proven, t.Undecided, s.Sandbox, t.Seconds)
+	if t.Confirmed+t.Unconfirmed > 0 {
+		fmt.Fprintf(&text, "under plain go run or node: confirmed %d, unconfirmed %d\n", t.Confirmed, t.Unconfirmed)
+	}
 	if t.Refuted > 0 {
 		fmt.Fprintf(&text, "canonical solutions refuted %d: no label says whether they match their oracle, so they count as neither\n", t.Refuted)
 	}
@@ -46,6 +50,8 @@ func (s *Scorecard) Text(w io.Writer) error {
 func (r Result) Evidence() string {
 	clip := func(text string) string { return report.Clip(text, evidenceLength) }
 	switch example := r.Counterexample; {
+	case r.Outcome == Unconfirmed && r.Confirmation != nil:
+		return fmt.Sprintf("%s, but %s", clip(cmp.Or(example, &verdict.Counterexample{Call: r.Reason}).Call), clip(r.Confirmation.Detail))
 	case r.Status == verdict.Failed && example != nil && example.Call != "":
 		return fmt.Sprintf("%s: got %s, expected %s", clip(example.Call), clip(example.Got), clip(example.Expected))
 	case r.Status == verdict.Proven:

@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"proofmark/internal/bench"
 	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang"
 	"proofmark/internal/lang/python"
 	"proofmark/internal/project"
 	"proofmark/internal/report"
@@ -33,8 +36,16 @@ reads others from a JSON Lines file, plain or gzipped, with these fields:
     atol         optional: the absolute tolerance for floats (default 1e-6)
     id           optional: a number or a name
 
-Exit codes: 0 every case as labelled, 1 a silent pass or a false alarm,
-2 usage error, unreadable input or no sandbox, 3 a case undecided.
+A task in Go or JavaScript has no oracle: canonical is the reference, for buggy
+and for itself. JavaScript takes its domain from a Python signature, its own or
+one from --signatures. Each refusal is tried again under plain go run or node.
+
+--tasks may also name a folder of .txtar cases in any of the languages, each
+with a line "want: FAILED" or "want: VERIFIED", a candidate.EXT and a spec.EXT.
+
+Exit codes: 0 every case as labelled, 1 a silent pass, a false alarm or an
+unconfirmed refusal, 2 usage error, unreadable input or no sandbox, 3 a case
+undecided.
 
 With --agent it measures models instead. It has them solve small tasks under
 three strategies, and reports pass rate, time, attempts, tokens and cost:
@@ -57,8 +68,9 @@ type benchFlags struct {
 	judgingFlags
 	benchAgentFlags
 	benchToolFlags
-	tasks    string
-	noLedger bool
+	tasks, signatures string
+	language          *lang.Language
+	noLedger          bool
 }
 
 func (run *invocation) benchCommand() *cobra.Command {
@@ -71,7 +83,9 @@ func (run *invocation) benchCommand() *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(cmd *cobra.Command, _ []string) error { return run.bench(cmd, &f) },
 	}
-	cmd.Flags().Var(parsed(&f.tasks, "PATH", parsePath), "tasks", "a .jsonl or .jsonl.gz of tasks, or with --agent a folder (default: the built-in ones)")
+	cmd.Flags().Var(parsed(&f.tasks, "PATH", parsePath), "tasks", "a .jsonl or .jsonl.gz of tasks, or a folder of .txtar files (default: the built-in ones)")
+	cmd.Flags().Var(parsed(&f.signatures, "FILE", parsePath), "signatures", "Python tasks whose signatures are the domains of JavaScript ones, by id")
+	registerLanguage(cmd, &f.language, "that of a file of tasks (default: by its content), or with --agent the one to write in")
 	f.judgingFlags.register(cmd)
 	cmd.Flags().BoolVar(&f.noLedger, "no-ledger", false, "do not keep the scorecard")
 	f.benchToolFlags.register(cmd)
@@ -101,7 +115,7 @@ func (run *invocation) bench(cmd *cobra.Command, f *benchFlags) error {
 	if err != nil {
 		return err
 	}
-	options, box, err := run.benchEnvironment(ctx, f, here.Root)
+	options, box, err := run.benchEnvironment(ctx, f, here.Root, slices.ContainsFunc(cases, bench.Case.NeedsPython))
 	if err != nil {
 		return err
 	}
@@ -125,6 +139,7 @@ func (f *benchFlags) rejectStrayFlags(cmd *cobra.Command) error {
 		onlyFor string
 	}{
 		{"tasks", !f.tools, ""}, {"lane", f.tools, "--tools; add that"}, {"strategy", f.agent, forAgent}, {"repeats", f.agent, forAgent},
+		{"language", f.agent || f.hasTaskFile(), "a file of tasks or for --agent; add one"}, {"signatures", f.hasTaskFile(), "a file of tasks; add --tasks FILE"},
 		{"attempts", f.agent || f.tools, forModels}, {"max-time", f.agent || f.tools, forModels}, {"max-cost", f.agent || f.tools, forModels},
 	} {
 		switch {
@@ -168,14 +183,18 @@ func (run *invocation) keepScorecard(f *benchFlags, root string, started time.Ti
 }
 
 // benchEnvironment names the interpreter, since cases run in folders of their own, where the project's .venv would not be found.
-func (run *invocation) benchEnvironment(ctx context.Context, f *benchFlags, root string) (service.Options, *sandbox.Sandbox, error) {
+func (run *invocation) benchEnvironment(ctx context.Context, f *benchFlags, root string, needsPython bool) (service.Options, *sandbox.Sandbox, error) {
 	options := run.options(f.environmentFlags)
-	interpreter, err := python.Find(ctx, f.python, root)
-	if err != nil {
-		return options, nil, err
+	path := options.Python
+	if needsPython {
+		interpreter, err := python.Find(ctx, f.python, root)
+		if err != nil {
+			return options, nil, err
+		}
+		path = interpreter.Path
 	}
 	box, err := (&service.Service{Root: root}).OpenSandbox(ctx, options)
-	options.Python = interpreter.Path
+	options.Python = path
 	return options, box, err
 }
 
@@ -183,7 +202,15 @@ func (f *benchFlags) cases() ([]bench.Case, error) {
 	if f.tasks == "" {
 		return bench.Corpus()
 	}
-	return bench.ReadTasks(f.tasks)
+	if !f.hasTaskFile() {
+		return bench.ReadFolder(f.tasks)
+	}
+	return bench.TaskFile{Path: f.tasks, Language: f.language, Signatures: f.signatures}.Cases()
+}
+
+func (f *benchFlags) hasTaskFile() bool {
+	info, err := os.Stat(f.tasks)
+	return f.tasks != "" && !f.agent && (err != nil || !info.IsDir())
 }
 
 func (run *invocation) score(ctx context.Context, runner bench.Runner, cases []bench.Case) (*bench.Scorecard, error) {

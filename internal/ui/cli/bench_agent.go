@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"time"
 
@@ -70,7 +71,7 @@ func (run *invocation) benchModels(cmd *cobra.Command, f *benchFlags, settings p
 }
 
 func (run *invocation) benchAgent(cmd *cobra.Command, f *benchFlags, root string, settings project.Settings) error {
-	tasks, err := bench.AgentTasks(f.tasks)
+	tasks, err := bench.AgentTasks(f.tasks, f.language)
 	if err != nil {
 		return err
 	}
@@ -78,7 +79,7 @@ func (run *invocation) benchAgent(cmd *cobra.Command, f *benchFlags, root string
 	if err != nil {
 		return err
 	}
-	options, box, err := run.benchEnvironment(cmd.Context(), f, root)
+	options, box, err := run.benchEnvironment(cmd.Context(), f, root, slices.ContainsFunc(tasks, func(task bench.AgentTask) bool { return project.IsPython(task.SpecFile) }))
 	if err != nil {
 		return err
 	}

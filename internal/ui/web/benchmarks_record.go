@@ -97,7 +97,7 @@ type benchCase struct {
 }
 
 func (benchRecord) Rows(results []bench.Result) (rows []benchCase) {
-	tones := map[bench.Outcome]string{bench.Caught: "good", bench.Accepted: "info", bench.Undecided: "warn", bench.FalseAlarm: "bad", bench.SilentlyPassed: "bad"}
+	tones := map[bench.Outcome]string{bench.Caught: "good", bench.Accepted: "info", bench.Undecided: "warn", bench.FalseAlarm: "bad", bench.Unconfirmed: "bad", bench.SilentlyPassed: "bad"}
 	for _, result := range results {
 		rows = append(rows, benchCase{result, tones[result.Outcome], strings.ReplaceAll(string(result.Outcome), "_", " ")})
 	}
