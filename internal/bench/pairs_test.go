@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"proofmark/internal/core/verdict"
-	"proofmark/internal/sandbox/sandboxtest"
+	"proofmark/internal/sandbox"
 	"proofmark/internal/testneed"
 	"proofmark/internal/verify"
 )
@@ -66,7 +66,11 @@ type pasted struct {
 }
 
 func expectConfirmations(t *testing.T, extension, form, reference string, all []pasted) {
-	plain := &paster{sandbox: sandboxtest.Open(t)}
+	box, err := sandbox.Open(t.Context(), "")
+	if err != nil {
+		testneed.Missing(t, "%v", err)
+	}
+	plain := &paster{sandbox: box}
 	if extension == ".go" && !plain.sandbox.ContainsSuites() {
 		testneed.Missing(t, "a sandbox in which go run can start processes")
 	}
