@@ -31,4 +31,6 @@ type Author struct {
 	WithoutBodies func(source string, functions []string) string
 	// Blank returns a file that defines nothing, and can stand beside or in place of one with a source, which may be empty.
 	Blank func(source string) string
+	// Sample is a least source with a typed function, which takes all of the toolchain to read.
+	Sample string
 }

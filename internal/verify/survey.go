@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"proofmark/internal/core/value"
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
 )
@@ -46,6 +47,9 @@ func SurveySpec(ctx context.Context, request Request) (*Survey, error) {
 	survey.Report.Sandbox, survey.Report.Runtime = request.Sandbox.Name(), workspace.Runtime()
 	if len(s.claims) > 0 {
 		return survey, nil
+	}
+	if typed, canWrite := s.spec.(lang.Candidate); canWrite && !s.language.ReadsCalls { // an empty file declares no types to write a call by
+		s.notation = typed.Notation(value.Value{})
 	}
 	subjects := slices.Clone(s.described.Subjects)
 	for _, subject := range subjects {

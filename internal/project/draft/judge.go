@@ -76,6 +76,9 @@ func (d *Draft) check(ctx context.Context, spec *Spec, p patch.Patch) (*verdict.
 	if err != nil {
 		return nil, err
 	}
+	if len(report.Sources) == 0 { // it could not begin
+		return report, nil
+	}
 	if !slices.EqualFunc(sourcesOf(report, verdict.RoleSpec), spec.Sources(), func(a, b verdict.Source) bool { return a.SHA256 == b.SHA256 }) {
 		return nil, fmt.Errorf("the spec %s %w", spec.Spec, ErrThawed)
 	}

@@ -54,9 +54,7 @@ func (d *Draft) Expect(ctx context.Context, targets []Target) (err error) {
 func (d *Draft) tryToolchain(ctx context.Context, language *lang.Language) error {
 	name := standInStem + language.Extensions[0]
 	site := lang.Site{Sandbox: d.request.Sandbox, Root: d.request.Root, Sealed: d.request.Sealed}
-	workspace, err := languages.Open(ctx, site, lang.Origin{
-		Candidate: lang.Entry{Path: name, Text: new(languages.AuthorOf(name).Blank(""))}, Spec: lang.Entry{Path: name, IsForeign: true},
-	})
+	workspace, err := languages.Open(ctx, site, lang.Origin{Candidate: lang.Entry{Path: name, Text: new(languages.AuthorOf(name).Sample)}})
 	if err == nil {
 		workspace.Close()
 	}

@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"errors"
 	"os"
 	"regexp"
 	"strconv"
@@ -34,13 +35,20 @@ func TestAgent(t *testing.T) {
 			env.Defer(services.search.Close)
 			env.Values["standIns"] = services
 			env.Setenv("PROOFMARK_TAVILY_URL", services.search.URL)
-			return setUp(env, solver)
+			return errors.Join(setUp(env, solver), offerCache(env))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "misuse": misuse, "field": field, "write": write, "keep": keep,
 			"replies": replies, "finds": finds, "asked": asked, "requests": requests, "searches": searches, "nowhere": nowhere,
 		},
 	})
+}
+
+// offerCache names the user's cache folder, which has the TypeScript compiler and Go's standard library, for the scripts that need those.
+func offerCache(env *testscript.Env) error {
+	cache, err := os.UserCacheDir()
+	env.Setenv("USER_CACHE", cache)
+	return err
 }
 
 // replies REPLY... sets a model. Each is a file of $WORK/replies, a status, or cut:, length:, stall:, unmetered: or thinking: before a file.

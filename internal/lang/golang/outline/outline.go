@@ -17,7 +17,7 @@ const defaultPackage = "solution"
 
 // Author returns Go's.
 func Author() lang.Author {
-	return lang.Author{Definitions: definitions, Outline: outline, WithoutBodies: withoutBodies, Blank: blank}
+	return lang.Author{Definitions: definitions, Outline: outline, WithoutBodies: withoutBodies, Blank: blank, Sample: "package sample\n\nfunc F(bool) {}\n"}
 }
 
 // file is a source with its syntax.

@@ -18,7 +18,10 @@ var docComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 
 // Author returns that of both languages.
 func Author() lang.Author {
-	return lang.Author{Definitions: definitions, Outline: outline, WithoutBodies: withoutBodies, Blank: func(string) string { return "" }}
+	return lang.Author{
+		Definitions: definitions, Outline: outline, WithoutBodies: withoutBodies, Blank: func(string) string { return "" },
+		Sample: "/** @param {boolean} on */\nexport function f(on) {}\n",
+	}
 }
 
 func definitions(source string) map[string]string {
