@@ -3,7 +3,9 @@ package search
 import (
 	"iter"
 	"math"
+	"slices"
 
+	"proofmark/internal/core/domain"
 	"proofmark/internal/core/value"
 )
 
@@ -51,15 +53,33 @@ func (s *Search) leftoverSmallInputs(yield func(choice) bool) {
 	}
 }
 
+// sweptCall is the shape of the arguments that are swept: the first way to call, where there are only such ways.
+func (s *Search) sweptCall() *shape {
+	isOther := func(part *shape) bool { return part.domain == nil || part.domain.Form != domain.Arguments }
+	if s.root.kind == pick && !slices.ContainsFunc(s.root.parts, isOther) && s.root.parts[0].depth != never {
+		return s.root.parts[0]
+	}
+	return s.root
+}
+
+// drawSwept draws a whole input of that shape, and also returns its arguments for the caller to change.
+func (s *Search) drawSwept() (c choice, arguments []choice) {
+	s.generator.begin(s.fresh)
+	if c = s.generator.draw(s.sweptCall(), 0, 0); s.sweptCall() != s.root {
+		return choice{kids: []choice{c}}, c.kids
+	}
+	return c, c.kids
+}
+
 // openIntegers returns the positions of the parameters that have many values, if all of them are integers.
 func (s *Search) openIntegers() (positions []int) {
 	const few = 100
-	for i, part := range s.root.parts {
+	for i, part := range s.sweptCall().parts {
 		switch {
-		case s.root.kind != fixed || part.census().choices <= few:
+		case s.sweptCall().kind != fixed || part.census().choices <= few:
 		case part.kind == integer:
 			positions = append(positions, i)
-		case !s.root.isOptional(i):
+		case !s.sweptCall().isOptional(i):
 			return nil
 		}
 	}
@@ -74,8 +94,8 @@ func (s *Search) consecutiveIntegers(yield func(choice) bool) {
 	}
 	at := positions[0]
 	offer := func(offset int) bool {
-		c := s.drawIn(s.fresh)
-		c.kids[at].integer = s.root.parts[at].origin.Add(value.Small(offset))
+		c, arguments := s.drawSwept()
+		arguments[at].integer = s.sweptCall().parts[at].origin.Add(value.Small(offset))
 		return yield(c)
 	}
 	for n := range sweptIntegers {
@@ -99,15 +119,15 @@ func (s *Search) lattice(yield func(choice) bool) {
 		}
 	}
 	for _, at := range positions {
-		if origin := s.root.parts[at].origin; origin.Abs().Cmp(one) > 0 {
+		if origin := s.sweptCall().parts[at].origin; origin.Abs().Cmp(one) > 0 {
 			step = origin
 		}
 	}
 	side := int(math.Pow(latticeInputs+1, 1/float64(len(positions))))
 	for point := range int(math.Pow(float64(side), float64(len(positions)))) {
-		c := s.drawIn(s.fresh)
+		c, arguments := s.drawSwept()
 		for _, at := range positions {
-			c.kids[at].integer, point = step.Mul(value.Small(1+point%side)), point/side
+			arguments[at].integer, point = step.Mul(value.Small(1+point%side)), point/side
 		}
 		if !yield(c) {
 			return

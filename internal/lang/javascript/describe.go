@@ -10,6 +10,7 @@ import (
 	"proofmark/internal/core/value"
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
+	"proofmark/internal/lang/javascript/strip"
 )
 
 // unnamedExport is what a default export is called that has no name of its own.
@@ -120,7 +121,7 @@ func (p *program) refusal(of *parameter, t *typeRow) (reason, cure string) {
 }
 
 func (p *program) typeCure(parameter string) string {
-	if isTypeScript(p.units[0].path) {
+	if strip.IsTypeScript(p.units[0].path) {
 		return "annotate each parameter, as in `" + parameter + ": number`"
 	}
 	return "give each parameter a JSDoc type, as in `/** @param {number} " + parameter + " */`"

@@ -102,6 +102,9 @@ func (b *domains) number() *domain.Domain {
 
 func (b *domains) build(t *typeRow) *domain.Domain {
 	b.isSampled = b.isSampled || t.Kind == kindAny || t.Kind == kindIterable || t.Kind == kindObject && t.Text != "" || t.Kind == kindUnion && t.Text != ""
+	if t.Class != "" { // a plain object in its place would miss all that looks at the class
+		t = &typeRow{Text: t.Class}
+	}
 	switch t.Kind {
 	case kindNumber:
 		return b.number()

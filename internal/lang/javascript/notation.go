@@ -40,27 +40,33 @@ func (n notation) Call(function string, arguments value.Value, _ bool) (string, 
 	if name == "default" {
 		name = unnamedExport
 	} else if !isVariable(name) { // it can be imported only under another name
-		name = "_" + strings.Map(func(r rune) rune {
-			return map[bool]rune{true: r, false: '_'}[unicode.IsLetter(r) || unicode.IsDigit(r)]
-		}, name)
+		name = "_" + strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "_")
 	}
 	positional, _ := arguments.SplitArguments()
 	return name + "(" + writer{}.items(positional) + ")", lang.Setup{}
 }
 
-func (n notation) Value(v value.Value) string { return writer{hasBigints: !n.program.isPort}.write(v) }
+// outcomes returns the writer of what calls give. A port's integers are numbers, unless it declares otherwise.
+func (n notation) outcomes(declaresBigint bool) writer {
+	return writer{hasBigints: !n.program.isPort || declaresBigint, isPort: n.program.isPort}
+}
+
+func (n notation) Value(v value.Value) string { return n.outcomes(false).write(v) }
 
 func (n notation) Result(function string, v value.Value) string {
-	return writer{hasBigints: !n.program.isPort || n.program.port(function).returnsBigint()}.write(v)
+	return n.outcomes(n.program.port(function).ReturnsBigint).write(v)
 }
 
 func (n notation) Arguments(function string, v value.Value) string {
 	positional, _ := v.SplitArguments()
-	return "(" + writer{hasBigints: !n.program.isPort || n.program.port(function).takesBigint()}.items(positional) + ")"
+	return "(" + n.outcomes(n.program.port(function).takesBigint()).items(positional) + ")"
 }
 
 // writer writes values as expressions.
-type writer struct{ hasBigints bool } // an Int is one, as it is in a worker's own results
+type writer struct {
+	hasBigints bool // an Int is one, as it is in a worker's own results
+	isPort     bool
+}
 
 func (w writer) items(values []value.Value) string {
 	var texts []string
@@ -109,6 +115,9 @@ func (w writer) write(v value.Value) string {
 	case value.Object:
 		return w.object(v)
 	case value.Record, value.NamedTuple:
+		if w.isPort { // any object with these fields will do
+			return w.dict(v.At(0))
+		}
 		return v.Text + " " + w.dict(v.At(0))
 	case value.Iterator:
 		if v.At(1).True() {
@@ -131,7 +140,7 @@ func (w writer) dict(v value.Value) string {
 		text := w.write(key)
 		switch {
 		case key.Kind == value.Str && key.Text != "__proto__":
-			if identifier().MatchString(key.Text) && text == `"`+key.Text+`"` && !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+			if identifier().MatchString(key.Text) && text == `"`+key.Text+`"` {
 				text = key.Text
 			}
 		case key.Kind != value.Int || key.Int.Sign() < 0:

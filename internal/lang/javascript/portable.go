@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"proofmark/internal/core/domain"
 	"proofmark/internal/core/value"
@@ -37,8 +38,6 @@ func (p *program) port(function string) *portCall {
 	p.ports[function] = call
 	return call
 }
-
-func (c *portCall) returnsBigint() bool { return c.ReturnsBigint }
 
 func (c *portCall) takesBigint() bool {
 	return slices.ContainsFunc(c.Parameters, func(p parameter) bool { return bigintWord().MatchString(p.Text) })
@@ -99,6 +98,15 @@ func (t *typeRow) field(name string) (string, *typeRow) {
 }
 
 func (t *typeRow) takesBigint() bool { return t.option(kindBigint, kindBigintLiteral) != nil }
+
+// takes reports whether a type admits plain data of one of some kinds, or may do so.
+func (t *typeRow) takes(kinds []typeKind) bool {
+	isMethod := func(part *typeRow) bool { return part.Kind == kindOther && strings.Contains(part.Text, "=>") }
+	return len(t.options()) == 0 || slices.ContainsFunc(t.options(), func(each *typeRow) bool {
+		isOpen := each.Kind == kindAny || each.Kind == kindUnknown || each.Kind == kindNumber && each.Text != "" // the last is a type parameter
+		return isOpen || slices.Contains(kinds, each.Kind) && !slices.ContainsFunc(each.parts, isMethod)
+	})
+}
 
 // fits says which declared types can stand for each form of a spec's.
 var fits = map[domain.Form][]typeKind{
@@ -177,7 +185,7 @@ func (in *intake) of(d *domain.Domain, t *typeRow, parameter string) *domain.Dom
 		}
 	case d.Form != domain.Union && !isPortable:
 		in.refuse(fmt.Sprintf("the spec's parameter %s holds a %s, which has no counterpart in JavaScript", parameter, d.Form), plainCure)
-	case isPortable && len(t.options()) > 0 && t.option(kindAny) == nil && t.option(kinds...) == nil:
+	case isPortable && !t.takes(kinds):
 		in.refuse(fmt.Sprintf("the type that is declared for %s cannot take the spec's %s", parameter, d.Form), "declare the type that stands for it: see docs/languages.md")
 	case d.Form == domain.Int && !t.takesBigint():
 		in.bound(&narrowed)

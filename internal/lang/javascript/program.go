@@ -14,6 +14,7 @@ import (
 	"proofmark/internal/core/value"
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
+	"proofmark/internal/lang/javascript/strip"
 	"proofmark/internal/sandbox"
 )
 
@@ -46,7 +47,7 @@ type program struct {
 }
 
 func (p *program) Language() *lang.Language {
-	if isTypeScript(p.units[0].path) {
+	if strip.IsTypeScript(p.units[0].path) {
 		return typeScript
 	}
 	return javaScript
@@ -84,7 +85,7 @@ var (
 func (p *program) isScript() bool { return !exportsSomething().MatchString(p.units[0].code) }
 
 func (p *program) declaresTypes() bool {
-	return slices.ContainsFunc(p.units, func(u *unit) bool { return isTypeScript(u.path) || typedComment().MatchString(u.code) })
+	return slices.ContainsFunc(p.units, func(u *unit) bool { return strip.IsTypeScript(u.path) || typedComment().MatchString(u.code) })
 }
 
 func (p *program) packageFoldersOf(u *unit) []string {
@@ -164,7 +165,7 @@ func (p *program) LoadRequest(instrumented bool) lang.Request {
 		}
 		units[i] = lang.Request{
 			"name": value.OfStr(u.file.Name), "path": value.OfStr(p.disk.home(u.path)), "format": value.OfStr(u.format), "links": links.Value(),
-			"code": value.OfStr(strings.ToValidUTF8(code, "\ufffd")), "map": value.OfStr(u.sourceMap), "typed": value.OfBool(isTypeScript(u.path)), "instrumented": value.OfBool(hasProbes),
+			"code": value.OfStr(strings.ToValidUTF8(code, "\ufffd")), "map": value.OfStr(u.sourceMap), "typed": value.OfBool(strip.IsTypeScript(u.path)), "instrumented": value.OfBool(hasProbes),
 		}.Value()
 	}
 	lines, branches := p.places()

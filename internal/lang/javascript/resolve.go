@@ -5,13 +5,15 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"proofmark/internal/lang/javascript/strip"
 )
 
 // sourcesOf says what a compiled file's extension stands for in TypeScript.
 var sourcesOf = map[string][]string{".js": {".ts", ".tsx", ".d.ts"}, ".mjs": {".mts", ".d.mts"}, ".cjs": {".cts", ".d.cts"}}
 
 // resolve returns the project's file that an import means, or "" if it is a package's or there is none.
-func (s *snapshot) resolve(from string, ref reference) string {
+func (s *snapshot) resolve(from string, ref strip.Import) string {
 	if isRelative(ref.Path) {
 		return s.findFile(from, path.Join(path.Dir(from), ref.Path))
 	}
@@ -35,9 +37,9 @@ func (s *snapshot) resolve(from string, ref reference) string {
 }
 
 // resolveByManifest follows #imports, a package's own name, and links to the other packages of a workspace.
-func (s *snapshot) resolveByManifest(from string, ref reference) string {
+func (s *snapshot) resolveByManifest(from string, ref strip.Import) string {
 	condition := "import"
-	if ref.Kind == "require-call" {
+	if ref.IsRequire {
 		condition = "require"
 	}
 	name, subpath := splitPackage(ref.Path)
@@ -95,8 +97,8 @@ func (s *snapshot) withEnding(from, target string) string {
 	}
 	typed = append(typed, target+".ts", target+".tsx", target+".d.ts")
 	options := slices.Concat(scripts, typed)
-	if isTypeScript(from) { // what lies beside a source may be stale output
-		options = slices.Concat(slices.DeleteFunc(slices.Clone(typed), isDeclarations), options)
+	if strip.IsTypeScript(from) { // what lies beside a source may be stale output
+		options = slices.Concat(slices.DeleteFunc(slices.Clone(typed), strip.IsDeclarations), options)
 	}
 	for _, option := range options {
 		if s.open(option) != nil {

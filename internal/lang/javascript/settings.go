@@ -11,6 +11,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"proofmark/internal/lang/frozen"
+	"proofmark/internal/lang/javascript/strip"
 )
 
 const (
@@ -45,7 +46,7 @@ func (c *tsconfig) raw() string {
 // tsconfigFor reads the settings of a file, and freezes them along with it.
 func (s *snapshot) tsconfigFor(file string) *tsconfig {
 	name := "tsconfig.json"
-	if !isTypeScript(file) {
+	if !strip.IsTypeScript(file) {
 		name = "jsconfig.json"
 	}
 	found := s.nearest(file, name)

@@ -8,6 +8,7 @@ import (
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang/frozen"
+	"proofmark/internal/lang/javascript/strip"
 )
 
 // snapshot is the project's files that one side can reach.
@@ -19,11 +20,12 @@ type snapshot struct {
 	// broken are the relative imports that lead to no file, and withheld those that lead to the other side's.
 	broken, withheld []string
 
-	node    *Node
-	disk    disk
-	top     string                  // above which no settings are looked for
-	isOther func(*frozen.File) bool // the other side's own file
-	opened  map[string]*frozen.File
+	node     *Node
+	stripper *strip.Process
+	disk     disk
+	top      string                  // above which no settings are looked for
+	isOther  func(*frozen.File) bool // the other side's own file
+	opened   map[string]*frozen.File
 
 	tsconfigs map[string]*tsconfig
 	err       error
@@ -85,14 +87,9 @@ func (s *snapshot) run(u *unit, isRequired bool) {
 		return
 	}
 	u.isRequired = isRequired
-	settings := ""
-	if isTypeScript(u.path) {
-		settings = s.tsconfigFor(u.path).raw()
-	}
-	u.transform(s.node, settings)
-	for _, ref := range u.imports {
+	for _, ref := range s.prepare(u) {
 		if target := s.link(u, ref); target != nil {
-			s.run(target, ref.Kind == "require-call")
+			s.run(target, ref.IsRequire)
 		} else if isRelative(ref.Path) {
 			s.broken = append(s.broken, ref.Path)
 		} else if name, _ := splitPackage(ref.Path); s.packages[name] == nil {
@@ -101,7 +98,7 @@ func (s *snapshot) run(u *unit, isRequired bool) {
 	}
 }
 
-func (s *snapshot) link(from *unit, ref reference) *unit {
+func (s *snapshot) link(from *unit, ref strip.Import) *unit {
 	found := s.resolve(from.path, ref)
 	if found == "" {
 		return nil
@@ -113,6 +110,8 @@ func (s *snapshot) link(from *unit, ref reference) *unit {
 	from.links[ref.Path] = s.add(found)
 	return from.links[ref.Path]
 }
+
+var mentions = lazyPattern(`(?:\bfrom|\bimport\s*\(|\brequire\s*\(|\.url\)\()\s*["']([^"'\n]+)["']`)
 
 // followTypes freezes the files that one names only in types or comments, which the compiler will want.
 func (s *snapshot) followTypes(u *unit) {
@@ -126,8 +125,8 @@ func (s *snapshot) followTypes(u *unit) {
 	}
 	for _, match := range mentions().FindAllStringSubmatch(u.file.Text, -1) {
 		if withheld := s.withheld; u.links[match[1]] == nil && s.err == nil {
-			// createRequire hides a real import from esbuild.
-			if target := s.link(u, reference{Path: match[1]}); target != nil && strings.Contains(u.code, "createRequire") {
+			// createRequire hides a real import from esbuild, which sees only the global function.
+			if target := s.link(u, strip.Import{Path: match[1]}); target != nil && strings.Contains(u.code, "createRequire") {
 				s.run(target, true)
 			}
 			s.withheld = withheld

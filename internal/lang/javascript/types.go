@@ -37,12 +37,14 @@ const (
 	kindAny        typeKind = "any" // as declared
 	kindUndeclared typeKind = "undeclared"
 	kindUnknown    typeKind = "unknown" // a name that the compiler could not find
+	kindOther      typeKind = "other"   // which its Text names
 )
 
-// typeRow is a declared type. One that is of no kind above cannot be generated, and its Text names it.
+// typeRow is a declared type.
 type typeRow struct {
 	Kind   typeKind
 	Text   string
+	Class  string // of which it is an instance
 	Parts  []int
 	Fields []member
 

@@ -10,6 +10,7 @@ import (
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
 	"proofmark/internal/lang/frozen"
+	"proofmark/internal/lang/javascript/strip"
 	"proofmark/internal/sandbox"
 	"proofmark/internal/scratch"
 )
@@ -20,6 +21,7 @@ type workspace struct {
 	node     *Node
 	compiler *Compiler // nil unless types are wanted
 	scripts  *scratch.Folder
+	stripper *strip.Process // only while the sides are frozen
 
 	candidate, spec *program
 }
@@ -33,11 +35,15 @@ func open(ctx context.Context, site lang.Site, origin lang.Origin) (lang.Workspa
 		return nil, err
 	}
 	w := &workspace{site: site, reader: frozen.NewReader(site), node: node}
-	if err := w.freeze(origin); err != nil {
+	if w.stripper, err = strip.Start(ctx); err != nil {
+		return nil, err
+	}
+	err = w.freeze(origin)
+	if w.stripper.Close(); err != nil {
 		return nil, err
 	}
 	if w.spec != nil {
-		if problem := w.spec.syntaxProblem(); problem != nil {
+		if problem := w.spec.syntaxProblem(); problem != nil && !problem.IsObstacle {
 			return nil, &lang.UnreadableSpec{Name: problem.At.File, Problem: *problem}
 		}
 	}
@@ -111,7 +117,7 @@ func (w *workspace) readEntry(entry lang.Entry, mayBeGone bool) (*frozen.File, e
 }
 
 func (w *workspace) newProgram(role verdict.Role, entry, other *frozen.File, origin lang.Origin) (*program, error) {
-	s := &snapshot{node: w.node, disk: realDisk{w.site, w.reader}, top: rootOf(w.site)}
+	s := &snapshot{node: w.node, stripper: w.stripper, disk: realDisk{w.site, w.reader}, top: rootOf(w.site)}
 	p := &program{workspace: w, snapshot: s, isSpec: role == verdict.RoleSpec, subjects: origin.Subjects}
 	// A spec may use the code that it judges, but not as its own: nothing of it is frozen on that side.
 	s.isOther = func(f *frozen.File) bool {
@@ -158,7 +164,7 @@ func (w *workspace) restoreSide(stored *verdict.Report, role verdict.Role) (*pro
 	if tree == nil {
 		return nil, err
 	}
-	s := &snapshot{node: w.node, disk: newStoredDisk(w.site, tree.Files), isOther: func(*frozen.File) bool { return false }}
+	s := &snapshot{node: w.node, stripper: w.stripper, disk: newStoredDisk(w.site, tree.Files), isOther: func(*frozen.File) bool { return false }}
 	if tree.Withheld != "" {
 		s.withheld = []string{tree.Withheld}
 	}

@@ -101,8 +101,8 @@ func TestUnusableSourcesAreNamed(t *testing.T) {
 		t.Errorf("a spec that does not parse gave %v", err)
 	}
 	request.Candidate, request.Spec = filepath.Join(request.Root, "deep.js"), request.Candidate
-	if claims := listClaims(check(t, request, verdict.Failed)); !strings.Contains(claims, "nests") {
-		t.Error(claims)
+	if _, err := verify.Check(t.Context(), request); err == nil || !strings.Contains(err.Error(), "more than the parser can take") {
+		t.Errorf("a file that nests without end gave %v", err)
 	}
 }
 

@@ -98,7 +98,8 @@ function namesOf(ts, checker, file) {
   const main = whole ?? module?.exports?.get("default");
   const exported = module ? checker.getExportsOfModule(module) : [];
   const mainType = main && checker.getTypeOfSymbolAtLocation(main, file);
-  const members = mainType && !mainType.getConstructSignatures().length ? checker.getPropertiesOfType(mainType) : [];
+  const isOwn = (/** @type {any} */ symbol) => !/\/lib\.[\w.]+\.d\.ts$/.test(symbol.declarations?.[0]?.getSourceFile().fileName);
+  const members = mainType && !mainType.getConstructSignatures().length ? checker.getPropertiesOfType(mainType).filter(isOwn) : [];
   const named = (/** @type {boolean} */ isExported) => (/** @type {any} */ symbol) => ({ key: symbol.name, symbol, isExported });
   const locals = [...(file.locals?.values() ?? [])].map((symbol) => symbol.exportSymbol ?? symbol).filter((symbol) => symbol.flags & (ts.SymbolFlags.Function | ts.SymbolFlags.Variable));
   return [...(whole ? [{ key: "default", symbol: whole, isExported: true }] : []), ...[...exported, ...members].map(named(true)), ...locals.map(named(!module))];

@@ -10,6 +10,7 @@ const CONTAINERS = new Map([["Map", "map"], ["ReadonlyMap", "map"], ["Set", "set
  * @typedef {object} Row
  * @property {string} kind
  * @property {string} [text] a literal's value, or the name of a type
+ * @property {string} [class] of which it is an instance
  * @property {number[]} [parts]
  * @property {{name: string, optional: boolean}[]} [fields]
  */
@@ -148,7 +149,8 @@ class TypeTable {
     } else if (checker.isArrayType(type)) {
       return this.made("array", checker.getTypeArguments(type).slice(0, 1));
     } else if (!isStandard || name === "__type") {
-      return type.symbol?.flags & ts.SymbolFlags.Class ? undefined : this.describeMembers(type);
+      const members = this.describeMembers(type);
+      return members && type.symbol?.flags & ts.SymbolFlags.Class ? { ...members, class: name } : members;
     } else if (CONTAINERS.has(name)) {
       const kind = /** @type {string} */ (CONTAINERS.get(name));
       return this.made(kind, checker.getTypeArguments(type).slice(0, kind === "map" ? 2 : 1));

@@ -7,6 +7,7 @@ const failures = require("./failures.js");
 const { argumentsOf } = require("./inputs.js");
 const meter = require("./meter.js");
 const { Yielded, encodeArguments, encodeResult, isIterator } = require("./results.js");
+const timers = require("./timers.js");
 const waiting = require("./waiting.js");
 const { CODE, TOO_LARGE, Writer } = require("./wire.js");
 
@@ -19,11 +20,12 @@ const [RETURNED, RAISED, OVERRAN, UNSTATED] = [0, 1, 2, 6];
 const FUEL_A_STEP = 4;
 // What the worker's own machinery costs, in steps, so that the search can pace itself without a clock.
 const AWAIT_STEPS = 300;
-const THROW_STEPS = 80;
+const THROW_STEPS = 200;
 
 const FRAME_BYTES = 256 << 10;
 const BATCH_BYTES = 4 << 20;
 const BATCH_SECONDS = 0.25;
+const MAX_LINGERING_SECONDS = 1; // for a throw that comes after the answer
 const BEAT_SECONDS = 0.02;
 
 const { fuel, hints } = meter;
@@ -153,6 +155,8 @@ class Batch {
   async run() {
     const { calls, steps, one_by_one: isOneByOne, in_detail: isInDetail } = this.request;
     const traced = new Set(this.request.traced);
+    const isConfirming = isInDetail && !this.program.is_spec && !this.program.sites;
+    const patience = isConfirming && calls.length === 1 ? Math.min(MAX_LINGERING_SECONDS, this.request.seconds / 2) * 1000 : 0;
     const began = uptime();
     for (let index = 0, sent = 0, beat = began; index < calls.length; index++) {
       const values = argumentsOf(this.reader, calls[index]);
@@ -166,6 +170,7 @@ class Batch {
       this.kind = RETURNED;
       this.details = null;
       this.extraSteps = hints.returned = 0;
+      timers.begin(!isConfirming);
       waiting.state.isStirred = false;
       fuel[0] = steps * FUEL_A_STEP;
       const pending = this.begin(values);
@@ -178,8 +183,7 @@ class Batch {
       }
       if (isStirred) {
         this.extraSteps += AWAIT_STEPS;
-        await waiting.aftermath(isInDetail && calls.length === 1 && !this.program.is_spec && this.kind !== OVERRAN);
-        this.program.forgetTimers?.();
+        await waiting.aftermath(this.kind === OVERRAN ? 0 : patience);
       }
       this.record(traced.has(index));
       if (this.kind === OVERRAN) {
@@ -193,6 +197,7 @@ class Batch {
         }
       }
     }
+    timers.begin(false);
     fuel[0] = meter.UNLIMITED;
   }
 }

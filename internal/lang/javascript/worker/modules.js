@@ -61,7 +61,7 @@ class Loader {
     this.imported = new Map();
     /** @type {Promise<unknown>} */
     this.linking = Promise.resolve();
-    units.forEach((unit) => unitsByPath.set(unit.path, unit));
+    units.filter((unit) => unit.format).forEach((unit) => unitsByPath.set(unit.path, unit));
     Module.createRequire = (from) => {
       const unit = unitsByPath.get(String(from).startsWith("file:") ? fileURLToPath(from) : String(from));
       return unit ? /** @type {any} */ (this.requirer(unit)) : createRequire(from);

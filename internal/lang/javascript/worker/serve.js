@@ -28,9 +28,6 @@ function prepare(request) {
   provide("__proofmarkScope", (/** @type {typeof scope} */ names) => (scope = names));
   if (program.sites > 0) {
     provide("__pm", meter.probes);
-    const timers = require("./timers.js");
-    timers.install();
-    program.forgetTimers = timers.forget;
     // Formatting is most of what printing costs.
     ["log", "info", "debug", "warn", "error"].forEach((name) => (realm.global.console[name] = () => {}));
   }
@@ -47,7 +44,7 @@ async function load() {
     if (box === waiting.NEVER) {
       throw new realm.Error("its top level awaits a promise that never settles");
     }
-    await waiting.aftermath(false);
+    await waiting.aftermath(0);
     offers = offersOf(/** @type {any} */ (box.value).exported, scope, program.whole_scope);
   } catch (thrown) {
     return { error: failures.describe(thrown, { inDetail: true }) };

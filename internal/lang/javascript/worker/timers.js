@@ -1,38 +1,47 @@
-// Timers that take no time, for the search alone: they fire in order, and the clocks jump. A refusal is confirmed with real ones.
+// Timers that take no time: they fire in order, and the clocks jump. A refusal is confirmed with real ones.
 "use strict";
 
+const promises = require("node:timers/promises");
 const { promisify } = require("node:util");
 const realm = require("./realm.js");
 const { spend } = require("./meter.js");
-const { state } = require("./waiting.js");
 
 const TIMER_STEPS = 400;
 
 /** @type {Map<number, Timer>} */
 const pending = new Map();
+let isSkipping = false;
 let skipped = 0;
-let lastId = 0;
+let lastId = 2 ** 40; // past those of real timers
+let onStart = () => {};
 
 class Timer {
   /** @param {Function} run @param {any} delay @param {unknown[]} values @param {boolean} repeats */
   constructor(run, delay, values, repeats) {
     this.id = ++lastId;
-    this.run = () => Reflect.apply(run, this, values);
+    this.fire = () => {
+      repeats ? this.refresh() : this.close();
+      Reflect.apply(run, this, values);
+    };
     this.delay = delay >= 1 && delay < 2 ** 31 ? Math.trunc(delay) : 1;
-    this.repeats = repeats;
     this.isHeld = true;
     this.due = 0;
+    /** What stands for it once time is real again. @type {any} */
+    this.real = undefined;
     this.refresh();
   }
 
   refresh() {
     spend(TIMER_STEPS);
+    this.close();
     this.due = skipped + this.delay;
-    pending.delete(this.id);
     pending.set(this.id, this);
-    state.isStirred = true;
-    state.hurry();
+    isSkipping ? onStart() : this.becomeReal();
     return this;
+  }
+
+  becomeReal() {
+    this.real ??= realm.setTimeout(this.fire, this.due - skipped);
   }
 
   ref() {
@@ -49,6 +58,7 @@ class Timer {
 
   close() {
     pending.delete(this.id);
+    this.real = realm.clearTimeout(this.real);
     return this;
   }
 
@@ -57,20 +67,15 @@ class Timer {
   }
 }
 
+/** Fires the next timer without waiting for it, and reports whether there was one. */
 function skipAhead() {
-  const all = [...pending.values()];
+  const all = isSkipping ? [...pending.values()] : [];
   if (!all.some((timer) => timer.isHeld)) {
     return false;
   }
   const next = all.reduce((soonest, timer) => (timer.due < soonest.due ? timer : soonest));
   skipped = Math.max(skipped, next.due);
-  next.close();
-  realm.setImmediate(() => {
-    if (next.repeats) {
-      next.refresh();
-    }
-    next.run();
-  });
+  realm.setImmediate(() => pending.has(next.id) && next.fire());
   return true;
 }
 
@@ -80,25 +85,39 @@ function advance(clock) {
   clock.now = () => now() + skipped;
 }
 
-function install() {
-  const starter = (/** @type {boolean} */ repeats) => (/** @type {any} */ run, /** @type {unknown} */ delay, /** @type {unknown[]} */ ...values) =>
-    typeof run === "function" ? new Timer(run, delay, values, repeats) : realm.setTimeout(run);
-  const clear = (/** @type {any} */ timer) => void (timer instanceof Timer || typeof timer === "number" ? pending.delete(Number(timer)) : realm.clearTimeout(timer));
-  const promises = require("node:timers/promises");
+/** @param {() => void} whenStarted is told of each timer that will have to be skipped to */
+function install(whenStarted) {
+  const starter = (/** @type {Function} */ real, /** @type {boolean} */ repeats) => (/** @type {any} */ run, /** @type {unknown} */ delay, /** @type {unknown[]} */ ...values) =>
+    isSkipping && typeof run === "function" ? new Timer(run, delay, values, repeats) : real(run, delay, ...values);
+  const clear = (/** @type {any} */ timer) => void (timer instanceof Timer || pending.has(timer) ? pending.get(Number(timer))?.close() : realm.clearTimeout(timer));
   const wait = promises.setTimeout;
   const sleep = (/** @type {any} */ delay, /** @type {unknown} */ value, /** @type {any} */ options) =>
-    options ? wait(delay, value, options) : new realm.Promise((resolve) => new Timer(resolve, delay, [value], false));
-  const fakes = { setTimeout: Object.assign(starter(false), { [promisify.custom]: sleep }), setInterval: starter(true), clearTimeout: clear, clearInterval: clear };
-  Object.assign(realm.global, fakes);
+    options || !isSkipping ? wait(delay, value, options) : new realm.Promise((resolve) => new Timer(resolve, delay, [value], false));
+  Object.assign(realm.global, {
+    setTimeout: Object.assign(starter(realm.setTimeout, false), { [promisify.custom]: sleep }), clearTimeout: clear,
+    setInterval: starter(realm.global.setInterval, true), clearInterval: clear,
+  });
   Object.assign(promises, { setTimeout: sleep });
   advance(realm.Date);
   advance(realm.global.performance);
-  state.skipAhead = skipAhead;
+  onStart = whenStarted;
 }
 
-/** Drops the timers that a call left. */
-function forget() {
-  pending.clear();
+/** Drops the timers that the last call left. @param {boolean} skips whether those of the next take no time */
+function begin(skips) {
+  if (pending.size > 0) {
+    pending.forEach((timer) => timer.close());
+  }
+  isSkipping = skips;
+  skipped = 0;
 }
 
-module.exports = { forget, install };
+/** A timer must not win a race with work that takes real time. */
+function stopSkipping() {
+  if (isSkipping) {
+    isSkipping = false;
+    pending.forEach((timer) => timer.becomeReal());
+  }
+}
+
+module.exports = { begin, install, skipAhead, stopSkipping };

@@ -6,11 +6,11 @@ const realm = require("./realm.js");
 const { die } = require("./channel.js");
 const { summary } = require("./failures.js");
 const { fuel } = require("./meter.js");
+const timers = require("./timers.js");
 
 const { process } = realm;
-const { then } = Promise.prototype;
-const MAX_LINGERING_MS = 1000;
 const MAX_LATE_TIMERS = 20; // an interval never ends
+const INSTANT = new Set(["PROMISE", "Immediate", "TickObject", "Microtask"]);
 
 /** What a promise gives that nothing is left to settle. */
 const NEVER = Symbol("never");
@@ -18,22 +18,46 @@ const NEVER = Symbol("never");
 const state = {
   /** Whether anything has been put off since this was last cleared. */
   isStirred: false,
-  /** Runs the next timer without waiting for it, and reports whether there was one. */
-  skipAhead: () => false,
-  giveUp: () => {},
-  /** Has skipAhead tried soon, if a call is being waited for. @type {() => unknown} */
-  hurry: () => {},
 };
+let giveUp = () => {};
+let isWaiting = false;
+let isHurrying = false;
 
 const nextTurn = () => new Promise((resolve) => realm.setImmediate(resolve));
 
+/** Goes from timer to timer while a call's promise is pending, with a turn of the event loop between them. */
+function hurry() {
+  if (isWaiting && !isHurrying) {
+    isHurrying = true;
+    realm.setImmediate(() => {
+      isHurrying = false;
+      if (isWaiting && fuel[0] < 0) {
+        giveUp();
+      } else if (isWaiting && timers.skipAhead()) {
+        hurry();
+      }
+    });
+  }
+}
+
 function install() {
-  createHook({ init: () => void (state.isStirred = true) }).enable();
-  process.on("beforeExit", () => realm.setImmediate(state.giveUp));
+  timers.install(() => {
+    state.isStirred = true;
+    hurry();
+  });
+  createHook({
+    init(/** @type {number} */ _id, /** @type {string} */ type) {
+      state.isStirred = true;
+      if (!INSTANT.has(type)) {
+        timers.stopSkipping();
+      }
+    },
+  }).enable();
+  process.on("beforeExit", () => realm.setImmediate(giveUp));
   const end = (/** @type {string} */ event, /** @type {string} */ what) =>
-    process.on(event, (thrown) => {
+    process.on(event, (/** @type {unknown} */ thrown) => {
       if (fuel[0] < 0) {
-        state.giveUp();
+        giveUp();
       } else if (process.listenerCount(event) === 1) {
         die(`${what} ended the process (${summary(thrown)})`);
       }
@@ -47,31 +71,29 @@ function install() {
  * @param {unknown} promise
  * @returns {Promise<{value: unknown} | typeof NEVER>}
  */
-function settled(promise) {
-  return new Promise((resolve, reject) => {
-    let isOver = false;
-    const over = (/** @type {Function} */ finish) => (/** @type {unknown} */ value) => {
-      isOver = true;
-      finish(value);
-    };
-    state.giveUp = () => over(resolve)(NEVER);
-    then.call(Promise.resolve(promise), over((/** @type {unknown} */ value) => resolve({ value })), over(reject));
-    const hurry = () => void (!isOver && (fuel[0] < 0 ? state.giveUp() : state.skipAhead()) && realm.setImmediate(hurry));
-    state.hurry = () => realm.setImmediate(hurry);
-    state.hurry();
-  });
+async function settled(promise) {
+  try {
+    return await new Promise((resolve, reject) => {
+      giveUp = () => resolve(NEVER);
+      Promise.resolve(promise).then((value) => resolve({ value }), reject);
+      isWaiting = true;
+      hurry();
+    });
+  } finally {
+    isWaiting = false;
+  }
 }
 
-/** Lets what a call left behind run, so that a late throw is that call's. @param {boolean} isPatient whether to wait for real timers */
-async function aftermath(isPatient) {
+/** Lets what a call left behind run, so that a late throw is that call's. @param {number} patience in milliseconds, for real timers */
+async function aftermath(patience) {
   await nextTurn();
-  for (let left = MAX_LATE_TIMERS; left > 0 && fuel[0] >= 0 && state.skipAhead(); left--) {
+  for (let left = MAX_LATE_TIMERS; left > 0 && fuel[0] >= 0 && timers.skipAhead(); left--) {
     await nextTurn();
   }
-  if (isPatient) {
+  if (patience > 0) {
     await new Promise((resolve) => {
-      state.giveUp = () => resolve(undefined);
-      realm.setTimeout(resolve, MAX_LINGERING_MS).unref();
+      giveUp = () => resolve(undefined);
+      realm.setTimeout(resolve, patience).unref();
     });
   }
 }
