@@ -2,6 +2,7 @@ package javascript
 
 import (
 	"context"
+	_ "embed"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -24,10 +25,15 @@ const (
 	probeTime  = 20 * time.Second
 )
 
+//go:embed probe.js
+var probe string
+
 // Node is the user's own.
 type Node struct {
 	Path    string // of the real program, behind any link or shim
 	Version string // such as 20.20.2
+	// Libraries are the folders, outside the system's, from which it loads shared objects, as conda's and Nix's do.
+	Libraries []string
 }
 
 // FindNode returns the Node that NodeOverride names, or else the one on PATH. A version manager's shim chooses by
@@ -59,13 +65,13 @@ func probeNode(ctx context.Context, path, root string) (*Node, error) {
 		return nil, err
 	}
 	node, resolved := &Node{}, realPath(path)
-	entry := cacheEntry("node", stamp(resolved))
+	entry := cacheEntry("node", probe, stamp(resolved))
 	if entry.read(node) && node.Path == resolved {
 		return node, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeTime)
 	defer cancel()
-	command := exec.CommandContext(ctx, path, "-p", "JSON.stringify({Path: process.execPath, Version: process.versions.node})")
+	command := exec.CommandContext(ctx, path, "-p", probe)
 	command.Dir, command.WaitDelay = root, time.Second
 	// NODE_OPTIONS could have it load a project's code, outside the sandbox.
 	command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "NODE_OPTIONS=") })
@@ -92,11 +98,15 @@ func (n *Node) major() int {
 // Job returns what a sandbox needs to run this Node. It has no arguments yet, and sees no packages.
 func (n *Node) Job() sandbox.Job {
 	prefix := filepath.Dir(filepath.Dir(n.Path))
-	return sandbox.Job{
+	job := sandbox.Job{
 		Path: n.Path, Env: []string{"TZ=UTC"}, Limits: sandbox.Limits{IsResident: true},
-		// Distributions keep Node's libraries, and some of its own modules, outside the program.
-		Read: []string{n.Path, filepath.Join(prefix, "lib"), filepath.Join(prefix, "share", "nodejs"), filepath.Join(prefix, "share", "icu")},
+		// Distributions keep some of Node's own modules outside the program.
+		Read: append([]string{n.Path, filepath.Join(prefix, "share", "nodejs"), filepath.Join(prefix, "share", "icu")}, n.Libraries...),
 	}
+	if len(n.Libraries) > 0 { // with no /proc the loader cannot find them from the program's place
+		job.Env = append(job.Env, "LD_LIBRARY_PATH="+strings.Join(n.Libraries, ":"))
+	}
+	return job
 }
 
 func realPath(path string) string {

@@ -82,7 +82,7 @@ function skipAhead() {
 /** @param {any} clock */
 function advance(clock) {
   const now = clock.now.bind(clock);
-  clock.now = () => now() + skipped;
+  Object.defineProperty(clock, "now", { value: () => now() + skipped, writable: true, configurable: true });
 }
 
 /** @param {() => void} whenStarted is told of each timer that will have to be skipped to */
