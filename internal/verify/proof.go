@@ -69,7 +69,7 @@ func (h *hunt) unproven() provable {
 		return nil
 	}
 	if h.statement.Sampled || h.statement.Domain.Holds(domain.Code) {
-		h.block(errors.New("the domain has an abstract type, a class, *args or **kwargs, of which only some kinds are tried"))
+		h.block(errors.New("the domain has an abstract type, a type parameter, a class or any number of arguments, of which only some kinds are tried"))
 		return nil
 	}
 	target, _ := h.target.(provable)

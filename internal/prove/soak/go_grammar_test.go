@@ -277,7 +277,8 @@ func (g *goGenerator) switching(depth int) string {
 func (g *goGenerator) loop(depth int) string {
 	outer, kind := len(g.scope), g.oneOf("int", "int", g.oneOf(goIntegers...))
 	limit, list, text := g.oneOf(kind+"(3)", g.expr(kind, 0), g.expr(kind, 1)+"%5"), g.expr(g.oneOf(g.slice(), g.slice(), g.array()), g.IntN(2)), g.expr("string", 0)
-	head, i := "", g.declare(kind)
+	i := g.declare(kind)
+	var head string
 	switch g.IntN(9) {
 	case 0, 1:
 		head = fmt.Sprintf("%[1]s := %[2]s(0); %[1]s %[3]s %[4]s; %[1]s%[5]s {", i, kind, g.oneOf("<", "<=", "!="), limit, g.oneOf("++", "++", " += 2"))

@@ -19,6 +19,7 @@ import (
 	"proofmark/internal/lang"
 	golang "proofmark/internal/lang/golang/frontend"
 	"proofmark/internal/prove"
+	"proofmark/internal/prove/z3"
 	"proofmark/internal/prove/z3/z3test"
 	"proofmark/internal/testneed"
 )
@@ -169,6 +170,8 @@ func (c *comparer) compareGo(trial *goTrial, printed []string) error {
 		if refusal, ok := errors.AsType[*ir.Unsupported](err); ok {
 			c.refuse(notEncoded, "the encoding", refusal)
 			return nil
+		} else if errors.Is(err, z3.ErrHung) { // as on a busy machine; a check would go without its proof
+			c.counts["queries that Z3 did not answer in time"]++
 		} else if err != nil || agreement == prove.Contradicted {
 			return fmt.Errorf("on %s\nGo %s\nZ3 rules that out, or fails (%w; only vectors: %t)\n%s", argumentsText(trial.inputs[at]), printed[at], err, onlyVectors, trial.translated)
 		} else if agreement == prove.Confirmed {

@@ -30,11 +30,14 @@ func (s *Script) bitwiseInteger(t *Term) string {
 	}
 	fmt.Fprintf(&s.facts, " (= %[3]s (bitand %[2]s %[1]s)) (=> (= %[1]s %[2]s) (= %[3]s %[1]s))"+
 		" (=> (and (< %[1]s 0) (< %[2]s 0)) (and (<= %[3]s %[1]s) (<= %[3]s %[2]s) (< (+ %[1]s %[2]s) %[3]s)))", x, y, both)
-	whole := both
-	if t.Op == OpBitOr {
+	var whole string
+	switch t.Op {
+	case OpBitOr:
 		whole = fmt.Sprintf("(- (+ %s %s) %s)", x, y, both)
-	} else if t.Op == OpBitXor {
+	case OpBitXor:
 		whole = fmt.Sprintf("(- (+ %s %s) (* 2 %s))", x, y, both)
+	default:
+		whole = both
 	}
 	if r := t.Range(); r.IsBounded() {
 		fmt.Fprintf(&s.facts, " (<= %s %s %s)", numeral(r.Low), whole, numeral(r.High))

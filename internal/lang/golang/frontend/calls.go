@@ -170,7 +170,7 @@ func (f *function) making(call *ast.CallExpr, t types.Type) ir.Expr {
 		}
 		length, capacity := counts[0], counts[len(counts)-1]
 		f.panicIf(f.outside(length, f.prim(ir.Add, capacity, number(1))))
-		if f.growth(call.Args[len(call.Args)-1]) > maxGrowth {
+		if f.growth(call.Args[len(call.Args)-1], 0) > maxGrowth {
 			limit := maxMadeLength / (1 + int(sizes.Sizeof(item))/64)
 			f.haltIf(f.prim(ir.Gt, capacity, number(limit)), call, "a make that may ask for more memory than there is")
 		}
@@ -179,31 +179,51 @@ func (f *function) making(call *ast.CallExpr, t types.Type) ir.Expr {
 }
 
 // growth bounds a size, as a multiple of the longest slice that exists or of a thousand. Past maxGrowth it is unknown.
-func (f *function) growth(size ast.Expr) int {
-	const unknown, unit = maxGrowth + 1, 1000
-	literal := func(e ast.Expr, limit int64) int {
+func (f *function) growth(size ast.Expr, depth int) int {
+	const unknown, unit, maxDepth = maxGrowth + 1, 1000, 6
+	literal := func(e ast.Expr) int {
 		if known := f.info.Types[e].Value; known != nil {
-			if n, ok := constant.Int64Val(constant.ToInt(known)); ok && 0 <= n && n <= limit {
+			if n, ok := constant.Int64Val(constant.ToInt(known)); ok && 0 <= n && n <= unit {
 				return int(n)
 			}
 		}
 		return -1
 	}
-	size = ast.Unparen(size)
-	if literal(size, unit) >= 0 || f.builtin(size) == "len" {
+	if size = ast.Unparen(size); depth > maxDepth {
+		return unknown
+	}
+	if literal(size) >= 0 || f.builtin(size) == "len" {
 		return 1
+	}
+	if given := f.onlyValue(f.variable(size)); given != nil {
+		return f.growth(given, depth+1)
 	}
 	sum, isBinary := size.(*ast.BinaryExpr)
 	switch {
 	case !isBinary:
 	case sum.Op == token.ADD || sum.Op == token.SUB:
-		return min(f.growth(sum.X)+f.growth(sum.Y), unknown)
-	case sum.Op == token.QUO && literal(sum.Y, unit) > 0:
-		return f.growth(sum.X)
-	case sum.Op == token.MUL && literal(sum.X, unit) > 0:
-		return min(literal(sum.X, unit)*f.growth(sum.Y), unknown)
-	case sum.Op == token.MUL && literal(sum.Y, unit) > 0:
-		return min(literal(sum.Y, unit)*f.growth(sum.X), unknown)
+		return min(f.growth(sum.X, depth+1)+f.growth(sum.Y, depth+1), unknown)
+	case sum.Op == token.QUO && literal(sum.Y) > 0:
+		return f.growth(sum.X, depth+1)
+	case sum.Op == token.MUL && literal(sum.X) > 0:
+		return min(literal(sum.X)*f.growth(sum.Y, depth+1), unknown)
+	case sum.Op == token.MUL && literal(sum.Y) > 0:
+		return min(literal(sum.Y)*f.growth(sum.X, depth+1), unknown)
 	}
 	return unknown
+}
+
+// onlyValue returns what a local variable is declared with, if nothing else is assigned to it.
+func (f *function) onlyValue(v *types.Var) (only ast.Expr) {
+	if v == nil || v.Kind() != types.LocalVar {
+		return nil
+	}
+	for _, use := range f.uses[v] {
+		if f.info.Defs[use] == v {
+			only, _ = f.given(use)
+		} else if !f.onlyReads(use) {
+			return nil
+		}
+	}
+	return only
 }

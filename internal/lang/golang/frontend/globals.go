@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"go/version"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,16 +12,29 @@ import (
 
 // This file is the allow-list for a package as a whole: what it imports, what runs before any call, and which variables never change.
 
+// inertDirectives change no meaning. A build constraint has already done its work, in choosing the files.
+var inertDirectives = []string{"//go:build", "//go:fix", "//go:generate", "//go:noinline"}
+
+// newestVersion is the last whose meaning has been checked against this package.
+const newestVersion = "go1.26"
+
+func (p *program) admitVersion(language string, file *ast.File) {
+	if version.Compare(version.Lang(language), newestVersion) > 0 {
+		p.refuse(file.Name, "a version of Go that is newer than proofmark's")
+	}
+}
+
 func (p *program) admitFile(file *ast.File) {
 	for _, group := range file.Comments {
 		for _, comment := range group.List {
 			word, _, _ := strings.Cut(comment.Text, " ")
-			isDirective := strings.HasPrefix(word, "//go:") || word == "//line" || word == "/*line" || strings.HasPrefix(comment.Text, "// +build")
-			if isDirective && word != "//go:generate" && word != "//go:noinline" && word != "//go:fix" {
-				p.refuse(comment, "a compiler directive or a build constraint")
+			isDirective := strings.HasPrefix(word, "//go:") || word == "//line" || word == "/*line"
+			if isDirective && !slices.Contains(inertDirectives, word) {
+				p.refuse(comment, "a compiler directive")
 			}
 		}
 	}
+	p.admitVersion(file.GoVersion, file)
 	for _, spec := range file.Imports {
 		name, _ := strconv.Unquote(spec.Path.Value)
 		if !slices.Contains(harmless, name) {

@@ -8,7 +8,6 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
-	"go/version"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,9 +32,6 @@ var ModelAssumptions = []string{
 	"there is enough time, and memory for every slice and string",
 	"the goroutine's stack can grow by 32 MB, and the oracle's has no limit",
 }
-
-// newestVersion is the last whose meaning has been checked against this package.
-const newestVersion = "go1.26"
 
 // frameBytes is how much of the stack counts as one of the prover's frames, of which there are fewer than a thousand.
 const frameBytes = 16 << 10
@@ -93,10 +89,8 @@ func (p *program) load(sources []Source, goVersion string) {
 	if goVersion != "" {
 		config.GoVersion = "go" + strings.TrimPrefix(goVersion, "go")
 	}
+	p.admitVersion(config.GoVersion, p.own[0])
 	p.pkg, _ = config.Check("own", p.files, p.own, p.info) // its errors have been noted
-	if version.Compare(version.Lang(config.GoVersion), newestVersion) > 0 {
-		p.refuse(p.own[0].Name, "a version of Go that is newer than proofmark's")
-	}
 	for _, file := range p.own {
 		p.index(file)
 	}

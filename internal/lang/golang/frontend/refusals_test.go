@@ -8,8 +8,13 @@ import (
 
 	"proofmark/internal/core/ir"
 	"proofmark/internal/core/value"
+	"proofmark/internal/lang"
 	"proofmark/internal/lang/golang/frontend"
 )
+
+func load(source string) (lang.Translation, error) {
+	return frontend.Translate([]frontend.Source{{Path: "a.go", Text: source}}, "1.26")
+}
 
 func translated(source, name string) (*ir.Function, error) {
 	translation, err := load("package p\n" + source)
@@ -97,6 +102,7 @@ func TestWhatOnlyARunCanTell(t *testing.T) {
 		"func F(n int) int { return []int{}[n] + forever() }" + forever:               "out of steps None",
 		"func F(n int) int { return len(make([]int, 0, 9)[:n]) }":                     "stuck None",
 		"func F(n int) int { return len(make([]int, n<<40)) }":                        "stuck None",
+		"func F(n int) int { m := 1; m <<= 40; return len(make([]int, m)) }":          "stuck None",
 		"func F(n int) int { var err error; panic(err) }":                             "stuck None",
 		"func F(n int) int { return min(n, 9) }\nfunc min(a, b int) int { return b }": "returned 9",
 		"const true = false\nfunc F(n int) bool { return true }":                      "returned False",
@@ -122,8 +128,13 @@ func TestANameMustMeanOneFunction(t *testing.T) {
 }
 
 func TestANewerLanguageIsRefused(t *testing.T) {
-	if _, err := frontend.Translate([]frontend.Source{{Path: "a.go", Text: "package p"}}, "1.99.0"); err == nil {
-		t.Error("Go 1.99 was translated")
+	for _, c := range []struct {
+		constraint, version string
+		isRefused           bool
+	}{{"", "1.99.0", true}, {"//go:build go1.99", "1.22", true}, {"//go:build ignore", "1.22", false}} {
+		if _, err := frontend.Translate([]frontend.Source{{Path: "a.go", Text: c.constraint + "\n\npackage p"}}, c.version); (err != nil) != c.isRefused {
+			t.Errorf("%+v gives %v", c, err)
+		}
 	}
 }
 

@@ -373,3 +373,15 @@ func Flip(xs []int) {
 		xs[i], xs[j] = xs[j], xs[i]
 	}
 }
+
+func Gaps(xs []int) []int {
+	n := len(xs)
+	if n == 0 {
+		return nil
+	}
+	out := make([]int, n-1)
+	for i := 1; i < n; i++ {
+		out[i-1] = xs[i] - xs[i-1]
+	}
+	return out
+}

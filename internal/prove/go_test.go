@@ -1,4 +1,4 @@
-package frontend_test
+package prove_test
 
 import (
 	"errors"
@@ -97,7 +97,7 @@ func equalSources(t *testing.T) (candidate, spec string) {
 	return string(first), string(second)
 }
 
-func TestEqualFunctionsAreProven(t *testing.T) {
+func TestEqualGoFunctionsAreProven(t *testing.T) {
 	solver := z3test.Start(t)
 	candidate, spec := equalSources(t)
 	for _, match := range declaration.FindAllStringSubmatch(candidate, -1) {
@@ -145,7 +145,7 @@ func TestNoRefutedGoMutantIsProvable(t *testing.T) {
 	}
 }
 
-func TestTheSolverFindsNeedles(t *testing.T) {
+func TestTheSolverFindsNeedlesInGo(t *testing.T) {
 	solver := z3test.Start(t)
 	for _, c := range [][3]string{
 		{"(x int64) int64", "return max(x, -x) / 2", "if x < 0 { return -(x / 2) }; return x / 2"},

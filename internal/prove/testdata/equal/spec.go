@@ -345,3 +345,11 @@ func Flip(xs []int) {
 		xs[i], xs[j] = xs[j], xs[i]
 	}
 }
+
+func Gaps(xs []int) []int {
+	var out []int
+	for i := range len(xs) - 1 {
+		out = append(out, xs[i+1]-xs[i])
+	}
+	return out
+}
