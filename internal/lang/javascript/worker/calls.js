@@ -74,7 +74,11 @@ class Batch {
     if (limit !== "" && (this.program.is_spec || limit === "size" || limit === "steps")) {
       return this.overran(limit);
     }
-    encodeResult(result, null);
+    try {
+      encodeResult(result, Yielded.unfinished?.items.length ? Yielded.unfinished.items : null);
+    } catch {
+      return this.overran("size");
+    }
     this.kind = RAISED;
     this.details = failures.describe(thrown, this.wanted);
     this.extraSteps += THROW_STEPS;
@@ -169,6 +173,7 @@ class Batch {
       }
       this.kind = RETURNED;
       this.details = null;
+      Yielded.unfinished = undefined;
       this.extraSteps = hints.returned = 0;
       timers.begin(!isConfirming);
       waiting.state.isStirred = false;

@@ -19,7 +19,11 @@ const typedName = /** @type {Function} */ (Object.getOwnPropertyDescriptor(Objec
 
 /** What an iterator yielded. */
 class Yielded {
+  /** The one that is being read, whose items still count if it throws. @type {Yielded | undefined} */
+  static unfinished;
+
   constructor() {
+    Yielded.unfinished = this;
     /** @type {unknown[]} */
     this.items = [];
     this.isCut = false;
@@ -28,7 +32,8 @@ class Yielded {
   /** Reports whether more is wanted. @param {IteratorResult<unknown>} step */
   take(step) {
     this.isCut = !step.done && this.items.push(step.value) >= MAX_YIELDED;
-    return !step.done && !this.isCut;
+    Yielded.unfinished = step.done || this.isCut ? undefined : this;
+    return Yielded.unfinished !== undefined;
   }
 }
 
