@@ -28,6 +28,9 @@ linters:
       require-explanation: true
       require-specific: true
   exclusions:
+    rules:
+      - path: internal/lang/golang/worker/ # the oldest supported Go compiles it
+        linters: [intrange]
     presets:
       - std-error-handling # Close, Remove and printing
 

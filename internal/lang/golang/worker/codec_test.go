@@ -70,7 +70,7 @@ func TestAValueComesBackAsItWent(t *testing.T) {
 		sent := drawSample(t, 2)
 		parsed, made := (&parser{rest: string(sent.Encode())}).next(), sample{}
 		fill(reflect.ValueOf(&made).Elem(), &parsed)
-		if made.Large.Cmp(sent.At(0).Get("Large").Int.Big()) != 0 || cap(made.Bytes) != len(made.Bytes) || cap(made.Next) != len(made.Next) {
+		if made.Large.Cmp(sent.At(0).Get("Large").Int.Big()) != 0 || made.text != sent.At(0).Get("text").Text || cap(made.Bytes) != len(made.Bytes) || cap(made.Next) != len(made.Next) {
 			t.Fatalf("made %+v", made)
 		}
 		out, _ := encoded(made, value.MaxBytes)

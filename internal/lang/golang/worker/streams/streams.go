@@ -6,8 +6,11 @@ package streams
 
 import "syscall"
 
-// In and Out are the descriptors of the channel to proofmark.
-var In, Out int
+// The descriptors of the channel to proofmark.
+var (
+	In  int
+	Out int
+)
 
 // ready is the reply (done, []).
 const ready = "\x0f\x00\x00\x00(\x02\x00\x00\x00i\x01\x00\x00\x00[\x00\x00\x00\x00"
