@@ -3,6 +3,7 @@ package verify
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,6 +29,7 @@ type retained struct {
 	input *search.Input
 	want  lang.Outcome
 	novel bool
+	work  int
 }
 
 func (h *hunt) retain(input *search.Input, t *trial, novel bool) {
@@ -39,7 +41,7 @@ func (h *hunt) retain(input *search.Input, t *trial, novel bool) {
 	if novel && h.retainedWork < 4*maxRetainedWork || sampled {
 		// A copy lets go of the reply that the result is a part of.
 		want := lang.Outcome{Kind: t.want.Kind, Result: value.Encoded(strings.Clone(string(t.want.Result))), Details: t.want.Details}
-		h.retained, h.retainedWork = append(h.retained, retained{input, want, novel}), h.retainedWork+work
+		h.retained, h.retainedWork = append(h.retained, retained{input, want, novel, work}), h.retainedWork+work
 	}
 }
 
@@ -52,8 +54,9 @@ func (h *hunt) rerun() error {
 	}
 	limits := rerunLimits
 	limits.Time = max(limits.Time, h.limits.Time)
-	inputs := make([]*search.Input, len(h.retained))
-	for i, kept := range h.retained {
+	all := slices.Concat(h.retained, h.repetitions())
+	inputs := make([]*search.Input, len(all))
+	for i, kept := range all {
 		inputs[i] = kept.input
 	}
 	for done := 0; done < len(inputs) && !h.refused; {
@@ -66,7 +69,7 @@ func (h *hunt) rerun() error {
 			return err
 		}
 		for i := range trials {
-			if err := h.review(p, &h.retained[done+i], &trials[i]); err != nil {
+			if err := h.review(p, &all[done+i], &trials[i]); err != nil {
 				return err
 			}
 		}

@@ -19,6 +19,8 @@ const (
 	rareFactor = 5
 	// certainty times the runs that a thing takes on average miss it once in 3,000 times.
 	certainty = 8
+
+	maxRepetitions = 3000
 )
 
 func (s *session) isUnsteady() bool { return s.language.Confirmations > 1 }
@@ -92,6 +94,23 @@ func (r *refuter) unsteadiness(t *trial, how spelling) (string, error) {
 		err = nil
 	}
 	return "", err
+}
+
+// repetitions are more runs, before an acceptance, of each input that did something new, or of all if they are few.
+// The search tries an input once, and may have only one that reaches the code that varies.
+func (h *hunt) repetitions() (again []retained) {
+	if !h.isUnsteady() || h.proof.endsSearch() {
+		return nil
+	}
+	areFew, work := len(h.retained)*h.language.Confirmations <= maxRepetitions, 0
+	for range h.language.Confirmations {
+		for _, kept := range h.retained {
+			if (kept.novel || areFew) && len(again) < maxRepetitions && work+kept.work <= maxRetainedWork {
+				again, work = append(again, kept), work+kept.work
+			}
+		}
+	}
+	return again
 }
 
 // foresee lets a compiled candidate build one worker for the texts of some calls, and not one for each.
