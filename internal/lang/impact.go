@@ -1,5 +1,7 @@
 package lang
 
+import "maps"
+
 // Impact is what a change to a project can do to its callers. All paths in it are from the project's root, with slashes.
 type Impact struct {
 	Edits    []*Edit
@@ -16,6 +18,18 @@ type Impact struct {
 	Modules map[string]string
 	// Roots are the folders from which the project's modules are imported, in order.
 	Roots []string
+
+	// Helpers are the edited private functions that can be compared by themselves. A difference in one proves nothing.
+	Helpers []*Affected
+	// Reached are the files, tests among them, that hold something which an edit can reach. Python leaves it empty.
+	Reached []string
+}
+
+// Join adds what the change does in another language.
+func (i *Impact) Join(other *Impact) {
+	i.Edits, i.Subjects, i.Helpers = append(i.Edits, other.Edits...), append(i.Subjects, other.Subjects...), append(i.Helpers, other.Helpers...)
+	i.Broken, i.Reworded = append(i.Broken, other.Broken...), append(i.Reworded, other.Reworded...)
+	maps.Copy(i.Modules, other.Modules)
 }
 
 // Place is where something is defined.
@@ -44,6 +58,10 @@ type Edit struct {
 	OldSource, NewSource string
 	// Data is a changed file that the definition names, if that is what the edit consists of.
 	Data string
+	// MayRun says that code which no caller asks for reaches it, such as a script's.
+	MayRun bool
+	// IsSetting says that it changes how the code is built, or with which packages. Only tests can judge that.
+	IsSetting bool
 }
 
 // Sort says what a public name stands for.
@@ -75,4 +93,13 @@ type Affected struct {
 	Uses []*Affected
 	// Files hold its definition, its edits and what lies between, on either side.
 	Files []string
+
+	// Difference is what its declarations alone show to have changed for callers, and Doubt what they suggest. Each follows its name.
+	Difference, Doubt string
+	// Obstacle says why it cannot be called as a function, if it cannot.
+	Obstacle string
+	// IsSame says that its declarations show it to be as it was, as those of a constant can.
+	IsSame bool
+	// TakesPrivate says that its arguments have private parts, so that a generated one may be such as no caller can make.
+	TakesPrivate bool
 }

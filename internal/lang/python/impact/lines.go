@@ -6,10 +6,8 @@ import (
 	"strings"
 
 	"proofmark/internal/lang"
+	"proofmark/internal/lang/reach"
 )
-
-// maxComparisons bounds the table with which two functions are aligned. Beyond it, all between their common ends has changed.
-const maxComparisons = 4 << 20
 
 func (n *node) place() *lang.Place {
 	if n == nil {
@@ -88,7 +86,7 @@ func (e *edit) lines() (lines []lang.Line) {
 	if e.old != nil {
 		before = e.old.steps
 	}
-	numbers := changedLines(before, n.steps)
+	numbers := reach.ChangedLines(alignable(before), alignable(n.steps))
 	if len(numbers) == 0 { // what differs lies around it
 		numbers = []int{n.firstLine()}
 	}
@@ -134,75 +132,10 @@ func (n *node) readings(seen map[*node]bool) (lines []lang.Line) {
 	return lines
 }
 
-// changedLines returns the statements that are new, and one near each place where some were only dropped.
-func changedLines(before, after []step) (lines []int) {
-	i, j := 0, 0
-	for _, match := range append(align(before, after), [2]int{len(before), len(after)}) {
-		for at := j; at < match[1]; at++ {
-			lines = append(lines, cmp.Or(after[at].line, standIn(after, at+1, after[at].block+"b")))
-		}
-		if j == match[1] && i < match[0] {
-			lines = append(lines, standIn(after, j, before[i].block))
-		}
-		i, j = match[0]+1, match[1]+1
+func alignable(steps []step) []reach.Step {
+	converted := make([]reach.Step, len(steps))
+	for i, s := range steps {
+		converted[i] = reach.Step{Line: s.line, Digest: s.digest, Block: s.block}
 	}
-	return slices.DeleteFunc(lines, func(line int) bool { return line == 0 })
-}
-
-// standIn returns the line nearest to a gap in a block: the next of that block, else the one before, else one around it.
-func standIn(steps []step, gap int, block string) int {
-	for ; block != ""; block = block[:len(block)-1] {
-		for i := gap; i < len(steps) && strings.HasPrefix(steps[i].block, block); i++ {
-			if steps[i].line != 0 {
-				return steps[i].line
-			}
-		}
-		for i := gap - 1; i >= 0 && (strings.HasPrefix(steps[i].block, block) || len(steps[i].block) >= len(block)-1); i-- {
-			isHeader := len(steps[i].block) < len(block)
-			if steps[i].line != 0 && (steps[i].block == block || isHeader) {
-				return steps[i].line
-			}
-			if isHeader {
-				break
-			}
-		}
-	}
-	return 0
-}
-
-// align returns the positions of a longest common subsequence.
-func align(before, after []step) (matches [][2]int) {
-	same := func(i, j int) bool { return before[i].digest == after[j].digest && before[i].block == after[j].block }
-	start, n, m := 0, len(before), len(after)
-	for ; start < min(n, m) && same(start, start); start++ {
-		matches = append(matches, [2]int{start, start})
-	}
-	for start < min(n, m) && same(n-1, m-1) {
-		n, m = n-1, m-1
-	}
-	if rows, width := n-start, m-start+1; rows*width <= maxComparisons {
-		longest := make([]int32, (rows+1)*width)
-		cell := func(i, j int) *int32 { return &longest[(i-start)*width+j-start] }
-		for i := n - 1; i >= start; i-- {
-			for j := m - 1; j >= start; j-- {
-				if *cell(i, j) = max(*cell(i+1, j), *cell(i, j+1)); same(i, j) {
-					*cell(i, j) = *cell(i+1, j+1) + 1
-				}
-			}
-		}
-		for i, j := start, start; i < n && j < m; {
-			switch {
-			case same(i, j):
-				matches, i, j = append(matches, [2]int{i, j}), i+1, j+1
-			case *cell(i+1, j) >= *cell(i, j+1):
-				i++
-			default:
-				j++
-			}
-		}
-	}
-	for ; n < len(before); n, m = n+1, m+1 {
-		matches = append(matches, [2]int{n, m})
-	}
-	return matches
+	return converted
 }

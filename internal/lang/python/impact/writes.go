@@ -1,6 +1,10 @@
 package impact
 
-import "slices"
+import (
+	"slices"
+
+	"proofmark/internal/lang/reach"
+)
 
 // callDepth is how far calls at import are followed in search of what they change.
 const callDepth = 4
@@ -66,7 +70,7 @@ func (n *node) writtenByEditedCalls() (found []*node) {
 			continue
 		}
 		twin := map[*node]*node{e.old: e.new, e.new: e.old}[n]
-		lines := changedLines(twin.steps, n.steps)
+		lines := reach.ChangedLines(alignable(twin.steps), alignable(n.steps))
 		for _, l := range n.links {
 			if l.role != reads || !slices.Contains(lines, l.line) {
 				continue
