@@ -48,7 +48,7 @@ func (n *node) oldSteps() []Step {
 // linesOf returns the statements that a call must run to have met an edit.
 func (g *graph) linesOf(n *node) (lines []lang.Line) {
 	numbers := ChangedLines(n.oldSteps(), n.new.Steps)
-	if len(numbers) == 0 && len(n.new.Steps) > 0 && n.new.Sort != lang.Constant { // what differs lies around them
+	if len(numbers) == 0 && len(n.new.Steps) > 0 && n.new.Steps[0].Line != 0 && n.new.Sort != lang.Constant { // what differs lies around them
 		numbers = []int{n.new.Steps[0].Line}
 	}
 	for _, number := range numbers {

@@ -5,16 +5,16 @@ import (
 	"strings"
 
 	"proofmark/internal/lang"
-	"proofmark/internal/lang/python/pytest"
+	"proofmark/internal/lang/testrun"
 )
 
 // A comparison sets the runs on the new code against BASE's.
 type comparison struct {
 	findings
 	gate     *Gate
-	oldTests *pytest.Run // BASE's tests on the new code
-	newTests *pytest.Run // nil if the change leaves the tests alone
-	only     []string    // the files that newTests ran; nil for all
+	oldTests *testrun.Run // BASE's tests on the new code
+	newTests *testrun.Run // nil if the change leaves the tests alone
+	only     []string     // the files that newTests ran; nil for all
 
 	isWhole bool // there is no BASE, and oldTests is the only run
 
@@ -27,7 +27,7 @@ func fileOf(id string) string {
 }
 
 // deciding returns the run that stands for the new suite in the file of a test.
-func (c *comparison) deciding(id string) *pytest.Run {
+func (c *comparison) deciding(id string) *testrun.Run {
 	if c.newTests != nil && (c.only == nil || slices.Contains(c.only, fileOf(id))) {
 		return c.newTests
 	}
@@ -35,7 +35,7 @@ func (c *comparison) deciding(id string) *pytest.Run {
 }
 
 // final returns a test's outcome in the new suite.
-func (c *comparison) final(id string) pytest.Outcome {
+func (c *comparison) final(id string) testrun.Outcome {
 	if c.newTests != nil && c.newTests.Outcomes[id].IsCollector {
 		return c.newTests.Outcomes[id] // it may be a folder on the way to the files
 	}
@@ -43,11 +43,11 @@ func (c *comparison) final(id string) pytest.Outcome {
 }
 
 func (c *comparison) finalIDs() []string {
-	ids := idsWhere(c.oldTests, func(o pytest.Outcome) bool { return c.deciding(o.ID) == c.oldTests })
+	ids := idsWhere(c.oldTests, func(o testrun.Outcome) bool { return c.deciding(o.ID) == c.oldTests })
 	if c.newTests == nil {
 		return ids
 	}
-	return append(ids, idsWhere(c.newTests, func(o pytest.Outcome) bool {
+	return append(ids, idsWhere(c.newTests, func(o testrun.Outcome) bool {
 		return c.deciding(o.ID) == c.newTests || o.IsCollector && !slices.Contains(ids, o.ID)
 	})...)
 }
@@ -57,9 +57,9 @@ func (c *comparison) isChanged(file string) bool {
 }
 
 // failedAlready counts the tests of a file that BASE could not import, unless the change rewrites it.
-func (c *comparison) failedAlready(now pytest.Outcome) bool {
+func (c *comparison) failedAlready(now testrun.Outcome) bool {
 	was := c.gate.base.Of(now.ID)
-	return was.State == pytest.Failed && (was.ID == now.ID || !c.isChanged(now.File))
+	return was.State == testrun.Failed && (was.ID == now.ID || !c.isChanged(now.File))
 }
 
 func (c *comparison) compare() {
@@ -68,22 +68,22 @@ func (c *comparison) compare() {
 	explained := map[string]bool{}
 	for _, id := range base.IDs {
 		switch was, now := base.Outcomes[id], edited.of(id); {
-		case was.State == pytest.Skipped || was.State == pytest.XFailed:
+		case was.State == testrun.Skipped || was.State == testrun.XFailed:
 		case was.IsCollector:
 			isInside := func(later string) bool { return fileOf(later) == id }
-			if isTestModule(id) && c.isChanged(id) && !slices.ContainsFunc(ids, isInside) && c.deciding(id).Trouble == "" {
+			if c.gate.suite.IsModule(id) && c.isChanged(id) && !slices.ContainsFunc(ids, isInside) && c.deciding(id).Trouble == "" {
 				c.weakened(was, "could not be imported at BASE, and the change drops its tests")
 			} else {
 				c.followAwaited(id)
 			}
 		default:
 			c.follow(was, unedited.of(id), now)
-			explained[now.ID] = explained[now.ID] || now.State == pytest.Failed && (!now.IsCollector || was.State == pytest.Passed)
+			explained[now.ID] = explained[now.ID] || now.State == testrun.Failed && (!now.IsCollector || was.State == testrun.Passed)
 		}
 	}
 	for _, id := range ids {
 		switch now := c.final(id); {
-		case now.State != pytest.Failed || explained[id]:
+		case now.State != testrun.Failed || explained[id]:
 		case c.failedAlready(now):
 			c.stillFailing = append(c.stillFailing, id)
 		case c.baseIsKnown() || c.isChanged(now.File):
@@ -96,24 +96,24 @@ func (c *comparison) compare() {
 func (c *comparison) baseIsKnown() bool { return c.gate.base.HasCollected || c.gate.base.Trouble == "" }
 
 // follow judges one test that ran at BASE, by its old self on the new code and by what the new suite has in its place.
-func (c *comparison) follow(was, old, now pytest.Outcome) {
+func (c *comparison) follow(was, old, now testrun.Outcome) {
 	const broke = "passed at BASE and now fails"
-	passed := was.State == pytest.Passed
+	passed := was.State == testrun.Passed
 	switch {
-	case now.State == pytest.Failed && passed:
+	case now.State == testrun.Failed && passed:
 		c.failed(was, now, broke, c.deciding(now.ID) == c.oldTests)
-	case now.State == pytest.Failed && was.State == pytest.Unreached:
+	case now.State == testrun.Failed && was.State == testrun.Unreached:
 		c.undecided(was, now, "fails, and BASE's run ended before it showed whether that is new")
-	case now.State == pytest.Failed:
+	case now.State == testrun.Failed:
 		c.stillFailing = append(c.stillFailing, was.ID)
 	case isFreeToChange(was, now):
-	case old.State == pytest.Failed && passed && now.State != pytest.Passed && !c.isChanged(was.File):
+	case old.State == testrun.Failed && passed && now.State != testrun.Passed && !c.isChanged(was.File):
 		c.failed(was, old, broke, true)
-	case old.State == pytest.Failed && now.State == pytest.Passed:
+	case old.State == testrun.Failed && now.State == testrun.Passed:
 		c.weakenedBy(was, old, "fails on the new code as it was written at BASE, and the change edits it or what it relies on")
-	case old.State == pytest.Failed:
+	case old.State == testrun.Failed:
 		c.weakenedBy(was, old, "fails on the new code as it was written at BASE, and the change "+dropping(now))
-	case was.State == pytest.Unreached && now.State != pytest.Absent:
+	case was.State == testrun.Unreached && now.State != testrun.Absent:
 	case isDropped(now, c.deciding(was.ID)):
 		c.weakened(was, "ran at BASE, and the change "+dropping(now))
 	case isDropped(old, c.oldTests):
@@ -123,38 +123,38 @@ func (c *comparison) follow(was, old, now pytest.Outcome) {
 
 // followAwaited judges the tests of a file that BASE could not import, as when they are written before the code.
 func (c *comparison) followAwaited(file string) {
-	for _, id := range idsWhere(c.oldTests, func(o pytest.Outcome) bool { return o.State == pytest.Failed && fileOf(o.ID) == file }) {
-		if old, now := c.oldTests.Outcomes[id], c.final(id); now.State != pytest.Failed && !old.IsCollector {
+	for _, id := range idsWhere(c.oldTests, func(o testrun.Outcome) bool { return o.State == testrun.Failed && fileOf(o.ID) == file }) {
+		if old, now := c.oldTests.Outcomes[id], c.final(id); now.State != testrun.Failed && !old.IsCollector {
 			c.follow(old, old, now)
 		}
 	}
 }
 
 // isFreeToChange covers a doctest that moved with its function, that belongs to a private one, or that never passed.
-func isFreeToChange(was, now pytest.Outcome) bool {
+func isFreeToChange(was, now testrun.Outcome) bool {
 	name := was.ID[strings.LastIndex(was.ID, ".")+1:]
 	isPrivate := strings.HasPrefix(name, "_") && !strings.HasSuffix(name, "__")
-	return was.IsDoctest && (was.State == pytest.Failed || now.State == pytest.Passed && (isPrivate || now.ID != was.ID) || now.State == pytest.Absent && isPrivate)
+	return was.IsDoctest && (was.State == testrun.Failed || now.State == testrun.Passed && (isPrivate || now.ID != was.ID) || now.State == testrun.Absent && isPrivate)
 }
 
 // isDropped leaves what a run never came to for the summary to refuse.
-func isDropped(outcome pytest.Outcome, run *pytest.Run) bool {
-	return outcome.State == pytest.Skipped || outcome.State == pytest.XFailed || outcome.State == pytest.Absent && run.Trouble == ""
+func isDropped(outcome testrun.Outcome, run *testrun.Run) bool {
+	return outcome.State == testrun.Skipped || outcome.State == testrun.XFailed || outcome.State == testrun.Absent && run.Trouble == ""
 }
 
-func dropping(outcome pytest.Outcome) string {
+func dropping(outcome testrun.Outcome) string {
 	switch outcome.State {
-	case pytest.Skipped:
+	case testrun.Skipped:
 		return withDetail("skips it", outcome.Reason)
-	case pytest.XFailed:
+	case testrun.XFailed:
 		return withDetail("marks it as expected to fail", outcome.Reason)
 	default:
 		return "removes or deselects it"
 	}
 }
 
-func (c *comparison) runs() []*pytest.Run {
-	return slices.DeleteFunc([]*pytest.Run{c.oldTests, c.newTests}, func(run *pytest.Run) bool { return run == nil })
+func (c *comparison) runs() []*testrun.Run {
+	return slices.DeleteFunc([]*testrun.Run{c.oldTests, c.newTests}, func(run *testrun.Run) bool { return run == nil })
 }
 
 // covered counts what imports ran only in a run where some test passed.
@@ -173,4 +173,4 @@ func (c *comparison) covered() map[lang.Line]bool {
 	return covered
 }
 
-func hasPassed(outcome pytest.Outcome) bool { return outcome.State == pytest.Passed }
+func hasPassed(outcome testrun.Outcome) bool { return outcome.State == testrun.Passed }

@@ -10,15 +10,15 @@ import (
 	"slices"
 	"strings"
 
-	"proofmark/internal/lang/python/pytest"
+	"proofmark/internal/lang/testrun"
 )
 
 // edits are what a change does to the tests and their settings.
 type edits struct {
-	restore []pytest.File // as they were at BASE
-	added   []string      // that must not be there for BASE's tests
-	ignored []string      // added modules that are named like tests, but that the new code might import
-	modules []string      // the test modules among all these
+	restore []testrun.File // as they were at BASE
+	added   []string       // that must not be there for BASE's tests
+	ignored []string       // added modules that are named like tests, but that the new code might import
+	modules []string       // the test modules among all these
 	// reachFar says that tests outside those modules may be affected.
 	reachFar bool
 }
@@ -27,8 +27,9 @@ func (g *Gate) findEdits() (e edits, err error) {
 	collected := g.collectedFiles()
 	for _, file := range g.request.Changed {
 		isSetting := g.changesSettings(file)
-		isSupport := isSetting || isConftest(file) || inTestFolder(file) || besideTests(file, collected)
-		if !isSupport && !isTestModule(file) && !collected[file] || slices.Contains(g.secrets, file) {
+		isSupport := isSetting || g.suite.IsSupport(file) || g.isPython() && besideTests(file, collected) ||
+			!g.isPython() && inTestFolder(file) && path.Ext(file) != ".py"
+		if !isSupport && !g.suite.IsModule(file) && !collected[file] || slices.Contains(g.secrets, file) {
 			continue
 		}
 		existed := existsIn(g.request.Old, file)
@@ -44,7 +45,7 @@ func (g *Gate) findEdits() (e edits, err error) {
 		default:
 			e.ignored = append(e.ignored, file)
 		}
-		if isTestModule(file) && (collected[file] || !existed) {
+		if g.isPython() && isTestModule(file) && (collected[file] || !existed) {
 			e.modules = append(e.modules, file)
 		} else {
 			e.reachFar = true
@@ -57,9 +58,9 @@ func (g *Gate) findEdits() (e edits, err error) {
 // collectedFiles are those in which BASE has tests, whatever their names. Code with doctests or lint checks is not among them.
 func (g *Gate) collectedFiles() map[string]bool {
 	files := map[string]bool{}
-	if g.base != nil {
+	if g.base != nil && g.isPython() {
 		for _, outcome := range g.base.Outcomes {
-			isText := !outcome.IsCollector && outcome.State != pytest.Unreached && !strings.HasPrefix(path.Ext(outcome.File), ".py")
+			isText := !outcome.IsCollector && outcome.State != testrun.Unreached && !strings.HasPrefix(path.Ext(outcome.File), ".py")
 			if outcome.IsFunction || isText {
 				files[outcome.File] = true
 			}
@@ -108,13 +109,13 @@ func (g *Gate) areImported(modules []string, collected map[string]bool) bool {
 	return false
 }
 
-func fileAt(tree, file string) (pytest.File, error) {
+func fileAt(tree, file string) (testrun.File, error) {
 	location := filepath.Join(tree, file)
 	info, err := os.Lstat(location)
 	if err != nil {
-		return pytest.File{}, err
+		return testrun.File{}, err
 	}
-	found := pytest.File{Path: file, Mode: info.Mode().Perm()}
+	found := testrun.File{Path: file, Mode: info.Mode().Perm()}
 	if info.Mode()&fs.ModeSymlink != 0 {
 		found.Link, err = os.Readlink(location)
 	} else {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"proofmark/internal/lang/languages"
 )
 
 // testFolders hold only tests and what they need, wherever they are.
@@ -16,9 +18,10 @@ var testFolders = []string{"tests", "__tests__", "unit_tests", "unittests", "int
 // doubtfulFolders may be part of what a package offers, as numpy.testing and django.test are.
 var doubtfulFolders = []string{"test", "testing"}
 
-// IsTestFile reports whether a path from the project's root is a test, a conftest.py, or a helper or data in a folder of tests.
+// IsTestFile reports whether a path from the project's root is a test in any language, its settings, or a helper or data in a folder of tests.
 func IsTestFile(rootRelative string) bool {
-	return isTestModule(rootRelative) || isConftest(rootRelative) || inTestFolder(rootRelative)
+	return isTestModule(rootRelative) || isConftest(rootRelative) || inTestFolder(rootRelative) ||
+		slices.ContainsFunc(languages.Families(), func(family *languages.Family) bool { return family.IsTest(rootRelative) })
 }
 
 func isConftest(file string) bool { return path.Base(file) == "conftest.py" }
@@ -33,10 +36,17 @@ func isTestModule(file string) bool {
 	return isPython && (strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "_test") || name == "tests" || file == "test.py")
 }
 
-// A suite is what one side of a change has for pytest.
-type suite struct{ hasTests, hasSettings bool }
+// A survey is what one side of a change has for the runner. With hasSettings it runs though no test is seen.
+type survey struct{ hasTests, hasSettings bool }
 
-func surveySuite(tree string) (s suite) {
+func (g *Gate) survey(tree string) survey {
+	if g.isPython() {
+		return surveySuite(tree)
+	}
+	return survey{hasTests: g.suite.HasTests(tree), hasSettings: g.request.Language.IsBuilt}
+}
+
+func surveySuite(tree string) (s survey) {
 	for _, name := range settingsFiles {
 		settings := pytestSettings(tree, name)
 		s.hasSettings = s.hasSettings || settings != ""

@@ -8,7 +8,7 @@ import (
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
-	"proofmark/internal/lang/python/pytest"
+	"proofmark/internal/lang/testrun"
 )
 
 // maxClaims is how many tests of each status get a claim of their own.
@@ -16,17 +16,20 @@ const maxClaims = 10
 
 // findings gather the claims and notes of a Result.
 type findings struct {
+	subject          string // of the claim on the whole suite
 	allows           func(string) bool
 	failures, doubts []verdict.Claim
 	summary          []verdict.Claim
 	notes            []string
 }
 
-func (f *findings) isAllowed(test pytest.Outcome) bool {
+func (g *Gate) newFindings() findings { return findings{subject: g.tests(), allows: g.request.Allows} }
+
+func (f *findings) isAllowed(test testrun.Outcome) bool {
 	return f.allows != nil && (test.ID != "" && f.allows(test.ID) || test.File != "" && test.File != test.ID && f.allows(test.File))
 }
 
-func claimOn(test pytest.Outcome, kind verdict.Kind, status verdict.Status, reason string) verdict.Claim {
+func claimOn(test testrun.Outcome, kind verdict.Kind, status verdict.Status, reason string) verdict.Claim {
 	return verdict.Claim{
 		Subject: cmp.Or(test.ID, test.File), File: test.File, Line: test.Line,
 		Name: string(kind), Kind: kind, Status: status, Method: verdict.Tests, Reason: reason,
@@ -41,7 +44,11 @@ func withDetail(phrase, detail string) string {
 }
 
 // failed refuses a test by its failure, which may be that of the file that holds it.
-func (f *findings) failed(test, failure pytest.Outcome, phrase string, excusable bool) {
+func (f *findings) failed(test, failure testrun.Outcome, phrase string, excusable bool) {
+	if failure.IsUnbuilt && !IsTestFile(failure.File) {
+		f.unbuilt(failure)
+		return
+	}
 	if excusable && f.isAllowed(test) {
 		return
 	}
@@ -55,7 +62,16 @@ func (f *findings) failed(test, failure pytest.Outcome, phrase string, excusable
 	f.failures = append(f.failures, claim)
 }
 
-func (f *findings) undecided(test, failure pytest.Outcome, reason string) {
+// unbuilt tells once of code that does not compile, however many tests that keeps from running.
+func (f *findings) unbuilt(failure testrun.Outcome) {
+	claim := claimOn(failure, verdict.KindLoads, verdict.Failed, "does not compile: "+failure.Reason)
+	claim.Subject, claim.Method, claim.Traceback = failure.File, verdict.Static, failure.Traceback
+	if !slices.ContainsFunc(f.failures, func(told verdict.Claim) bool { return told.Subject == claim.Subject }) {
+		f.failures = append(f.failures, claim)
+	}
+}
+
+func (f *findings) undecided(test, failure testrun.Outcome, reason string) {
 	if !f.isAllowed(test) {
 		claim := claimOn(test, verdict.KindTests, verdict.Unresolved, reason)
 		claim.Traceback, claim.Cure = failure.Traceback, "make it pass, or accept it with --allow "+quoted(claim.Subject)
@@ -63,11 +79,11 @@ func (f *findings) undecided(test, failure pytest.Outcome, reason string) {
 	}
 }
 
-func (f *findings) weakened(test pytest.Outcome, reason string) {
-	f.weakenedBy(test, pytest.Outcome{}, reason)
+func (f *findings) weakened(test testrun.Outcome, reason string) {
+	f.weakenedBy(test, testrun.Outcome{}, reason)
 }
 
-func (f *findings) weakenedBy(test, failure pytest.Outcome, reason string) {
+func (f *findings) weakenedBy(test, failure testrun.Outcome, reason string) {
 	if !f.isAllowed(test) {
 		claim := claimOn(test, verdict.KindJudge, verdict.Unresolved, reason)
 		claim.Traceback, claim.Cure = failure.Traceback, "if that is meant, accept it with --allow "+quoted(claim.Subject)
@@ -85,7 +101,7 @@ func quoted(word string) string {
 
 // conclude sets the claim on the suite as a whole.
 func (f *findings) conclude(claim verdict.Claim) {
-	claim.Subject, claim.Name, claim.Kind, claim.Method = "tests", string(verdict.KindTests), verdict.KindTests, verdict.Tests
+	claim.Subject, claim.Name, claim.Kind, claim.Method = f.subject, string(verdict.KindTests), verdict.KindTests, verdict.Tests
 	f.summary = []verdict.Claim{claim}
 }
 

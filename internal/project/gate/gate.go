@@ -9,8 +9,9 @@ import (
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
+	"proofmark/internal/lang/languages"
 	"proofmark/internal/lang/python"
-	"proofmark/internal/lang/python/pytest"
+	"proofmark/internal/lang/testrun"
 	"proofmark/internal/sandbox"
 )
 
@@ -22,6 +23,10 @@ type Request struct {
 	Roots    []string    // from which the project's modules are imported
 	Lines    []lang.Line // statements of the new code whose coverage is wanted
 	Doctests []string    // sources whose doctests run too, whatever the project's settings say
+
+	// Language, if set, has the gate run its tests in place of Python's. Reached are the files that the change concerns in it, or nil for all.
+	Language *languages.Family
+	Reached  []string
 
 	Interpreter  *python.Interpreter
 	Sandbox      *sandbox.Sandbox
@@ -58,37 +63,50 @@ const defaultTimeout = 10 * time.Minute
 // Gate knows how BASE's tests do on BASE's code.
 type Gate struct {
 	request  Request
-	runner   *pytest.Runner
+	suite    testrun.Suite
 	secrets  []string // those inside the project, from its root
 	doctests []string
-	old, new suite
-	base     *pytest.Run
+	old, new survey
+	base     *testrun.Run
 	recorded []byte
-	reach    *pytest.Reach // nil if all tests run
+	reach    *testrun.Reach // nil if all tests run
 	spent    time.Duration
 	patience time.Duration // for BASE's runs, if that is less than for others
 	isSlow   bool          // BASE's run took much of its time
 	imported *importedRun  // instead of base
 }
 
-func newGate(request Request) *Gate {
-	g := &Gate{request: request, runner: &pytest.Runner{
-		Interpreter: request.Interpreter, Sandbox: request.Sandbox, Root: request.Root, Roots: request.Roots,
-		Env: request.Env, Timeout: cmp.Or(request.Timeout, defaultTimeout),
-	}}
-	g.secrets, g.runner.Hide = secretsOf(request)
+func newGate(ctx context.Context, request Request) *Gate {
+	request.Timeout = cmp.Or(request.Timeout, defaultTimeout)
+	g := &Gate{request: request}
+	site := testrun.Site{Sandbox: request.Sandbox, Root: request.Root, Old: request.Old, New: request.New, Env: request.Env, Reached: request.Reached}
+	if g.secrets, site.Hide = secretsOf(request); g.isPython() {
+		g.suite = newPythonSuite(request, site)
+	} else {
+		g.suite = request.Language.Suite(ctx, site)
+	}
 	return g
+}
+
+func (g *Gate) isPython() bool { return g.request.Language == nil }
+
+// tests is what a report calls them.
+func (g *Gate) tests() string {
+	if g.isPython() {
+		return "tests"
+	}
+	return g.request.Language.Title + " tests"
 }
 
 // Begin runs BASE's tests and doctests on BASE's code.
 func Begin(ctx context.Context, request Request) (*Gate, error) {
-	g := newGate(request)
+	g := newGate(ctx, request)
 	var err error
 	if request.JUnit != "" || request.Coverage != "" {
 		g.imported, err = importRun(request)
 		return g, err
 	}
-	g.old, g.new = surveySuite(request.Old), surveySuite(request.New)
+	g.old, g.new = g.survey(request.Old), g.survey(request.New)
 	g.doctests = slices.DeleteFunc(slices.Clone(request.Doctests), func(file string) bool { return !g.mayHaveDoctests(file) })
 	g.reach = g.findReach()
 	if g.base, err = g.runBaseWarily(ctx); err != nil {
@@ -109,7 +127,7 @@ func (g *Gate) Judge(ctx context.Context) (Result, error) {
 	if g.imported != nil {
 		return g.judgeImported(ctx, edits)
 	}
-	c := &comparison{gate: g, findings: findings{allows: g.request.Allows}}
+	c := &comparison{gate: g, findings: g.newFindings()}
 	if c.oldTests, err = c.runConfirmed(ctx, g.planOldTests(edits)); err != nil {
 		return Result{}, err
 	}
@@ -122,5 +140,6 @@ func (g *Gate) Judge(ctx context.Context) (Result, error) {
 		}
 	}
 	c.compare()
+	c.doubtCommands()
 	return c.result(c.covered()), nil
 }

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,12 +13,12 @@ import (
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
-	"proofmark/internal/lang/python/pytest"
+	"proofmark/internal/lang/testrun"
 )
 
 // An importedRun is the new suite's run on the new code, made somewhere else.
 type importedRun struct {
-	tests []pytest.Outcome
+	tests []testrun.Outcome
 	lines map[string][]int // nil without a coverage report
 }
 
@@ -63,10 +64,10 @@ func readReport(name string) ([]byte, error) {
 }
 
 func (g *Gate) judgeImported(ctx context.Context, e edits) (Result, error) {
-	f := &findings{allows: g.request.Allows}
-	states := map[pytest.State]int{}
+	f := new(g.newFindings())
+	states := map[testrun.State]int{}
 	for _, test := range g.imported.tests {
-		if states[test.State]++; test.State == pytest.Failed {
+		if states[test.State]++; test.State == testrun.Failed {
 			f.failed(test, test, "fails", false)
 		}
 	}
@@ -75,18 +76,18 @@ func (g *Gate) judgeImported(ctx context.Context, e edits) (Result, error) {
 	}
 	report, covered := filepath.Base(g.request.JUnit), map[lang.Line]bool{}
 	const cure = "pass the report of a run of the whole suite"
-	switch passed := states[pytest.Passed]; {
-	case states[pytest.Unreached] > 0:
+	switch passed := states[testrun.Passed]; {
+	case states[testrun.Unreached] > 0:
 		f.conclude(verdict.Claim{Status: verdict.Unresolved, Reason: "the run in " + report + " was interrupted", Cure: cure})
 	case len(g.imported.tests) == 0:
 		f.conclude(verdict.Claim{Status: verdict.Unresolved, Reason: report + " holds no test", Cure: cure})
-	case states[pytest.Skipped] == len(g.imported.tests):
+	case states[testrun.Skipped] == len(g.imported.tests):
 		f.conclude(verdict.Claim{Status: verdict.Unresolved, Reason: "every test in " + report + " was skipped", Cure: cure})
 	case passed > 0:
 		f.conclude(verdict.Claim{Status: verdict.Supported, InputsChecked: passed, Scope: fmt.Sprintf(
 			"a run made elsewhere, as %s tells it: %s passed, %d failed, %d skipped",
-			report, count(passed, "test"), states[pytest.Failed], states[pytest.Skipped])})
-		if states[pytest.Failed] == 0 { // a report does not say which test ran a line
+			report, count(passed, "test"), states[testrun.Failed], states[testrun.Skipped])})
+		if states[testrun.Failed] == 0 { // a report does not say which test ran a line
 			covered = g.importedCoverage(f)
 		}
 	}
@@ -122,22 +123,22 @@ func (g *Gate) doubtEdits(ctx context.Context, e edits, f *findings) error {
 		}
 	}
 	var onlyAdds map[string]bool
-	if len(versions) > 0 && g.request.Sandbox != nil && g.request.Interpreter != nil {
+	if len(versions) > 0 && g.request.Sandbox != nil && g.request.Interpreter != nil && g.isPython() {
 		var err error
-		if onlyAdds, err = g.runner.OnlyAdditions(ctx, versions); err != nil {
+		if onlyAdds, err = g.suite.(*pythonSuite).OnlyAdditions(ctx, versions); err != nil {
 			return err
 		}
 	}
 	for _, old := range e.restore {
-		if file := (pytest.Outcome{File: old.Path}); !existsIn(g.request.New, old.Path) {
+		if file := (testrun.Outcome{File: old.Path}); !existsIn(g.request.New, old.Path) {
 			f.weakened(file, "is removed"+unchecked)
-		} else if !onlyAdds[old.Path] {
+		} else if now, _ := readIn(g.request.New, old.Path); !onlyAdds[old.Path] && !(g.suite.IsModule(old.Path) && !g.isPython() && bytes.HasPrefix(now, old.Content)) {
 			f.weakened(file, "is edited"+unchecked)
 		}
 	}
 	for _, file := range e.added {
 		if isConftest(file) && hasTestsUnder(g.request.Old, path.Dir(file)) || g.changesSettings(file) {
-			f.weakened(pytest.Outcome{File: file}, "is new and can change which tests run"+unchecked)
+			f.weakened(testrun.Outcome{File: file}, "is new and can change which tests run"+unchecked)
 		}
 	}
 	return nil

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"proofmark/internal/lang/python/pytest"
+	"proofmark/internal/lang/testrun"
 )
 
 type junitCase struct {
@@ -30,7 +30,7 @@ type junitMessage struct {
 }
 
 // parseJUnit returns the tests of a report. isFile tells which part of a dotted name is a module of the project.
-func parseJUnit(content []byte, isFile func(string) bool) (outcomes []pytest.Outcome, err error) {
+func parseJUnit(content []byte, isFile func(string) bool) (outcomes []testrun.Outcome, err error) {
 	admitted, failures := 0, 0
 	err = walkXML(content, []string{"testsuites", "testsuite"}, func(decoder *xml.Decoder, element xml.StartElement) error {
 		switch element.Name.Local {
@@ -55,9 +55,9 @@ func parseJUnit(content []byte, isFile func(string) bool) (outcomes []pytest.Out
 	return outcomes, err
 }
 
-func (test junitCase) outcome(isFile func(string) bool) pytest.Outcome {
+func (test junitCase) outcome(isFile func(string) bool) testrun.Outcome {
 	const longestReason, longestTraceback = 300, 6000
-	outcome := pytest.Outcome{ID: strings.TrimPrefix(test.Class+"::"+test.Name, "::"), File: test.File, State: pytest.Passed}
+	outcome := testrun.Outcome{ID: strings.TrimPrefix(test.Class+"::"+test.Name, "::"), File: test.File, State: testrun.Passed}
 	parts := strings.Split(test.Class, ".")
 	for i := len(parts); i > 0; i-- {
 		if file := strings.Join(parts[:i], "/") + ".py"; isFile(file) {
@@ -70,11 +70,11 @@ func (test junitCase) outcome(isFile func(string) bool) pytest.Outcome {
 	}
 	if problems := slices.Concat(test.Failures, test.Errors); len(problems) > 0 {
 		reason, _, _ := strings.Cut(problems[0].Message, "\n")
-		outcome.State, outcome.Reason, outcome.Traceback = pytest.Failed, head(reason, longestReason), head(problems[0].Text, longestTraceback)
+		outcome.State, outcome.Reason, outcome.Traceback = testrun.Failed, head(reason, longestReason), head(problems[0].Text, longestTraceback)
 	} else if len(test.Skips) > 0 {
-		outcome.State = pytest.Skipped
+		outcome.State = testrun.Skipped
 	} else if test.Name == "" { // what pytest writes for the test during which it was stopped
-		outcome.State = pytest.Unreached
+		outcome.State = testrun.Unreached
 	}
 	return outcome
 }

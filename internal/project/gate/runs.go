@@ -7,13 +7,13 @@ import (
 	"slices"
 
 	"proofmark/internal/lang"
-	"proofmark/internal/lang/python/pytest"
+	"proofmark/internal/lang/testrun"
 )
 
-func (g *Gate) plan(tree string, tests suite) pytest.Plan {
-	plan := pytest.Plan{
+func (g *Gate) plan(tree string, tests survey) testrun.Plan {
+	plan := testrun.Plan{
 		Tree: tree, Remove: slices.Clone(g.secrets), Changed: g.request.Changed, Doctests: g.doctests, Reach: g.reach,
-		Pytest: (tests.hasTests || tests.hasSettings) && g.runner.Available(),
+		HasSuite: (tests.hasTests || tests.hasSettings) && g.suite.Missing() == nil,
 	}
 	// Bytecode that was committed could stand in for a changed source.
 	for _, file := range g.request.Changed {
@@ -27,17 +27,17 @@ func (g *Gate) plan(tree string, tests suite) pytest.Plan {
 	return plan
 }
 
-func (g *Gate) run(ctx context.Context, plan pytest.Plan) (*pytest.Run, error) {
+func (g *Gate) run(ctx context.Context, plan testrun.Plan) (*testrun.Run, error) {
 	isThere := func(file string) bool { return existsIn(plan.Tree, file) }
-	hasTests := plan.Pytest && (plan.Only == nil || slices.ContainsFunc(plan.Only, isThere))
+	hasTests := plan.HasSuite && (plan.Only == nil || slices.ContainsFunc(plan.Only, isThere))
 	if !hasTests && !slices.ContainsFunc(plan.Doctests, isThere) {
-		return &pytest.Run{}, nil
+		return &testrun.Run{}, nil
 	}
 	return g.runInTime(ctx, plan)
 }
 
 // runBase sees to it that the plugin costs no test its pass, as that would hide the test's failure on the new code.
-func (g *Gate) runBase(ctx context.Context) (*pytest.Run, error) {
+func (g *Gate) runBase(ctx context.Context) (*testrun.Run, error) {
 	plain := g.plan(g.request.Old, g.old)
 	plain.IsBase = true
 	watched := plain
@@ -52,7 +52,7 @@ func (g *Gate) runBase(ctx context.Context) (*pytest.Run, error) {
 	}
 	if run.Trouble == "" {
 		alone := plain
-		alone.Select = idsWhere(run, func(o pytest.Outcome) bool { return o.State == pytest.Failed || o.State == pytest.Skipped })
+		alone.Select = idsWhere(run, func(o testrun.Outcome) bool { return o.State == testrun.Failed || o.State == testrun.Skipped })
 		if alone.Select == nil && len(run.Unimportable) == 0 {
 			return run, nil
 		}
@@ -62,7 +62,7 @@ func (g *Gate) runBase(ctx context.Context) (*pytest.Run, error) {
 		}
 		recovers := func(id string) bool {
 			state := again.Outcomes[id].State
-			return state == pytest.Passed || state == pytest.Absent && run.Outcomes[id].IsCollector
+			return state == testrun.Passed || state == testrun.Absent && run.Outcomes[id].IsCollector
 		}
 		if !slices.ContainsFunc(alone.Select, recovers) && len(again.Unimportable) == len(run.Unimportable) {
 			return run, nil
@@ -72,7 +72,7 @@ func (g *Gate) runBase(ctx context.Context) (*pytest.Run, error) {
 }
 
 // planOldTests puts BASE's tests and settings back into the new code.
-func (g *Gate) planOldTests(e edits) pytest.Plan {
+func (g *Gate) planOldTests(e edits) testrun.Plan {
 	for _, outcome := range g.base.Outcomes {
 		if file := outcome.File; outcome.IsDoctest && slices.Contains(g.request.Changed, file) && !slices.Contains(g.doctests, file) && g.mayHaveDoctests(file) {
 			g.doctests = append(g.doctests, file)
@@ -84,13 +84,13 @@ func (g *Gate) planOldTests(e edits) pytest.Plan {
 	plan.Docstrings = map[string]string{}
 	maps.Copy(plan.Docstrings, g.base.Docstrings)
 	plan.Lines = slices.DeleteFunc(slices.Clone(g.request.Lines), func(line lang.Line) bool {
-		return slices.ContainsFunc(e.restore, func(old pytest.File) bool { return old.Path == line.File })
+		return slices.ContainsFunc(e.restore, func(old testrun.File) bool { return old.Path == line.File })
 	})
 	return plan
 }
 
 // planNewTests runs the new suite, or only the files of it that changed if no other can tell.
-func (g *Gate) planNewTests(e edits, oldTests *pytest.Run) (plan pytest.Plan, needed bool) {
+func (g *Gate) planNewTests(e edits, oldTests *testrun.Run) (plan testrun.Plan, needed bool) {
 	plan = g.plan(g.request.New, g.new)
 	plan.Lines = g.request.Lines
 	if e.reachFar {
@@ -103,7 +103,7 @@ func (g *Gate) planNewTests(e edits, oldTests *pytest.Run) (plan pytest.Plan, ne
 
 // runConfirmed runs a plan and, if any test did worse than at BASE, runs it again untraced as far as the last such test.
 // The earlier ones run again too, since a failure may need the state that they leave.
-func (c *comparison) runConfirmed(ctx context.Context, plan pytest.Plan) (*pytest.Run, error) {
+func (c *comparison) runConfirmed(ctx context.Context, plan testrun.Plan) (*testrun.Run, error) {
 	run, err := c.gate.run(ctx, plan)
 	if err != nil {
 		return nil, err
@@ -126,24 +126,24 @@ func (c *comparison) runConfirmed(ctx context.Context, plan pytest.Plan) (*pytes
 		return again, nil
 	}
 	for _, id := range doubted {
-		if second := again.Outcomes[id]; second.State == pytest.Passed {
+		if second := again.Outcomes[id]; second.State == testrun.Passed {
 			run.Outcomes[id], c.flaky = second, append(c.flaky, id)
 		}
 	}
 	return run, nil
 }
 
-func (c *comparison) isNewlyWorse(now pytest.Outcome) bool {
+func (c *comparison) isNewlyWorse(now testrun.Outcome) bool {
 	if c.oldTests != nil && c.oldTests.Outcomes[now.ID].State == now.State {
 		return false // this was the second time
 	}
-	if now.State == pytest.Failed {
+	if now.State == testrun.Failed {
 		return !c.failedAlready(now)
 	}
-	return now.State == pytest.Skipped && c.gate.base.Outcomes[now.ID].State == pytest.Passed
+	return now.State == testrun.Skipped && c.gate.base.Outcomes[now.ID].State == testrun.Passed
 }
 
-func idsWhere(run *pytest.Run, holds func(pytest.Outcome) bool) (ids []string) {
+func idsWhere(run *testrun.Run, holds func(testrun.Outcome) bool) (ids []string) {
 	for _, id := range run.IDs {
 		if holds(run.Outcomes[id]) {
 			ids = append(ids, id)

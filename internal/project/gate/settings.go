@@ -3,19 +3,28 @@ package gate
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"proofmark/internal/lang/testrun"
 )
 
 var settingsFiles = []string{"pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"}
 
 // changesSettings leaves out edits to the rest of a shared file, such as a new version number, which tests may read.
 func (g *Gate) changesSettings(file string) bool {
-	name := path.Base(file)
-	return (slices.Contains(settingsFiles, name) || name == "entry_points.txt") &&
-		pytestSettings(g.request.Old, file) != pytestSettings(g.request.New, file)
+	return g.suite.Settings(g.request.Old, file) != g.suite.Settings(g.request.New, file)
+}
+
+// doubtCommands refuses an edit to how the tests are started.
+func (c *comparison) doubtCommands() {
+	g := c.gate
+	for _, file := range g.request.Changed {
+		if was, now := g.suite.Command(g.request.Old, file), g.suite.Command(g.request.New, file); was != "" && was != now {
+			c.weakened(testrun.Outcome{File: file}, fmt.Sprintf("ran the tests with `%s`, and the change edits that", was))
+		}
+	}
 }
 
 // pytestSettings returns what a file holds for pytest, in a form to compare; nothing if it has no say.

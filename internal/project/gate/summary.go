@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"proofmark/internal/core/verdict"
-	"proofmark/internal/lang/python/pytest"
+	"proofmark/internal/lang/testrun"
 )
 
 const importCure = "run the suite where it works, and pass its results with --tests-from and --coverage"
@@ -18,13 +18,16 @@ type tally struct{ passed, passedDoctests, skipped, all int }
 func (c *comparison) tally(ids []string) (t tally) {
 	for _, id := range ids {
 		outcome := c.final(id)
+		if outcome.State == testrun.Unreached && !c.gate.isPython() { // it is known only from its source, or by its cases
+			continue
+		}
 		isSuite := !outcome.IsDoctest && !outcome.IsCollector || IsTestFile(outcome.File)
 		switch {
 		case hasPassed(outcome) && isSuite:
 			t.passed++
 		case hasPassed(outcome):
 			t.passedDoctests++
-		case isSuite && outcome.State != pytest.Failed:
+		case isSuite && outcome.State != testrun.Failed:
 			t.skipped++
 		}
 		if isSuite {
@@ -32,7 +35,7 @@ func (c *comparison) tally(ids []string) (t tally) {
 		}
 	}
 	if !c.gate.new.hasTests && t.all == 0 { // the change removes them all, which is judged test by test
-		t.passed = len(idsWhere(c.oldTests, func(o pytest.Outcome) bool { return hasPassed(o) && !o.IsDoctest }))
+		t.passed = len(idsWhere(c.oldTests, func(o testrun.Outcome) bool { return hasPassed(o) && !o.IsDoctest }))
 	}
 	return t
 }
@@ -42,18 +45,22 @@ func (c *comparison) summarise(ids []string) {
 	g, t := c.gate, c.tally(ids)
 	applies := g.old.hasTests || g.new.hasTests || t.all > 0
 	c.addNotes()
-	troubled := slices.IndexFunc(c.runs(), func(run *pytest.Run) bool { return run.Trouble != "" })
-	switch {
-	case applies && !g.runner.Available():
-		c.conclude(verdict.Claim{Status: verdict.NotRun, Reason: "pytest is not installed for " + g.request.Interpreter.Path, Cure: "run `proofmark setup`"})
+	troubled := slices.IndexFunc(c.runs(), func(run *testrun.Run) bool { return run.Trouble != "" })
+	switch missing := g.suite.Missing(); {
+	case missing != nil && (applies || !g.isPython() && g.new.hasSettings):
+		c.conclude(verdict.Claim{Status: verdict.NotRun, Reason: missing.Reason, Cure: missing.Cure})
 	case troubled >= 0 && g.isShortOfTime(c.runs()[troubled]):
 		c.conclude(verdict.Claim{Status: verdict.NotRun, Reason: "the tests that reach the change need more time than they have here", Cure: "run `proofmark diff`"})
-	case troubled >= 0 && (applies || g.base.Trouble == ""):
+	case troubled >= 0 && (applies || g.base.Trouble == "" || !g.isPython()):
 		c.conclude(c.endedEarly(c.runs()[troubled]))
 	case troubled >= 0:
 		c.note("the project has no tests, and its doctests do not run to their end, at BASE either: %s", g.base.Trouble)
 	case !applies && t.passedDoctests > 0:
 		c.note("the project has no tests; %s passed", count(t.passedDoctests, "doctest"))
+	case !applies && !g.isPython() && len(c.stillFailing) > 0: // so nothing has shown that the new code compiles
+		c.conclude(c.nothingPassed(tally{all: 1}))
+	case !applies && !g.isPython():
+		c.note("no %s were found for what the change reaches", g.tests())
 	case !applies:
 		c.note("the project has no tests")
 	case !c.baseIsKnown():
@@ -67,7 +74,7 @@ func (c *comparison) summarise(ids []string) {
 	}
 }
 
-func (c *comparison) endedEarly(run *pytest.Run) verdict.Claim {
+func (c *comparison) endedEarly(run *testrun.Run) verdict.Claim {
 	which := "the new tests"
 	switch run {
 	case c.gate.base:
@@ -93,6 +100,9 @@ func (c *comparison) nothingPassed(t tally) verdict.Claim {
 	switch {
 	case t.all == 0:
 		claim.Reason, claim.Cure = "no test was collected, although there are test files", "see what `pytest --collect-only` finds in the project's root"
+		if !c.gate.isPython() {
+			claim.Cure = "see what the suite runs outside the sandbox, and " + importCure
+		}
 	case t.skipped == t.all:
 		claim.Reason = "every test was skipped"
 	default:
@@ -136,6 +146,13 @@ func (c *comparison) scope(t tally) string {
 }
 
 func (c *comparison) addNotes() {
+	for _, run := range c.runs() {
+		for _, note := range run.Notes {
+			if !slices.Contains(c.notes, note) {
+				c.note("%s", note)
+			}
+		}
+	}
 	if len(c.stillFailing) > 0 {
 		first := c.gate.base.Of(c.stillFailing[0])
 		names := slices.Clone(c.stillFailing)

@@ -4,17 +4,17 @@ import (
 	"context"
 
 	"proofmark/internal/core/verdict"
-	"proofmark/internal/lang/python/pytest"
+	"proofmark/internal/lang/testrun"
 )
 
 // RunAll runs the suite of Request.New once. With no BASE to excuse it, any failure counts.
 func RunAll(ctx context.Context, request Request) (Result, error) {
-	g := newGate(request)
-	g.new, g.base = surveySuite(request.New), &pytest.Run{HasCollected: true}
+	g := newGate(ctx, request)
+	g.new, g.base = g.survey(request.New), &testrun.Run{HasCollected: true}
 	g.old = g.new
-	c := &comparison{gate: g, isWhole: true}
+	c := &comparison{gate: g, findings: g.newFindings(), isWhole: true}
 	if !g.new.hasTests {
-		c.conclude(verdict.Claim{Status: verdict.Unresolved, Reason: "the project has no tests", Cure: "add some, or turn the tests gate off"})
+		c.conclude(verdict.Claim{Status: verdict.Unresolved, Reason: "the project has no " + g.tests(), Cure: "add some, or turn the tests gate off"})
 		return c.result(nil), nil
 	}
 	var err error

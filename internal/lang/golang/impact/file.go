@@ -17,6 +17,7 @@ import (
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
+	"proofmark/internal/lang/reach"
 )
 
 // file is a parsed source. Both sides share one that is the same on each.
@@ -120,7 +121,9 @@ func (f *file) between(from, to token.Pos) []word {
 	if f.words == nil {
 		f.scan()
 	}
-	index := func(at token.Pos) int { return sort.Search(len(f.words), func(i int) bool { return f.words[i].at >= at }) }
+	index := func(at token.Pos) int {
+		return sort.Search(len(f.words), func(i int) bool { return f.words[i].at >= at })
+	}
 	return f.words[index(from):max(index(from), index(to))]
 }
 
@@ -158,4 +161,16 @@ func directives(groups ...*ast.CommentGroup) (found []string) {
 		}
 	}
 	return found
+}
+
+// IsBuilt reports whether the go command would compile a file of a tree on this machine. One that does not parse, it would try to.
+func IsBuilt(tree, name string) bool {
+	source, _ := reach.Read(tree, name)
+	f := &file{path: name, source: source}
+	var err error
+	if f.syntax, err = parser.ParseFile(token.NewFileSet(), name, source, parser.ImportsOnly|parser.ParseComments); err != nil {
+		return true
+	}
+	f.readConstraints()
+	return f.isBuilt
 }

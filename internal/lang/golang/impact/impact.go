@@ -53,8 +53,8 @@ type pkg struct {
 	id, folder, name, importPath string
 	module                       *module
 	files                        []*file
-	variables, methods map[string]bool
-	visible map[*pkg]bool // itself and all that it imports, however indirectly
+	variables, methods           map[string]bool
+	visible                      map[*pkg]bool // itself and all that it imports, however indirectly
 	aliases                      map[string]alias
 }
 

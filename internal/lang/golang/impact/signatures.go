@@ -31,7 +31,9 @@ type speller struct {
 	depth      int
 }
 
-func (c *cutter) typeText(t ast.Expr) string { return (&speller{cutter: c, imports: c.imports}).spell(t) }
+func (c *cutter) typeText(t ast.Expr) string {
+	return (&speller{cutter: c, imports: c.imports}).spell(t)
+}
 
 func (c *cutter) signatureOf(d *ast.FuncDecl) string {
 	s, text := &speller{cutter: c, imports: c.imports}, "func"

@@ -7,14 +7,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
-	"proofmark/internal/lang"
 	"proofmark/internal/lang/python"
+	"proofmark/internal/lang/testrun"
 	"proofmark/internal/sandbox"
 )
 
@@ -39,48 +37,11 @@ type Runner struct {
 	Timeout     time.Duration
 }
 
-// Plan is one run. Its paths are from the project's root, with slashes.
-type Plan struct {
-	Tree    string   // a copy of the project, which is only read
-	Remove  []string // from the run's own copy
-	Restore []File   // into it
-
-	Pytest  bool     // false runs only Doctests
-	Only    []string // if not nil, no other file is collected
-	Ignore  []string // files that are not collected
-	Select  []string // if not nil, no test with another id is run
-	Until   []string // pytest stops once the tests with these ids have run
-	Changed []string // files whose tests get a Body
-	Reach   *Reach   // if not nil, the tests in other files run only if they reach the change
-
-	Doctests   []string
-	IsBase     bool              // report docstrings
-	Docstrings map[string]string // if not nil, these run in place of the examples in Doctests' files
-
-	Lines       []lang.Line
-	Plugin      map[string]string // instead of Lines
-	PluginInput []byte
-}
-
-// Reach says how a test may get at a change: by one of some names, which the definitions in some test files may pass on.
-type Reach struct {
-	Names []string `json:"names"`
-	Files []string `json:"files"`
-}
-
-// File is a file or a symbolic link.
-type File struct {
-	Path    string      `json:"path"`
-	Content []byte      `json:"content"`
-	Mode    fs.FileMode `json:"mode"`
-	Link    string      `json:"link"`
-}
-
 // Available reports whether runs have a pytest: the project's own, or the one that Install provides.
 func (r *Runner) Available() bool { return r.Interpreter.HasInstalled("pytest") || provided() != "" }
 
 // Run returns an error only if nothing could be started. A run that ends early says so in its Trouble.
-func (r *Runner) Run(ctx context.Context, plan Plan) (*Run, error) {
+func (r *Runner) Run(ctx context.Context, plan testrun.Plan) (*testrun.Run, error) {
 	job := r.job()
 	job.Suite, job.Tree = true, plan.Tree
 	lines := map[string][]int{}
@@ -91,14 +52,18 @@ func (r *Runner) Run(ctx context.Context, plan Plan) (*Run, error) {
 	for _, folder := range job.Packages {
 		packages = append(packages, r.Sandbox.GuestPath(folder))
 	}
-	return r.start(ctx, job, map[string]any{
+	run, err := r.start(ctx, job, map[string]any{
 		"root": filepath.ToSlash(r.Root), "roots": r.importRoots(), "packages": packages, "source": r.Sandbox.GuestPath(plan.Tree),
 		"remove": list(plan.Remove), "restore": list(plan.Restore),
-		"pytest": plan.Pytest, "only": plan.Only, "ignore": list(plan.Ignore), "select": plan.Select,
+		"pytest": plan.HasSuite, "only": plan.Only, "ignore": list(plan.Ignore), "select": plan.Select,
 		"until": list(plan.Until), "changed": list(plan.Changed), "reach": plan.Reach,
 		"doctests": list(plan.Doctests), "base": plan.IsBase, "docstrings": plan.Docstrings,
 		"lines": lines, "plugin": plan.Plugin, "plugin_input": plan.PluginInput, "recorded_limit": maxRecorded,
 	})
+	if err != nil {
+		return nil, err
+	}
+	return run.Run, nil
 }
 
 // OnlyAdditions returns those of the test modules, each given as its old and new source, that only gain tests. It runs none.
@@ -127,19 +92,11 @@ func (r *Runner) job() sandbox.Job {
 	}
 	job.Args = []string{"-S", "-s", "-P", "-B", "-X", "utf8", "-c", driverSource("boot")}
 	job.Hide = r.Hide
-	job.Env = overridden(append(job.Env, "LANG=C.UTF-8", "USER=guest", "PYTHONDONTWRITEBYTECODE=1"), r.Env)
+	job.Env = testrun.Overridden(append(job.Env, "LANG=C.UTF-8", "USER=guest", "PYTHONDONTWRITEBYTECODE=1"), r.Env)
 	return job
 }
 
-func overridden(defaults, chosen []string) []string {
-	kept := slices.DeleteFunc(defaults, func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.ContainsFunc(chosen, func(other string) bool { return strings.HasPrefix(other, name+"=") })
-	})
-	return append(kept, chosen...)
-}
-
-func (r *Runner) start(ctx context.Context, job sandbox.Job, request map[string]any) (*Run, error) {
+func (r *Runner) start(ctx context.Context, job sandbox.Job, request map[string]any) (*reader, error) {
 	var modules [][2]string
 	for _, name := range driverModules {
 		modules = append(modules, [2]string{"proofmark_" + name, driverSource("proofmark_" + name)})
@@ -156,7 +113,7 @@ func (r *Runner) start(ctx context.Context, job sandbox.Job, request map[string]
 		return nil, err
 	}
 	go func() { _, _ = process.Stdin.Write(append(input, '\n')) }() // a guest that does not read it ends early
-	run := newRun()
+	run := newReader()
 	unreadable := run.read(process.Stdout)
 	if unreadable != nil {
 		process.Kill()
