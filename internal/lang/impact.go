@@ -19,6 +19,8 @@ type Impact struct {
 	// Roots are the folders from which the project's modules are imported, in order.
 	Roots []string
 
+	// Mended are the changed files that did not parse at BASE. Python leaves it empty.
+	Mended []string
 	// Helpers are the edited private functions that can be compared by themselves. A difference in one proves nothing.
 	Helpers []*Affected
 	// Reached are the files, tests among them, that hold something which an edit can reach. Python leaves it empty.
@@ -28,6 +30,7 @@ type Impact struct {
 // Join adds what the change does in another language.
 func (i *Impact) Join(other *Impact) {
 	i.Edits, i.Subjects, i.Helpers = append(i.Edits, other.Edits...), append(i.Subjects, other.Subjects...), append(i.Helpers, other.Helpers...)
+	i.Names, i.Mended = append(i.Names, other.Names...), append(i.Mended, other.Mended...)
 	i.Broken, i.Reworded = append(i.Broken, other.Broken...), append(i.Reworded, other.Reworded...)
 	maps.Copy(i.Modules, other.Modules)
 }
@@ -96,6 +99,8 @@ type Affected struct {
 
 	// Difference is what its declarations alone show to have changed for callers, and Doubt what they suggest. Each follows its name.
 	Difference, Doubt string
+	// Import is the statement that gets it, and ImportFailure what that does once it is gone, if the language has such.
+	Import, ImportFailure string
 	// Obstacle says why it cannot be called as a function, if it cannot.
 	Obstacle string
 	// IsSame says that its declarations show it to be as it was, as those of a constant can.

@@ -12,7 +12,6 @@ import (
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
 	"proofmark/internal/lang/languages"
-	"proofmark/internal/lang/python"
 )
 
 // Comparison asks whether some names of one module do what they did at BASE. Its Request has Trees and no files.
@@ -23,6 +22,10 @@ type Comparison struct {
 	Recording value.Value
 	// Allowed are edits whose differences are meant. A difference that goes away with them does not count.
 	Allowed []*lang.Edit
+	// Restored is a tree like the new one without those edits, for a language whose Workspace is no Restorer.
+	Restored string
+	// ByName says that callers may pass arguments by the names of their parameters.
+	ByName bool
 	// Brief is for callers of code that has had a full search of its own.
 	Brief bool
 }
@@ -44,6 +47,7 @@ type Versions struct {
 	Subjects map[*lang.Affected]Compared
 	Reached  []lang.Line // the changed lines that some call ran
 	Found    []verdict.Witness
+	Runtime  string
 	Packages map[string]string
 	Solver   string // its version, if it ran
 }
@@ -52,10 +56,7 @@ type Versions struct {
 func Compare(ctx context.Context, comparison Comparison) (*Versions, error) {
 	first := comparison.Subjects[0]
 	comparison.Spec, comparison.Candidate = first.Old.File, cmp.Or(first.New, first.Old).File
-	workspace, err := languages.Open(ctx, comparison.site(), lang.Origin{
-		Candidate: lang.Entry{Path: filepath.Join(comparison.Trees.New, comparison.Candidate)},
-		Spec:      lang.Entry{Path: filepath.Join(comparison.Trees.Old, comparison.Spec)}, Subjects: comparison.Subjects,
-	})
+	workspace, err := comparison.open(ctx, comparison.Trees.New)
 	if err != nil {
 		return nil, err
 	}
@@ -72,11 +73,20 @@ func Compare(ctx context.Context, comparison Comparison) (*Versions, error) {
 		if s.change.restored, err = restorer.Restored(comparison.Allowed, others); err != nil {
 			return nil, err
 		}
+	} else if comparison.Restored != "" {
+		restored, err := comparison.open(ctx, comparison.Restored)
+		if err != nil {
+			return nil, err
+		}
+		defer restored.Close()
+		if program, _ := restored.Sides(); program.Problem() == nil {
+			s.change.restored = program
+		}
 	}
 	if err := s.run(); err != nil {
 		return nil, err
 	}
-	versions := &Versions{Subjects: map[*lang.Affected]Compared{}, Found: s.found, Packages: workspace.Packages()}
+	versions := &Versions{Subjects: map[*lang.Affected]Compared{}, Found: s.found, Runtime: workspace.Runtime(), Packages: workspace.Packages()}
 	for _, subject := range comparison.Subjects {
 		versions.Subjects[subject] = s.compared(subject)
 	}
@@ -85,6 +95,15 @@ func Compare(ctx context.Context, comparison Comparison) (*Versions, error) {
 		versions.Solver = s.solver.Version()
 	}
 	return versions, nil
+}
+
+// open freezes the old version, and the new one as some tree has it.
+func (c *Comparison) open(ctx context.Context, tree string) (lang.Workspace, error) {
+	site, trees := c.site(), *c.Trees
+	site.Trees, trees.New = &trees, tree
+	return languages.Open(ctx, site, lang.Origin{
+		Candidate: lang.Entry{Path: filepath.Join(tree, c.Candidate)}, Spec: lang.Entry{Path: filepath.Join(trees.Old, c.Spec)}, Subjects: c.Subjects,
+	})
 }
 
 // reachedLines leaves out a line with a conditional expression unless both of its arms ran.
@@ -143,6 +162,9 @@ func (s *session) compared(subject *lang.Affected) Compared {
 	} else if at := slices.IndexFunc(s.described.Subjects, func(x *lang.Subject) bool { return x.Name == subject.Name }); at >= 0 {
 		result.Unused = s.described.Subjects[at].Unused
 	}
+	if len(claims) == 0 {
+		claims = []*verdict.Claim{{Status: verdict.Unresolved, Reason: "it is no function that can be called"}}
+	}
 	claim := *claims[0]
 	claim.Subject, claim.Spec, claim.Obstacle = subject.Name, nil, nil
 	claim.Reason, claim.Cure, claim.Scope = inTermsOfVersions.Replace(claim.Reason), inTermsOfVersions.Replace(claim.Cure), inTermsOfVersions.Replace(claim.Scope)
@@ -154,6 +176,9 @@ func (s *session) compared(subject *lang.Affected) Compared {
 	case s.unusable != nil: // the old version was imported, so this is the change's doing
 		claim = *s.cannotCall(subject.Name)
 		claim.Reason = inTermsOfVersions.Replace(claim.Reason)
+	case isGone && subject.Import == "":
+		result.Obstacle = cmp.Or(claim.Reason, "the new version cannot be called")
+		return result
 	case isGone:
 		claim = goneClaim(subject)
 	case claim.Status == verdict.Failed:
@@ -177,12 +202,11 @@ func (s *session) isEvidence(claim *verdict.Claim) bool {
 }
 
 func goneClaim(subject *lang.Affected) verdict.Claim {
-	statement := python.Import(subject.Module, subject.Name)
 	return verdict.Claim{
 		Subject: subject.Name, File: subject.Old.File, Name: string(verdict.KindUnchanged), Kind: verdict.KindUnchanged,
 		Status: verdict.Failed, Method: verdict.Differential, Scope: "the public names of " + subject.Module,
-		Reason:         fmt.Sprintf("`%s` worked, now raises `ImportError`", statement),
-		Counterexample: &verdict.Counterexample{Call: statement, Expected: "the " + string(subject.Sort), Got: "raises ImportError", Setup: []string{}, Before: []string{}},
+		Reason:         fmt.Sprintf("`%s` worked, now raises `%s`", subject.Import, subject.ImportFailure),
+		Counterexample: &verdict.Counterexample{Call: subject.Import, Expected: "the " + string(subject.Sort), Got: "raises " + subject.ImportFailure, Setup: []string{}, Before: []string{}},
 	}
 }
 

@@ -205,6 +205,9 @@ func (h *hunt) finishComparison() error {
 	if len(h.wavered) > 0 {
 		return h.wavered[slices.Min(slices.Collect(maps.Keys(h.wavered)))]
 	}
+	if !h.change.ByName {
+		return nil
+	}
 	for _, arguments := range h.callsByName() {
 		t, err := h.tryOne(&h.searching, arguments, scaled(h.limits, secondChance))
 		if err == nil && len(t.breaches) > 0 {

@@ -38,9 +38,18 @@ type graph struct {
 
 // Follow finds the edits that lie between two sides, and the public names that reach them.
 func Follow(ctx context.Context, request Request, before, after *Side) (*lang.Impact, error) {
+	// Skip may read files, and is asked of every unit.
+	skip, skipped := request.Skip, map[string]bool{}
+	request.Skip = func(file string) bool {
+		if _, isKnown := skipped[file]; !isKnown {
+			skipped[file] = skip(file)
+		}
+		return skipped[file]
+	}
 	g := &graph{Request: request, old: before, new: after, named: map[string][]*node{}, result: lang.Impact{Modules: map[string]string{}}}
 	g.pair()
 	g.link()
+	g.admitServants()
 	edited := g.findEdits()
 	g.describeEdits(edited)
 	for _, n := range edited {
@@ -106,6 +115,20 @@ func (g *graph) link() {
 						join(variable, n)
 					}
 				}
+			}
+		}
+	}
+}
+
+// admitServants stops a file that is only named like a test from passing unjudged.
+func (g *graph) admitServants() {
+	skip, serves := g.Skip, map[string]bool{}
+	g.Skip = func(file string) bool { return !serves[file] && skip(file) }
+	for hasGrown := g.MayServe != nil; hasGrown; {
+		hasGrown = false
+		for _, n := range g.nodes {
+			if file := n.latest().File; g.Skip(file) && g.MayServe(file) && slices.ContainsFunc(n.users, func(user *node) bool { return !g.Skip(user.latest().File) }) {
+				serves[file], hasGrown = true, true
 			}
 		}
 	}
@@ -223,6 +246,9 @@ func (g *graph) describeFiles() {
 	for _, file := range g.Changed {
 		problem, isBroken := g.new.Broken[file]
 		_, wasBroken := g.old.Broken[file]
+		if wasBroken {
+			g.result.Mended = append(g.result.Mended, file)
+		}
 		switch {
 		case g.Skip(file):
 		case isBroken && !wasBroken:

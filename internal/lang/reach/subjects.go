@@ -1,6 +1,7 @@
 package reach
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -21,6 +22,9 @@ func (g *graph) describe(n *node) *lang.Affected {
 	unit := n.latest()
 	subject := &lang.Affected{Module: unit.Module, Name: unit.Name, Sort: unit.Sort, Old: placeOf(n.old), New: placeOf(n.new), Obstacle: unit.Obstacle}
 	subject.Files = []string{unit.File}
+	if unit.Alias != "" && cmp.Or(n.old, n.new).Alias == unit.Alias {
+		subject.Name = unit.Alias
+	}
 	if n.old == nil || n.new == nil {
 		return subject
 	}

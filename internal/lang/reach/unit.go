@@ -16,6 +16,8 @@ type Request struct {
 	Changed  []string
 	// Skip names the files that hold no subjects and no edits: tests, specs and excluded ones.
 	Skip func(file string) bool
+	// MayServe names those of them that are the project's code after all if some of that uses them.
+	MayServe func(file string) bool
 	// IsSpec names those of them that are no part of the program.
 	IsSpec func(file string) bool
 }
@@ -25,6 +27,7 @@ type Unit struct {
 	lang.Place
 	Key    string   // the same on both sides, and unique on each
 	Names  []string // by which a Use finds it; several units may share one
+	Alias  string   // another name by which callers know it
 	Module string
 	Sort   lang.Sort
 

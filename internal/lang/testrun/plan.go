@@ -50,6 +50,12 @@ func (s Site) Unfit(command string) *lang.Problem {
 	}
 }
 
+// Lacking tells of a toolchain that was not found. Its error ends with the cure.
+func Lacking(err error) *lang.Problem {
+	reason, cure, _ := strings.Cut(err.Error(), "; ")
+	return &lang.Problem{Reason: reason, Cure: cure}
+}
+
 // Plan is one run. Its paths are from the project's root, with slashes.
 type Plan struct {
 	Tree    string // a copy of the project, which is only read

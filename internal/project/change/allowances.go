@@ -65,7 +65,7 @@ func (a *allowances) allowsTest(id string) bool {
 		named, part, isID := strings.Cut(name, "::")
 		if !isID {
 			function, _, _ := strings.Cut(within, "[")
-			return a.namesPath(name, file) || within != "" && slices.Contains(strings.Split(function, "::"), name)
+			return a.namesPath(name, file) || within != "" && within == name || within != "" && slices.Contains(strings.Split(function, "::"), name)
 		}
 		return a.namesPath(named, file) && (within == part || strings.HasPrefix(within, part+"[") || strings.HasPrefix(within, part+"::"))
 	})
@@ -79,7 +79,11 @@ func (a *allowances) namesPlace(name string, place *lang.Place) bool {
 	if file, within, isID := strings.Cut(name, "::"); isID {
 		return a.namesPath(file, place.File) && isWithin(place.Name, strings.ReplaceAll(within, "::", "."))
 	}
-	module := "." + strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(place.File, ".py"), "/__init__"), "/", ".")
+	module := strings.TrimSuffix(strings.TrimSuffix(place.File, path.Ext(place.File)), "/__init__")
+	if path.Ext(place.File) == ".go" {
+		module = path.Dir(place.File)
+	}
+	module = "." + strings.ReplaceAll(module, "/", ".")
 	top, _, _ := strings.Cut(place.Name, ".")
 	return a.namesPath(name, place.File) || place.Name != "" &&
 		(strings.HasSuffix(module+"."+place.Name, "."+name) || strings.HasSuffix(module+"."+top, "."+name))
@@ -112,6 +116,11 @@ func (a *allowances) meant(subject *lang.Affected) (edits []*lang.Edit) {
 		}
 	}
 	return edits
+}
+
+// allowsAll reports whether there are some edits, and each is named.
+func (a *allowances) allowsAll(edits []*lang.Edit) bool {
+	return len(edits) > 0 && !slices.ContainsFunc(edits, func(edit *lang.Edit) bool { return !a.edits[edit] })
 }
 
 func (a *allowances) unused() (notes []string) {

@@ -15,11 +15,10 @@ import (
 	"sync"
 	"time"
 
-	"proofmark/internal/core/value"
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
 	"proofmark/internal/lang/python"
-	"proofmark/internal/lang/python/impact"
+	"proofmark/internal/lang/reach"
 	"proofmark/internal/project"
 	"proofmark/internal/project/gate"
 	"proofmark/internal/project/git"
@@ -50,16 +49,19 @@ type judge struct {
 	ctx context.Context
 	Request
 	report      *verdict.Report
-	interpreter *python.Interpreter
+	interpreter *python.Interpreter // nil if the change does not concern Python
 	settings    project.Settings
 	allowances  *allowances
-	impact      *lang.Impact
-	proposal    *Proposal // nil unless the change is one
+	files       func() []string // of both trees
+	parts       []*part
+	impact      *lang.Impact // of all the parts
+	proposal    *Proposal    // nil unless the change is one
 
 	mutex     sync.Mutex
 	compared  map[*lang.Affected]verify.Compared
 	specified map[*lang.Affected]bool // a spec judges it in place of its old version
 	reached   map[lang.Line]bool      // by a comparison
+	runtimes  map[string]bool
 	tests     gate.Result
 }
 
@@ -88,7 +90,11 @@ func Judge(ctx context.Context, request Request) (*verdict.Report, error) {
 func newJudge(ctx context.Context, request Request, report *verdict.Report, allowed []verdict.Allowance) *judge {
 	return &judge{
 		ctx: ctx, Request: request, report: report, allowances: &allowances{given: allowed, folder: request.Folder},
-		compared: map[*lang.Affected]verify.Compared{}, specified: map[*lang.Affected]bool{}, reached: map[lang.Line]bool{},
+		compared: map[*lang.Affected]verify.Compared{}, specified: map[*lang.Affected]bool{}, reached: map[lang.Line]bool{}, runtimes: map[string]bool{},
+		files: sync.OnceValue(func() []string {
+			all := func(string) bool { return true }
+			return slices.Compact(slices.Sorted(slices.Values(append(reach.Files(request.Trees.Old, all), reach.Files(request.Trees.New, all)...))))
+		}),
 	}
 }
 
@@ -127,20 +133,10 @@ func (j *judge) run() (err error) {
 	if j.Sandbox == nil {
 		return nil // the caller says why
 	}
-	if j.interpreter, err = python.FindFor(j.ctx, j.Sandbox, j.Python, j.Root); err != nil {
+	j.report.Sandbox = j.Sandbox.Name()
+	if err := j.analyse(); err != nil {
 		return err
 	}
-	j.report.Sandbox, j.report.Runtime = j.Sandbox.Name(), j.interpreter.Runtime(j.Sandbox)
-	j.progress("reading the change")
-	j.impact, err = impact.Analyse(j.ctx, impact.Request{
-		Interpreter: j.interpreter, Sandbox: j.Sandbox, Old: j.Trees.Old, New: j.Trees.New, Changed: j.Trees.Changed,
-		Roots: j.interpreter.SourceRoots(j.Root), Skip: j.isNoSubject,
-	})
-	if err != nil {
-		return err
-	}
-	j.Trees.Roots = j.impact.Roots
-	j.narrow()
 	j.allowances.apply(j.impact)
 	j.admitProposal()
 	for _, edit := range j.impact.Edits {
@@ -148,19 +144,19 @@ func (j *judge) run() (err error) {
 		top, _, _ := strings.Cut(place.Name, ".")
 		j.Trees.Edited = append(j.Trees.Edited, place.File+":"+top)
 	}
-	for _, spec := range slices.Concat(filesThat(j.isSpec, j.Trees.Old), filesThat(j.isSpec, j.Trees.New)) {
-		j.Secrets = append(slices.Clip(j.Secrets), filepath.Join(j.Root, spec), filepath.Join(j.Trees.New, spec))
+	for _, spec := range j.files() {
+		if j.isSpec(spec) {
+			j.Secrets = append(slices.Clip(j.Secrets), filepath.Join(j.Root, spec), filepath.Join(j.Trees.New, spec))
+		}
 	}
 
-	suite, recording, err := j.beginTests()
+	recording, err := j.beginTests()
 	if err != nil {
 		return err
 	}
 	var testing sync.WaitGroup
 	var testsErr error
-	if suite != nil {
-		testing.Go(func() { j.tests, testsErr = suite.Judge(j.ctx) })
-	}
+	testing.Go(func() { testsErr = j.finishTests() })
 	if err = j.checkSpecs(); err == nil {
 		err = j.compareAll(recording)
 	}
@@ -169,6 +165,7 @@ func (j *judge) run() (err error) {
 		return cmp.Or(err, testsErr)
 	}
 	j.conclude()
+	j.report.Runtime = strings.Join(slices.Sorted(maps.Keys(j.runtimes)), "; ")
 	return j.judgeStatically()
 }
 
@@ -188,71 +185,8 @@ func (j *judge) isNoSubject(file string) bool {
 	return IsTooling(file) || gate.IsTestFile(file) || j.settings.Excludes(file) || j.isSpec(file)
 }
 
-// beginTests runs BASE's tests on BASE's code, and returns how they called what the change reaches.
-func (j *judge) beginTests() (*gate.Gate, value.Value, error) {
-	request := gate.Request{
-		Root: j.Root, Old: j.Trees.Old, New: j.Trees.New, Changed: j.Trees.Changed, Roots: j.Trees.Roots,
-		Interpreter: j.interpreter, Sandbox: j.Sandbox, Secrets: j.Secrets, Env: j.Trees.Env,
-		Timeout: cmp.Or(j.settings.TestsTimeout, project.DefaultTestsTimeout), Allows: j.allowances.allowsTest,
-		JUnit: j.JUnit, Coverage: j.Coverage, BaseIsWrong: j.proposal != nil,
-	}
-	if j.JUnit == "" && !slices.ContainsFunc(j.Trees.Changed, j.mayMatterToTests) {
-		return nil, value.Value{}, nil
-	}
-	for _, edit := range j.impact.Edits {
-		request.Lines = append(request.Lines, edit.Lines...)
-	}
-	for _, subject := range j.impact.Subjects {
-		if file := cmp.Or(subject.New, subject.Old).File; !slices.Contains(request.Doctests, file) {
-			request.Doctests = append(request.Doctests, file)
-		}
-	}
-	for _, file := range j.impact.Reworded { // it may be a doctest that changed
-		if !slices.Contains(request.Doctests, file) {
-			request.Doctests = append(request.Doctests, file)
-		}
-	}
-	if len(j.impact.Subjects) > 0 {
-		request.Plugin, request.PluginInput = python.Recorder(j.impact.Subjects, filesThat(gate.IsTestFile, j.Trees.Old), j.Trees.Changed)
-	}
-	if j.TestSeconds > 0 {
-		request.Within, request.Reaching = time.Duration(j.TestSeconds*float64(time.Second)), j.namesReached()
-	}
-	j.progress("running the tests on " + j.report.Change.Base)
-	suite, err := gate.Begin(j.ctx, request)
-	if err != nil {
-		return nil, value.Value{}, err
-	}
-	recording, _ := value.Encoded(suite.Recorded()).Decode() // with none, types come from elsewhere
-	return suite, recording, nil
-}
-
-func (j *judge) mayMatterToTests(file string) bool {
-	isProse := slices.Contains([]string{".md", ".rst"}, filepath.Ext(file))
-	return gate.IsTestFile(file) || !isProse && !j.settings.Excludes(file)
-}
-
-// filesThat lists the Python files of a tree that meet a test.
-func filesThat(meet func(file string) bool, tree string) (files []string) {
-	_ = fs.WalkDir(os.DirFS(tree), ".", func(file string, _ fs.DirEntry, _ error) error { // it is our own copy
-		if filepath.Ext(file) == ".py" && meet(file) {
-			files = append(files, file)
-		}
-		return nil
-	})
-	return files
-}
-
-// read returns a regular file of a tree. A link that leads out of the tree is not followed.
-func read(tree, file string) (content string, exists bool) {
-	root, err := os.OpenRoot(tree)
-	if err != nil {
-		return "", false
-	}
-	defer root.Close()
-	data, err := root.ReadFile(file)
-	return string(data), err == nil
-}
+// read returns a regular file of a tree.
+var read = reach.Read
 
 func exists(tree, file string) bool {
 	_, err := os.Lstat(filepath.Join(tree, file))

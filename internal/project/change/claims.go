@@ -9,6 +9,7 @@ import (
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
+	"proofmark/internal/project"
 )
 
 // conclude turns what was found of each subject and each edit into claims.
@@ -26,9 +27,25 @@ func (j *judge) conclude() {
 	if len(j.report.Claims) == 0 {
 		j.add(j.reachesNothing())
 	}
-	j.add(j.tests.Claims...)
+	j.add(slices.DeleteFunc(j.tests.Claims, j.repeatsLoadFailure)...)
+	j.noteHelpers()
 	j.report.Notes = append(j.report.Notes, j.tests.Notes...)
 	j.countLines()
+}
+
+func (j *judge) repeatsLoadFailure(claim verdict.Claim) bool {
+	return claim.Kind == verdict.KindLoads && slices.ContainsFunc(j.report.Claims, func(told verdict.Claim) bool {
+		return told.Kind == verdict.KindLoads && told.Status == verdict.Failed && told.File == claim.File
+	})
+}
+
+// noteHelpers says where to look. Callers may never give a private function the input on which it differs.
+func (j *judge) noteHelpers() {
+	for _, helper := range j.impact.Helpers {
+		if claim := j.compared[helper].Claim; claim != nil && claim.Kind == verdict.KindUnchanged && claim.Status == verdict.Failed {
+			j.report.Notes = append(j.report.Notes, fmt.Sprintf("%s, at %s:%d, differs, which counts only if a caller shows it: %s", helper.Name, claim.File, claim.Line, claim.Reason))
+		}
+	}
 }
 
 func (j *judge) judgeBrokenFiles() {
@@ -49,8 +66,21 @@ func (j *judge) judgeBrokenFiles() {
 func (j *judge) judgeSubject(subject *lang.Affected) {
 	result, wasTried := j.compared[subject]
 	place := cmp.Or(subject.New, subject.Old)
+	if subject.Doubt != "" && !j.specified[subject] && !j.isMeant(subject) {
+		claim := declared(subject, subject.Doubt+", which a caller that does not await it would notice")
+		claim.Status, claim.Cure = verdict.Unresolved, "undo that or, if it is meant, add --allow "+subject.Name
+		j.add(claim)
+	}
 	switch {
 	case j.specified[subject]:
+	case subject.Difference != "" && !j.isMeant(subject) && !j.allowances.allowsAll(subject.Own):
+		j.add(j.weighed(subject, new(declared(subject, subject.Difference)), 0))
+	case subject.IsSame && subject.IsEdited:
+		claim := declared(subject, "")
+		claim.Status, claim.Scope = verdict.Supported, "has the value that it had"
+		j.add(claim)
+	case subject.IsSame, subject.Obstacle != "" && subject.Sort != lang.Function && !subject.IsEdited:
+	case result.Claim != nil && j.repeatsLoadFailure(*result.Claim) && !isPython(subject):
 	case result.Claim != nil:
 		j.add(j.weighed(subject, result.Claim, result.Excused))
 		if meant := j.allowedOwn(subject); len(linesOf(meant)) > 0 {
@@ -62,10 +92,7 @@ func (j *judge) judgeSubject(subject *lang.Affected) {
 			}
 		}
 	case subject.New == nil && !j.allowances.subjects[subject]:
-		j.add(j.weighed(subject, &verdict.Claim{
-			Subject: subject.Name, File: place.File, Name: string(verdict.KindUnchanged), Kind: verdict.KindUnchanged, Method: verdict.Static,
-			Status: verdict.Failed, Reason: "is gone from " + subject.Module,
-		}, 0))
+		j.add(j.weighed(subject, new(declared(subject, "is gone from "+subject.Module)), 0))
 	case subject.New == nil:
 		j.add(exercised(subject.Name, &lang.Place{File: place.File}, "is gone, which is allowed"))
 	case j.proposal.hasLoaded(place.File) && (subject.Old == nil || j.allowances.subjects[subject]):
@@ -87,6 +114,15 @@ func (j *judge) judgeSubject(subject *lang.Affected) {
 	}
 }
 
+// declared is a difference that shows without running anything.
+func declared(subject *lang.Affected, reason string) verdict.Claim {
+	place := cmp.Or(subject.New, &lang.Place{File: subject.Old.File})
+	return verdict.Claim{
+		Subject: subject.Name, File: place.File, Line: place.Line, Name: string(verdict.KindUnchanged), Kind: verdict.KindUnchanged, Method: verdict.Static,
+		Status: verdict.Failed, Reason: reason,
+	}
+}
+
 func (j *judge) allowedOwn(subject *lang.Affected) []*lang.Edit {
 	return slices.DeleteFunc(slices.Clone(subject.Own), func(edit *lang.Edit) bool { return !j.allowances.edits[edit] })
 }
@@ -98,6 +134,9 @@ func (j *judge) notExercised(name string, place *lang.Place, reason string) {
 // weighed says what a comparison's result is worth: a difference may be meant, and agreement means little where it missed the change.
 func (j *judge) weighed(subject *lang.Affected, compared *verdict.Claim, excused int) verdict.Claim {
 	claim := *compared
+	if subject.TakesPrivate && claim.Status == verdict.Failed && claim.Counterexample != nil {
+		claim.Reason += "; the input has unexported fields, so see that callers can make it"
+	}
 	switch {
 	case claim.Kind == verdict.KindUnchanged && claim.Status == verdict.Failed && !j.Refactor:
 		claim.Status, claim.Cure = verdict.Unresolved, "mend it or, if the difference is meant, add --allow "+subject.Name
@@ -166,58 +205,19 @@ func (j *judge) byTests(name string, place *lang.Place, edits []*lang.Edit, why 
 	switch unrun := j.unrun(lines); {
 	case len(unrun) > 0:
 		claim.Status, claim.Scope, claim.Cure = verdict.Unresolved, "", "add a test or a doctest that does, or a spec"
-		claim.Reason = why + ", and no passing test runs " + listed(unrun)
+		if claim.Reason = why + ", and no passing test runs " + listed(unrun); !project.IsPython(place.File) {
+			claim.Cure = "add a test that does, or a spec"
+		}
 	case len(lines) > 0 && slices.ContainsFunc(lines, func(line lang.Line) bool { return !j.tests.Covered[line] }):
 		claim.Scope = "has its changed lines run by passing tests or by its callers' comparisons"
 	case len(lines) > 0:
-	case isAltered && !j.testsPassed() && !strings.Contains(why, "allowed"):
+	case isAltered && !j.partOf(edits[0]).hasPassed() && !strings.Contains(why, "allowed"):
 		claim.Status, claim.Scope, claim.Cure = verdict.Unresolved, "", "add a test that uses it"
 		claim.Reason = why + ", and no suite of tests passed"
 	default:
 		claim.Scope = "has no changed line that a call could run"
 	}
 	return claim
-}
-
-func (j *judge) testsPassed() bool {
-	return slices.ContainsFunc(j.tests.Claims, func(claim verdict.Claim) bool { return claim.Status == verdict.Supported })
-}
-
-// judgeLooseEdits judges the edits that no public name reaches, and that may run all the same: in a script, or by a name that is made at run time.
-func (j *judge) judgeLooseEdits() {
-	isReached := map[*lang.Edit]bool{}
-	for _, subject := range j.impact.Subjects {
-		for _, edit := range subject.Edits {
-			isReached[edit] = true
-		}
-	}
-	for _, edit := range j.impact.Edits {
-		if j.proposal != nil && j.judgeProposedScript(edit) {
-			continue
-		}
-		if isReached[edit] || edit.New == nil || len(edit.Lines) == 0 && edit.New.Name != "" || j.hasClaim(edit.New) {
-			continue
-		}
-		source, _ := read(j.Trees.New, edit.New.File)
-		mayRun := edit.New.Name == "" || j.impact.Modules[edit.New.File] == "" || strings.HasSuffix(edit.New.File, "__main__.py") ||
-			slices.ContainsFunc([]string{"__main__", "getattr(", "globals()"}, func(sign string) bool { return strings.Contains(source, sign) })
-		if mayRun && j.allowances.edits[edit] {
-			j.add(exercised(nameOf(edit.New), edit.New, "is called by no public name, and its edit is allowed"))
-		} else if mayRun {
-			claim := j.byTests(nameOf(edit.New), edit.New, []*lang.Edit{edit}, "no public name is seen to call it")
-			if len(edit.Lines) == 0 {
-				claim.Status, claim.Scope, claim.Reason = verdict.Unresolved, "", "its top-level code is changed, and no public name depends on that"
-			}
-			if claim.Status == verdict.Unresolved {
-				claim.Cure = "add a test that does or, if the edit is meant, add --allow " + nameOf(edit.New)
-			}
-			j.add(claim)
-		}
-	}
-}
-
-func (j *judge) hasClaim(place *lang.Place) bool {
-	return slices.ContainsFunc(j.report.Claims, func(claim verdict.Claim) bool { return claim.File == place.File && claim.Subject == place.Name })
 }
 
 func (j *judge) reachesNothing() verdict.Claim {

@@ -2,6 +2,7 @@ package change
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"runtime"
@@ -32,6 +33,9 @@ func (j *judge) compareAll(recording value.Value) error {
 	for _, subject := range j.impact.Subjects {
 		switch {
 		case subject.Old == nil || j.specified[subject] || j.isMeant(subject):
+		case !isPython(subject) && (subject.New == nil || subject.Difference != "" || subject.IsSame):
+		case subject.Obstacle != "":
+			j.compared[subject] = verify.Compared{Obstacle: subject.Obstacle}
 		case subject.IsEdited || subject.New == nil:
 			edited = append(edited, subject)
 		default:
@@ -52,7 +56,26 @@ func (j *judge) compareAll(recording value.Value) error {
 	if err := j.compare(others[:min(len(others), maxOtherCallers)], recording, len(others) > maxCallersOfCompared); err != nil {
 		return err
 	}
-	return j.compare(append(ofCompared[:min(len(ofCompared), maxCallersOfCompared)], j.importProbes()...), recording, true)
+	if err := j.compare(append(ofCompared[:min(len(ofCompared), maxCallersOfCompared)], j.importProbes()...), recording, true); err != nil {
+		return err
+	}
+	return j.compare(j.unreachedHelpers(), recording, false)
+}
+
+// unreachedHelpers are the edited private functions of which no caller's comparison has run all that changed.
+func (j *judge) unreachedHelpers() (helpers []*lang.Affected) {
+	for _, helper := range j.impact.Helpers {
+		edit := helper.Own[0]
+		isSettled := slices.ContainsFunc(append([]*lang.Affected{helper}, j.impact.Subjects...), func(subject *lang.Affected) bool {
+			claim := j.compared[subject].Claim
+			return slices.Contains(subject.Own, edit) && (j.specified[subject] || j.allowances.subjects[subject] || claim != nil && claim.Status == verdict.Failed)
+		})
+		isUsed := edit.MayRun || slices.ContainsFunc(j.impact.Subjects, func(subject *lang.Affected) bool { return slices.Contains(subject.Own, edit) })
+		if isUsed && !isSettled && !j.allowances.edits[edit] && slices.ContainsFunc(edit.Lines, func(line lang.Line) bool { return !j.reached[line] }) {
+			helpers = append(helpers, helper)
+		}
+	}
+	return helpers[:min(len(helpers), maxOtherCallers)]
 }
 
 // isMeant reports whether all that could make a subject differ is allowed.
@@ -68,7 +91,13 @@ func (j *judge) isSettled(subject *lang.Affected) bool {
 // importProbes stand for the changed modules that no comparison has imported.
 func (j *judge) importProbes() (probes []*lang.Affected) {
 	for _, file := range slices.Sorted(maps.Keys(j.impact.Modules)) {
-		isImported := slices.ContainsFunc(j.named(file), func(subject *lang.Affected) bool { _, ran := j.compared[subject]; return ran || j.specified[subject] })
+		isOfModule := func(subject *lang.Affected) bool {
+			return !isPython(subject) && subject.Module == j.impact.Modules[file]
+		}
+		isImported := slices.ContainsFunc(probes, isOfModule) || slices.ContainsFunc(j.impact.Subjects, func(subject *lang.Affected) bool {
+			_, ran := j.compared[subject]
+			return (ran && subject.Obstacle == "" || j.specified[subject]) && (isIn(file, subject) || isOfModule(subject))
+		})
 		if !isImported && exists(j.Trees.Old, file) && !j.isNoSubject(file) && !slices.Contains(j.impact.Reworded, file) && len(probes) < maxOtherCallers {
 			place := &lang.Place{File: file}
 			probes = append(probes, &lang.Affected{Module: j.impact.Modules[file], Name: probeName, Sort: lang.Constant, Old: place, New: place})
@@ -83,6 +112,9 @@ func (j *judge) compare(subjects []*lang.Affected, recording value.Value, brief 
 	groups := map[string][]*lang.Affected{}
 	for _, subject := range subjects {
 		key := fmt.Sprint(subject.Module, " ", subject.Old.File, " ", cmp.Or(subject.New, &lang.Place{}).File, j.allowances.meant(subject))
+		if slices.Contains(j.impact.Helpers, subject) { // so that the lines which one that differs has run can be left out
+			key += subject.Name
+		}
 		if groups[key] == nil {
 			order = append(order, key)
 		}
@@ -103,13 +135,25 @@ func (j *judge) compare(subjects []*lang.Affected, recording value.Value, brief 
 
 func (j *judge) compareGroup(group []*lang.Affected, recording value.Value, brief bool) error {
 	first := group[0]
-	versions, err := verify.Compare(j.ctx, verify.Comparison{
-		Request: j.requestFor(cmp.Or(first.New, first.Old).File), Subjects: group, Recording: recording, Allowed: j.allowances.meant(first), Brief: brief,
-	})
+	comparison := verify.Comparison{Request: j.requestFor(cmp.Or(first.New, first.Old).File), Subjects: group, Allowed: j.allowances.meant(first), Brief: brief}
+	if isPython(first) {
+		comparison.Recording, comparison.ByName = recording, true
+	} else if len(comparison.Allowed) > 0 {
+		restored, err := j.without(comparison.Allowed)
+		if err != nil {
+			return err
+		}
+		defer restored.Remove()
+		comparison.Restored = restored.Path
+	}
+	versions, err := verify.Compare(j.ctx, comparison)
+	if err != nil && !isPython(first) && j.ctx.Err() == nil {
+		versions, err = unopened(group, err), nil
+	}
 	if err != nil {
 		return err
 	}
-	j.note(versions.Found, versions.Packages, versions.Solver)
+	j.note(versions.Runtime, versions.Found, versions.Packages, versions.Solver)
 	if result := versions.Subjects[first]; first.Name == probeName {
 		j.judgeImport(first, result)
 		return nil
@@ -117,10 +161,27 @@ func (j *judge) compareGroup(group []*lang.Affected, recording value.Value, brie
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	maps.Copy(j.compared, versions.Subjects)
+	if claim := versions.Subjects[first].Claim; slices.Contains(j.impact.Helpers, first) && (claim == nil || claim.Status != verdict.Verified) {
+		return nil
+	}
 	for _, line := range versions.Reached {
 		j.reached[line] = true
 	}
 	return nil
+}
+
+// unopened stands for a comparison that could not start. An old version that does not compile leaves the matter to the tests; nothing else does.
+func unopened(group []*lang.Affected, cause error) *verify.Versions {
+	versions := &verify.Versions{Subjects: map[*lang.Affected]verify.Compared{}}
+	for _, subject := range group {
+		claim := declared(subject, "could not be compared with its old version: "+cause.Error())
+		claim.Status, claim.Method = verdict.NotRun, verdict.Differential
+		versions.Subjects[subject] = verify.Compared{Claim: &claim}
+		if unreadable := (*lang.UnreadableSpec)(nil); errors.As(cause, &unreadable) {
+			versions.Subjects[subject] = verify.Compared{Obstacle: "the old version " + unreadable.Fault + ": " + unreadable.Reason}
+		}
+	}
+	return versions
 }
 
 // judgeImport refuses a module that could be imported at BASE and now cannot.

@@ -71,7 +71,7 @@ func (j *judge) admitProposal() {
 	if j.proposal == nil {
 		return
 	}
-	for _, subject := range j.impact.Subjects {
+	for _, subject := range slices.Concat(j.impact.Subjects, j.impact.Helpers) {
 		isNamed := func(place lang.Place) bool {
 			return subject.New != nil && subject.Name == place.Name && (subject.New.File == place.File || subject.Module == j.impact.Modules[place.File])
 		}

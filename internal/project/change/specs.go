@@ -9,15 +9,25 @@ import (
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
+	"proofmark/internal/lang/languages"
 	"proofmark/internal/lang/python"
 	"proofmark/internal/project"
 	"proofmark/internal/verify"
 )
 
-// isSpec reports whether a file is NAME_spec.py with a module NAME beside it, on either side.
-func (j *judge) isSpec(file string) bool {
-	hasModule := func(tree string) bool { return exists(tree, project.JudgedBy(file, tree)) }
-	return strings.HasSuffix(file, project.SpecSuffix) && (hasModule(j.Trees.Old) || hasModule(j.Trees.New))
+// isSpec reports whether a file judges another beside it, on either side.
+func (j *judge) isSpec(file string) bool { return len(j.judgedBy(file)) > 0 }
+
+// judgedBy returns the files that a spec judges now or, if there are none, those that it judged at BASE.
+func (j *judge) judgedBy(spec string) []string {
+	if !project.IsNamedAsSpec(spec) {
+		return nil
+	}
+	now, before := project.FilesJudgedBy(spec, j.Trees.New), project.FilesJudgedBy(spec, j.Trees.Old)
+	if len(now) > 0 {
+		return now
+	}
+	return before
 }
 
 // checkSpecs applies BASE's spec of each file that the change reaches, and any spec that is new or edited.
@@ -33,15 +43,18 @@ func (j *judge) checkSpecs() error {
 	}
 	specs := slices.DeleteFunc(slices.Clone(j.Trees.Changed), func(file string) bool { return !j.isSpec(file) || !j.isJudged(file) })
 	for file := range files {
-		if filepath.Ext(file) == ".py" {
+		if languages.Known(file) != nil {
 			specs = append(specs, project.SpecNames(file)...)
 		}
 	}
 	slices.Sort(specs)
 	for _, spec := range slices.Compact(specs) {
-		if file := project.JudgedBy(spec, j.Trees.New); !j.settings.Excludes(file) && !j.proposal.hasApplied(spec) {
-			if err := j.checkSpec(file, spec); err != nil {
-				return err
+		for i, file := range j.judgedBy(spec) {
+			isConcerned := files[file] || project.IsPython(file) && i == 0 || slices.Contains(j.Trees.Changed, spec)
+			if isConcerned && !j.settings.Excludes(file) && !j.proposal.hasApplied(spec) {
+				if err := j.checkSpec(file, spec); err != nil {
+					return err
+				}
 			}
 		}
 	}
@@ -56,7 +69,7 @@ func (j *judge) checkSpec(file, spec string) error {
 		return err
 	}
 	isReplaced := hadSpec && isEdited && j.allowances.allowsFile(spec)
-	if hadSpec && isEdited && !isReplaced {
+	if hadSpec && isEdited && !isReplaced && !j.hasClaim(&lang.Place{File: spec, Name: spec}) {
 		j.add(weakened(spec, "the change "+map[bool]string{true: "edits", false: "removes"}[hasSpec]+" this spec"))
 	}
 	if hadSpec && !isReplaced {
@@ -83,6 +96,9 @@ func (j *judge) isEdited(spec, old, current string, hadSpec, hasSpec bool) (bool
 	if hadSpec != hasSpec || old == current {
 		return hadSpec != hasSpec, nil
 	}
+	if !project.IsPython(spec) {
+		return true, nil // its comments may hold its types, or mark it as a spec
+	}
 	workspace := python.NewWorkspace(j.ctx, j.interpreter, j.Sandbox, j.Root, j.Secrets)
 	defer workspace.Close()
 	isSame, err := workspace.SameMeaning(spec, old, current)
@@ -91,17 +107,24 @@ func (j *judge) isEdited(spec, old, current string, hadSpec, hasSpec bool) (bool
 
 // named returns the subjects that a file defines on either side.
 func (j *judge) named(file string) []*lang.Affected {
-	return slices.DeleteFunc(slices.Clone(j.impact.Subjects), func(subject *lang.Affected) bool {
-		return (subject.Old == nil || subject.Old.File != file) && (subject.New == nil || subject.New.File != file)
-	})
+	return slices.DeleteFunc(slices.Concat(j.impact.Subjects, j.impact.Helpers), func(subject *lang.Affected) bool { return !isIn(file, subject) })
+}
+
+func isIn(file string, subject *lang.Affected) bool {
+	return subject.Old != nil && subject.Old.File == file || subject.New != nil && subject.New.File == file
 }
 
 func definedAs(name string) func(*lang.Affected) bool {
-	return func(subject *lang.Affected) bool { return cmp.Or(subject.Old, subject.New).Name == name }
+	return func(subject *lang.Affected) bool {
+		return cmp.Or(subject.Old, subject.New).Name == name || !isPython(subject) && lang.Folded(subject.Name) == lang.Folded(name)
+	}
 }
 
 // isReached errs towards yes where the analysis, which lists only public names, cannot say.
 func (j *judge) isReached(file, name string) bool {
+	if !project.IsPython(file) {
+		return len(lang.Namesakes(name, j.impact.Names)) > 0 || slices.Contains(j.impact.Names, "default")
+	}
 	isPrivate := strings.HasPrefix(name, "_") || strings.Contains("/"+strings.TrimSuffix(file, "__init__.py"), "/_")
 	return isPrivate || len(j.named(file)) == 0 || slices.ContainsFunc(j.named(file), definedAs(name))
 }
@@ -144,12 +167,24 @@ func (j *judge) applySpec(tree, file, spec string, only func(string) bool, vouch
 		}
 		j.add(claim)
 		isSettled := claim.Kind.General() && claim.Status.Reaches(verdict.Verified) || claim.Status == verdict.Failed
-		if at := slices.IndexFunc(vouchesFor, definedAs(claim.Subject)); at >= 0 && isSettled {
-			j.specified[vouchesFor[at]] = true
+		if subject := standingFor(claim.Subject, vouchesFor); subject != nil && isSettled {
+			j.specified[subject] = true
 		}
 	}
-	j.note(result.Recipe.Found, result.Packages, result.Tools["z3"])
+	j.note(result.Runtime, result.Recipe.Found, result.Packages, result.Tools["z3"])
 	return nil
+}
+
+// standingFor prefers the very name to one that only folds alike, as the check did.
+func standingFor(name string, subjects []*lang.Affected) *lang.Affected {
+	at := slices.IndexFunc(subjects, func(subject *lang.Affected) bool { return subject.Name == name && definedAs(name)(subject) })
+	if at < 0 {
+		at = slices.IndexFunc(subjects, definedAs(name))
+	}
+	if at < 0 {
+		return nil
+	}
+	return subjects[at]
 }
 
 // requestFor returns the request with what is particular to a file.
@@ -168,9 +203,14 @@ func (j *judge) requestFor(file string) verify.Request {
 }
 
 // note keeps what a check or a comparison found besides its claims.
-func (j *judge) note(found []verdict.Witness, packages map[string]string, solver string) {
+func (j *judge) note(runtime string, found []verdict.Witness, packages map[string]string, solver string) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
+	// A port's check names both of its runtimes.
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(j.runtimes)), func(known string) bool { return strings.Contains(known, runtime) }) && runtime != "" {
+		maps.DeleteFunc(j.runtimes, func(known string, _ bool) bool { return strings.Contains(runtime, known) })
+		j.runtimes[runtime] = true
+	}
 	j.report.Recipe.Found = withWitnesses(j.report.Recipe.Found, found)
 	if j.report.Packages == nil {
 		j.report.Packages = map[string]string{}

@@ -7,6 +7,7 @@ import (
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
+	"proofmark/internal/lang/languages"
 	"proofmark/internal/lang/python"
 )
 
@@ -17,16 +18,25 @@ func (j *judge) judgeUnparsed() error {
 		if !existed || slices.ContainsFunc(j.impact.Edits, func(edit *lang.Edit) bool { return edit.Old != nil && edit.Old.File == file }) {
 			continue
 		}
-		workspace := python.NewWorkspace(j.ctx, j.interpreter, j.Sandbox, j.Root, j.Secrets)
-		parses, err := workspace.SameMeaning(file, old, old)
-		if workspace.Close(); err != nil {
+		parsed, err := j.parsed(file, old)
+		if err != nil {
 			return err
 		}
-		if current, _ := read(j.Trees.New, file); !parses {
-			j.compareTexts(file, python.Definitions(old), python.Definitions(current))
+		if current, _ := read(j.Trees.New, file); !parsed {
+			definitions := languages.AuthorOf(file).Definitions
+			j.compareTexts(file, definitions(old), definitions(current))
 		}
 	}
 	return nil
+}
+
+func (j *judge) parsed(file, old string) (bool, error) {
+	if languages.FamilyOf(file) != nil || j.interpreter == nil {
+		return !slices.Contains(j.impact.Mended, file), nil
+	}
+	workspace := python.NewWorkspace(j.ctx, j.interpreter, j.Sandbox, j.Root, j.Secrets)
+	defer workspace.Close()
+	return workspace.SameMeaning(file, old, old)
 }
 
 func (j *judge) compareTexts(file string, old, current map[string]string) {

@@ -295,7 +295,7 @@ func TestTimeOut(t *testing.T) {
 	t.Parallel()
 	g, err := Begin(t.Context(), requestFor(t, "namespaces", project, files{calc: "import time\ntime.sleep(600)\n"}))
 	must(t, err)
-	g.runner.Timeout = time.Second
+	g.request.Timeout = time.Second
 	result, err := g.Judge(t.Context())
 	must(t, err)
 	want(t, result, "UNRESOLVED tests tests: BASE's tests, on the new code, did not run to their end: it took longer than 1s")

@@ -76,7 +76,7 @@ func (w *workTree) addIgnored(base tree) error {
 	}
 	hasSources := map[string]bool{}
 	for name := range base {
-		hasSources[path.Dir(name)] = hasSources[path.Dir(name)] || path.Ext(name) == ".py"
+		hasSources[path.Dir(name)] = hasSources[path.Dir(name)] || path.Ext(name) == ".py" || path.Ext(name) == ".go"
 	}
 	for _, name := range listed {
 		folder, isFolder := strings.CutSuffix(name, "/")
@@ -102,7 +102,7 @@ func (w *workTree) isImported(name string, base tree) bool {
 			return false
 		}
 	}
-	return slices.Contains([]string{".py", ".so", ".pyd", ".dylib", ".dll"}, path.Ext(name)) && !slices.Contains(selfStarting, path.Base(name))
+	return slices.Contains([]string{".py", ".go", ".so", ".pyd", ".dylib", ".dll"}, path.Ext(name)) && !slices.Contains(selfStarting, path.Base(name))
 }
 
 // shownBy returns the files, among or inside those named, that a commit's rules do not ignore.

@@ -9,6 +9,7 @@ import (
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang/python"
 	"proofmark/internal/project"
+	"proofmark/internal/project/static/deps"
 	"proofmark/internal/sandbox"
 )
 
@@ -91,5 +92,10 @@ func (j *judge) judged(t *tree, isOfSort func(file string) bool) (files []string
 }
 
 func (j *judge) isChange() bool { return j.old != nil }
+
+// DeclaresPackages reports whether a file may name Python packages that a project depends on.
+func DeclaresPackages(file string) bool {
+	return deps.IsManifest(file) || deps.IsLock(file) || deps.MayPin(file)
+}
 
 func isPython(file string) bool { return path.Ext(file) == ".py" }

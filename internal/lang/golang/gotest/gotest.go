@@ -30,8 +30,7 @@ func New(ctx context.Context, site testrun.Site) testrun.Suite {
 	s := &suite{Site: site, missing: site.Unfit("go test")}
 	var err error
 	if s.toolchain, err = toolchain.Find(ctx); err != nil {
-		reason, cure, _ := strings.Cut(err.Error(), "; ")
-		s.missing = &lang.Problem{Reason: reason, Cure: cure}
+		s.missing = testrun.Lacking(err)
 	}
 	return s
 }
@@ -56,7 +55,7 @@ type job struct {
 func (s *suite) jobsIn(tree string) (jobs []job) {
 	reached := s.Reached
 	if reached == nil {
-		reached = reach.Files(tree, func(file string) bool { return impact.IsSource(file) && !strings.Contains("/"+file, "/vendor/") })
+		reached = reach.Files(tree, impact.IsSource)
 	}
 	modules, loose := map[string][]string{}, map[string]bool{}
 	for _, file := range reached {

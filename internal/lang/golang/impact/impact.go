@@ -18,13 +18,19 @@ import (
 
 // IsSource reports whether the go command would take a file for a part of some package.
 func IsSource(file string) bool {
-	return path.Ext(file) == ".go" && !slices.ContainsFunc(strings.Split(file, "/"), func(name string) bool { return name == "testdata" || name == "node_modules" })
+	return path.Ext(file) == ".go" && !isUnder(file, "testdata", "node_modules", "vendor")
 }
 
-// IsSetting reports whether a file says how Go code is built.
+func isUnder(file string, folders ...string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(name string) bool { return slices.Contains(folders, name) })
+}
+
+// IsSetting reports whether a file says how Go code is built, or is a part of a vendored module.
 func IsSetting(file string) bool {
-	return slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum"}, path.Base(file)) && IsSource(file+".go") ||
-		strings.HasSuffix("/"+file, "/vendor/modules.txt")
+	if isUnder(file, "vendor") {
+		return (path.Ext(file) == ".go" || path.Base(file) == "modules.txt") && !isUnder(file, "testdata")
+	}
+	return slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum"}, path.Base(file)) && IsSource(file+".go")
 }
 
 // IsTest reports whether a file holds tests.
@@ -90,8 +96,7 @@ func readTree(request reach.Request, root string, parser *sourceParser) *tree {
 	files := reach.Files(root, func(name string) bool { return IsSource(name) || IsSetting(name) })
 	t.modules = readModules(root, files)
 	for _, name := range files {
-		isVendored := strings.Contains("/"+name, "/vendor/") && !slices.Contains(request.Changed, name)
-		if !IsSource(name) || isVendored || request.IsSpec(name) {
+		if !IsSource(name) || request.IsSpec(name) {
 			continue
 		}
 		source, _ := reach.Read(root, name)

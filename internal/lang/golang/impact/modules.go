@@ -42,9 +42,6 @@ func moduleOf(modules map[string]*module, folder string) *module {
 
 func (m *module) importPathOf(folder string) string {
 	within := strings.TrimPrefix(strings.TrimPrefix(folder+"/", m.folder+"/"), "./")
-	if vendored, isVendored := strings.CutPrefix(within, "vendor/"); isVendored {
-		return path.Clean(vendored)
-	}
 	return path.Join(m.path, within)
 }
 

@@ -238,6 +238,7 @@ func (c *cutter) bind(unit *reach.Unit, from, name string) *reach.Unit {
 func standFor(alias, other *reach.Unit) {
 	alias.Sort, alias.Signature, alias.Value, alias.Traits = other.Sort, other.Signature, other.Value, other.Traits
 	alias.Manner, alias.Obstacle = other.Manner, other.Obstacle
+	alias.Shape = other.Shape
 }
 
 func (c *cutter) export(name string, given span) {
@@ -279,7 +280,9 @@ func (c *cutter) exportLocal(name, local string) {
 		Digest: verdict.Digest(local), Uses: []reach.Use{{Name: localName(c.file, local)}},
 	}
 	if c.units = append(c.units, alias); unit != nil {
-		alias.Line = unit.Line
+		if alias.Line, alias.Gives = unit.Line, unit.Gives; name == whole {
+			alias.Alias = local
+		}
 		standFor(alias, unit)
 	}
 }

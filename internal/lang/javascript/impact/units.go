@@ -14,6 +14,8 @@ var (
 	words       = regexp.MustCompile(identifier)
 	texts       = regexp.MustCompile(`"~*"`)
 	loaded      = regexp.MustCompile(`\b(?:require|import)[( ]"([^"]*)"`)
+	made        = regexp.MustCompile(`\bnew (` + identifier + `)`)
+	ownField    = regexp.MustCompile(`\bthis\.` + identifier + ` = |(?m)^  ` + identifier + `(;| = )`)
 	ownExport   = regexp.MustCompile(`\b(?:exports|this)\.(` + identifier + `)`)
 	classMember = regexp.MustCompile(`(?m)^  ((?:static )?)(?:async |get |set )?\*?(\pL[\pL\pN_$]*)\(`)
 	literals    = regexp.MustCompile(`"~*"|'~*'|\b\d[\w.]*|\b(true|false|null|void|NaN|Infinity)\b|` + identifier + `:`)
@@ -65,6 +67,7 @@ func (c *cutter) classify(unit *reach.Unit, s span) {
 	switch {
 	case strings.HasPrefix(text, "class "):
 		unit.Sort, unit.Obstacle, unit.Signature = lang.Class, "it is a class", "a class"
+		unit.Shape = strings.Join(slices.Compact(slices.Sorted(slices.Values(ownField.FindAllString(shape, -1)))), "")
 		if head, _, _ := strings.Cut(text, "{"); !strings.Contains(head, " extends ") { // else a method may have moved to its base
 			unit.Traits = []string{}
 			for _, method := range classMember.FindAllStringSubmatch(shape, -1) {
@@ -147,6 +150,9 @@ func (c *cutter) readNames(unit *reach.Unit, text, shape string, line int) {
 				use(localName(c.file, local))
 			}
 		}
+	}
+	for _, match := range made.FindAllStringSubmatch(shape, -1) {
+		unit.Gives = append(unit.Gives, localName(c.file, match[1]))
 	}
 	for _, match := range ownExport.FindAllStringSubmatch(shape, -1) {
 		use(exportName(c.file, match[1]))

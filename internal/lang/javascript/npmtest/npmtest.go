@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"proofmark/internal/lang"
+	"proofmark/internal/lang/javascript"
 	"proofmark/internal/lang/reach"
 	"proofmark/internal/lang/testrun"
 	"proofmark/internal/sandbox"
@@ -27,26 +28,32 @@ const maxReport = 256 << 20
 
 type suite struct {
 	testrun.Site
-	node, npm string // resolved
-	missing   *lang.Problem
+	node    *javascript.Node
+	npm     string // its script
+	missing *lang.Problem
 }
 
 // New returns the tests of a project's packages.
-func New(_ context.Context, site testrun.Site) testrun.Suite {
-	s := &suite{Site: site, missing: site.Unfit("npm test"), node: program("node"), npm: program("npm")}
-	if s.node == "" || s.npm == "" {
-		s.missing = &lang.Problem{Reason: "node and npm are not both on PATH", Cure: "install Node 20 or later, with npm"}
+func New(ctx context.Context, site testrun.Site) testrun.Suite {
+	s := &suite{Site: site, missing: site.Unfit("npm test")}
+	var err error
+	if s.node, err = javascript.FindNode(ctx, site.Root); err != nil {
+		s.missing = testrun.Lacking(err)
+	} else if s.npm = findNpm(s.node); s.npm == "" {
+		s.missing = &lang.Problem{Reason: "there is no npm beside " + s.node.Path + " or on PATH", Cure: "install it"}
 	}
 	return s
 }
 
-func program(name string) string {
-	found, err := exec.LookPath(name)
-	if err != nil {
-		return ""
+// findNpm passes over a version manager's shim, which Node could not run.
+func findNpm(node *javascript.Node) string {
+	onPath, _ := exec.LookPath("npm")
+	for _, link := range []string{filepath.Join(filepath.Dir(node.Path), "npm"), onPath} {
+		if script, err := filepath.EvalSymlinks(link); err == nil && filepath.Ext(script) == ".js" {
+			return script
+		}
 	}
-	resolved, _ := filepath.EvalSymlinks(found)
-	return resolved
+	return ""
 }
 
 func (s *suite) Missing() *lang.Problem    { return s.missing }
@@ -117,16 +124,16 @@ func (s *suite) start(ctx context.Context, tree, folder string, installed []stri
 		return slices.ContainsFunc(installed, func(modules string) bool { _, err := os.Stat(filepath.Join(modules, name)); return err == nil })
 	})
 	input, _ := json.Marshal(map[string]any{ // all are strings
-		"source": tree, "folder": folder, "wanted": slices.Compact(wanted), "command": append([]string{s.node, s.npm, "test", "--silent", "--"}, flags...),
+		"source": tree, "folder": folder, "wanted": slices.Compact(wanted), "command": append([]string{s.node.Path, s.npm, "test", "--silent", "--"}, flags...),
 	})
-	bin, npm := filepath.Dir(s.node), filepath.Dir(filepath.Dir(s.npm))
+	bin, npm := filepath.Dir(s.node.Path), filepath.Dir(filepath.Dir(s.npm))
 	env := []string{
-		"PATH=" + bin + ":/usr/bin:/bin", "LANG=C.UTF-8", "USER=guest", "CI=true", "NO_COLOR=1",
+		"PATH=" + bin + ":/usr/bin:/bin", "LANG=C.UTF-8", "USER=guest", "TZ=UTC", "CI=true", "NO_COLOR=1",
 		"npm_config_offline=true", "npm_config_update_notifier=false", "npm_config_loglevel=silent",
 	}
 	process, err := s.Sandbox.Start(ctx, sandbox.Job{
-		Path: s.node, Args: []string{"-e", driver}, Env: testrun.Overridden(env, s.Env), Suite: true, Tree: tree, Hide: s.Hide,
-		Read:   append([]string{filepath.Join(bin, "npm"), filepath.Join(bin, "npx"), npm, "/usr/share/nodejs"}, installed...),
+		Path: s.node.Path, Args: []string{"-e", driver}, Env: testrun.Overridden(env, s.Env), Suite: true, Tree: tree, Hide: s.Hide,
+		Read:   slices.Concat(s.node.Job().Read, []string{filepath.Join(bin, "npm"), filepath.Join(bin, "npx"), npm}, installed),
 		Limits: sandbox.Limits{IsResident: true},
 	})
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"proofmark/internal/lang"
+	"proofmark/internal/lang/python"
 )
 
 // subject is a pair of definitions that some public names lead to. One may be nil.
@@ -109,6 +110,7 @@ func (a *analysis) findSubjects() (found []*lang.Affected) {
 		s := byPair[[2]*node{before, after}]
 		if s == nil {
 			s = &subject{Affected: &lang.Affected{Module: p.module, Name: p.name, Old: before.place(), New: after.place()}, old: before, new: after}
+			s.Import, s.ImportFailure = python.Import(p.module, p.name), "ImportError"
 			byPair[[2]*node{before, after}], subjects = s, append(subjects, s)
 		}
 		s.bindings = append(s.bindings, p.old, p.new)
