@@ -102,7 +102,7 @@ func (r *Run) Of(id string) Outcome {
 	return Outcome{}
 }
 
-var scratchTree = regexp.MustCompile(`\S*/proofmark-(scratch|sandbox-\d+)/tree/`)
+var scratchTree = regexp.MustCompile(`[^\s('"]*/proofmark-(scratch|sandbox-\d+)/tree/`)
 
 // FromRoot has what a run printed name files from the project's root.
 func FromRoot(output string) string {

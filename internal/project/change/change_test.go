@@ -121,7 +121,7 @@ func runCase(t *testing.T, archive *txtar.Archive) {
 	said := fmt.Sprintln(report.Notes, report.Change.NotExercised)
 	for _, claim := range report.Claims {
 		said += fmt.Sprintf("%s %s: %s [%s]\n", claim.Status, claim.Subject, claim.Reason, claim.Scope) //nolint:modernize // there are few
-		if example := claim.Counterexample; example != nil && claim.Kind == verdict.KindUnchanged {
+		if example := claim.Counterexample; example != nil && claim.Kind == verdict.KindUnchanged && filepath.Ext(claim.File) == ".py" {
 			if was := outcome(t, request.Python, old, example); was == outcome(t, request.Python, root, example) {
 				t.Errorf("in plain Python both sides give %s for %+v", was, example)
 			}

@@ -9,6 +9,7 @@ import (
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
+	"proofmark/internal/lang/languages"
 	"proofmark/internal/project"
 )
 
@@ -225,7 +226,7 @@ func (j *judge) reachesNothing() verdict.Claim {
 	switch changed := len(j.Trees.Changed); {
 	case changed == 0:
 		scope = "is empty: the work tree is as it is in " + j.report.Change.Base
-	case len(j.impact.Reworded) == changed:
+	case len(j.impact.Reworded) == changed && !slices.ContainsFunc(j.Trees.Changed, func(file string) bool { return languages.Known(file) == nil }):
 		scope = "is only to comments, docstrings, annotations or layout"
 	}
 	claim := exercised("the change", &lang.Place{}, scope)

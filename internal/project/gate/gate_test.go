@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"proofmark/internal/lang/python"
-	"proofmark/internal/lang/testrun"
+	"proofmark/internal/lang/python/pytest"
 )
 
 const (

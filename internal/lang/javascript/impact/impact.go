@@ -43,13 +43,17 @@ func Analyse(ctx context.Context, request reach.Request) (*lang.Impact, error) {
 		t.readPackages()
 		trees = append(trees, t)
 	}
-	for _, file := range concerned(request.Changed, trees) {
-		for _, t := range trees {
-			t.cut(file)
+	// Cutting a file cuts its imports, and what only one side had cut would seem to be new or gone.
+	for files, done := concerned(request.Changed, trees), -1; len(files) != done; {
+		for _, file := range files {
+			trees[0].cut(file)
+			if trees[1].cut(file); ctx.Err() != nil {
+				return nil, ctx.Err()
+			}
 		}
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
+		isCut := maps.Clone(trees[0].Sources)
+		maps.Copy(isCut, trees[1].Sources)
+		done, files = len(files), slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(files, maps.Keys(isCut)))))
 	}
 	for _, t := range trees {
 		t.addSettings()

@@ -37,7 +37,7 @@ type declaration struct {
 }
 
 var (
-	declares = regexp.MustCompile("(?m)^(?:[^/\\n]*?[^\\w./])?(x?)(?:it|test|describe|suite)((?:\\.\\w+)*)\\(\\s*(?:\"([^\"\\n]*)\"|'([^'\\n]*)'|`([^`$]*)`)(\\s*,\\s*\\{\\s*(?:skip|todo))?")
+	declares = regexp.MustCompile("(?m)^(?:[^/\\n]*?[^\\w./\\n])?(x?)(?:it|test|describe|suite)((?:\\.\\w+)*)\\(\\s*(?:\"([^\"\\n]*)\"|'([^'\\n]*)'|`([^`$]*)`)(\\s*,\\s*\\{\\s*(?:skip|todo))?")
 	comments = regexp.MustCompile(`(?ms)^\s*/\*.*?\*/`)
 )
 
@@ -182,10 +182,17 @@ func fromTAP(output, manifest string, declared []declaration) (tests []testrun.O
 	}
 	for i, test := range tests {
 		if tests[i].Reason = test.Traceback; tapError.MatchString(test.Traceback) {
-			tests[i].Reason = strings.Trim(tapError.FindStringSubmatch(test.Traceback)[1], `'"`)
+			tests[i].Reason = unquoted(tapError.FindStringSubmatch(test.Traceback)[1])
 		}
 	}
 	return tests
+}
+
+func unquoted(text string) string {
+	if last := len(text) - 1; last > 0 && text[0] == text[last] && strings.ContainsAny(text[:1], `'"`) {
+		return text[1:last]
+	}
+	return text
 }
 
 // place returns the declaration with the longest title that a test's full one ends with, in the file that accounts for most of it.
