@@ -156,9 +156,14 @@ func (j *judge) run() (err error) {
 	}
 	var testing sync.WaitGroup
 	var testsErr error
-	testing.Go(func() { testsErr = j.finishTests() })
+	needed, stop := context.WithCancelCause(j.ctx)
+	defer stop(nil)
+	testing.Go(func() { testsErr = j.finishTests(needed) })
 	if err = j.checkSpecs(); err == nil {
 		err = j.compareAll(recording)
+	}
+	if err != nil || j.hasFailed() {
+		defer time.AfterFunc(graceOfTests, func() { stop(errNeedless) }).Stop()
 	}
 	j.progress("running the tests on the new code")
 	if testing.Wait(); err != nil || testsErr != nil {
