@@ -97,7 +97,7 @@ type Affected struct {
 	// Files hold its definition, its edits and what lies between, on either side.
 	Files []string
 
-	// Difference is what its declarations alone show to have changed for callers, and Doubt what they suggest. Each follows its name.
+	// Difference is what its declarations alone show to have changed for callers, and Doubt what they suggest.
 	Difference, Doubt string
 	// Import is the statement that gets it, and ImportFailure what that does once it is gone, if the language has such.
 	Import, ImportFailure string

@@ -13,12 +13,13 @@ import (
 
 // node is the two versions of a unit. One may be nil.
 type node struct {
-	old, new *Unit
-	users    []*node
-	readers  []reader // on the new side
-	edit     *lang.Edit
-	subject  *lang.Affected
-	distance int // to the nearest edit, counted from 1; 0 if it reaches none
+	old, new  *Unit
+	users     []*node
+	readers   []reader // on the new side
+	edit      *lang.Edit
+	subject   *lang.Affected
+	isWritten bool // by something other than its definition
+	distance  int  // to the nearest edit, counted from 1; 0 if it reaches none
 }
 
 type reader struct {
@@ -113,6 +114,7 @@ func (g *graph) link() {
 				for _, variable := range g.named[name] {
 					if !g.Skip(unit.File) {
 						join(variable, n)
+						variable.isWritten = variable.isWritten || variable != n
 					}
 				}
 			}
@@ -215,6 +217,9 @@ func (g *graph) spread(start *node) {
 			if edit := start.edit; edit != nil {
 				edit.MayRun = edit.MayRun || v.latest().Runs && !g.Skip(v.latest().File) && queue == &near && (start.new != nil || v.node == start)
 				if subject := g.subjectOf(v.node); subject != nil {
+					if queue == &near && start.latest().Sort == lang.Constant {
+						doubtValue(v.node)
+					}
 					reachedBy(subject, edit, queue == &near && !edit.IsSetting, v.via)
 					next, v.via = &far, append(slices.Clip(v.via), subject)
 				}

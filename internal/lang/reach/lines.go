@@ -61,7 +61,7 @@ func (g *graph) linesOf(n *node) (lines []lang.Line) {
 }
 
 func (n *node) hasSameValue() bool {
-	return n.old != nil && n.new != nil && n.old.Value != "" && n.old.Value == n.new.Value && n.old.Signature == n.new.Signature
+	return n.old != nil && n.new != nil && !n.isWritten && n.old.Value != "" && n.old.Value == n.new.Value && n.old.Signature == n.new.Signature
 }
 
 // readings returns the statements that read a value, or one that is made from it as the program starts.

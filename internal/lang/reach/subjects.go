@@ -30,7 +30,7 @@ func (g *graph) describe(n *node) *lang.Affected {
 	}
 	subject.Difference, subject.IsSame = difference(n.old, n.new), n.hasSameValue()
 	if n.old.Manner != n.new.Manner && n.old.Manner != "" && n.new.Manner != "" {
-		subject.Doubt = fmt.Sprintf("was %s, and is now %s", n.old.Manner, n.new.Manner)
+		subject.Doubt = fmt.Sprintf("was %s, and is now %s, which a caller that does not await it would notice", n.old.Manner, n.new.Manner)
 	}
 	if subject.Obstacle == "" {
 		subject.Obstacle = n.old.Obstacle
@@ -74,6 +74,13 @@ func difference(before, after *Unit) string {
 		}
 	}
 	return ""
+}
+
+// doubtValue is for public data whose definition has changed. Callers read it without running any line, so tests show nothing.
+func doubtValue(n *node) {
+	if s := n.subject; n.old != nil && n.new != nil && s.Sort == lang.Constant && len(n.new.Steps) == 0 && s.Difference == "" && (n.old.Value == "" || n.new.Value == "") {
+		s.Doubt = "its definition has changed, and its two values cannot be compared"
+	}
 }
 
 func reachedBy(subject *lang.Affected, edit *lang.Edit, isOwn bool, via []*lang.Affected) {

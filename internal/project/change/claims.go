@@ -68,7 +68,7 @@ func (j *judge) judgeSubject(subject *lang.Affected) {
 	result, wasTried := j.compared[subject]
 	place := cmp.Or(subject.New, subject.Old)
 	if subject.Doubt != "" && !j.specified[subject] && !j.isMeant(subject) {
-		claim := declared(subject, subject.Doubt+", which a caller that does not await it would notice")
+		claim := declared(subject, subject.Doubt)
 		claim.Status, claim.Cure = verdict.Unresolved, "undo that or, if it is meant, add --allow "+subject.Name
 		j.add(claim)
 	}

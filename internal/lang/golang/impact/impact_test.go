@@ -68,6 +68,10 @@ import (
 func Sum(p other.Point) int { return p.Sum() }
 
 func Fetched() int { return x.N }
+
+var Size, Sizes = 1, []int{1}
+
+var Limit = 0x10
 `,
 	"cmd/main.go": "package main\n\nfunc main() { println(n()) }\n\nfunc n() int { return 1 }\n",
 }
@@ -90,6 +94,8 @@ func TestImpact(t *testing.T) {
 		{Name: "signature", File: a, Old: "Calls() int", New: "Calls(_ ...byte) int", Want: "Calls[35]; Calls* was `func() int`, and is now `func(...uint8) int`"},
 		{Name: "names of parameters", File: b, Old: "(p other.Point) int { return p.", New: "(q other.Point) (n int) { return q.", Want: "Sum[8]; Sum*"},
 		{Name: "field goes", File: a, Old: "X, Y int", New: "X, y int", Want: "Point[]; Point* no longer has `Y int`; Point.Sum uncomparable; Sum uncomparable"},
+		{Name: "variable", File: b, Old: "0x10", New: "17", Want: "Limit[]; Limit* was `16`, and is now `17`"},
+		{Name: "data", File: b, Old: "Size, Sizes = 1, []int{1}", New: "Sizes = []int{2}", Want: "Sizes[]; Size[]; Sizes* its definition has changed, and its two values cannot be compared; Size* gone"},
 		{Name: "program", File: "cmd/main.go", Old: "return 1", New: "return 2", Want: "n[5] runs"},
 		{Name: "dependency", File: "go.mod", Old: "v1.0.0", New: "v1.1.0", Want: "go.mod[] setting; Fetched"},
 		{Name: "comment in go.mod", File: "go.mod", Old: "v1.0.0", New: "v1.0.0 // indirect", Want: "reworded [go.mod]"},

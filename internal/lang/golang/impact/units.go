@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"path"
 	"slices"
@@ -219,6 +220,11 @@ func (c *cutter) addValue(d *ast.GenDecl, name *ast.Ident, s, given *ast.ValueSp
 		}
 		if strings.Contains(c.text(given), "iota") {
 			more = append(more, strconv.Itoa(index))
+		}
+	}
+	if len(s.Values) == 1 && d.Tok == token.VAR {
+		if literal, isLiteral := s.Values[0].(*ast.BasicLit); isLiteral && literal.Kind != token.FLOAT {
+			unit.Value = constant.MakeFromLiteral(literal.Value, literal.Kind, 0).ExactString()
 		}
 	}
 	if given.Type != nil {

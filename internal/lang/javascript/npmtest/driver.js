@@ -66,6 +66,13 @@ const cwd = path.join(tree, job.folder);
 const [log, nyc] = [path.join(home, "output"), path.join(cwd, ".nyc_output")];
 fs.rmSync(nyc, { recursive: true, force: true }); // one that was committed shows nothing
 fs.mkdirSync(path.join(home, "report"));
+// What follows the tests, such as an audit or an upload, usually needs the network.
+const manifest = path.join(cwd, "package.json");
+const settings = JSON.parse(fs.readFileSync(manifest, "utf8").replace(/^\uFEFF/, ""));
+if (settings.scripts.posttest) {
+  delete settings.scripts.posttest;
+  fs.writeFileSync(manifest, JSON.stringify(settings, null, 2) + "\n");
+}
 const stream = fs.openSync(log, "a");
 const [program, ...words] = job.command.map((word) => word.replace("$HOME", home));
 const env = job.wanted.length > 0 ? { ...process.env, NODE_V8_COVERAGE: path.join(home, "v8") } : process.env;

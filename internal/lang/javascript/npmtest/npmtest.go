@@ -120,7 +120,7 @@ func (s *suite) start(ctx context.Context, tree, folder string, installed []stri
 	for _, line := range lines {
 		wanted = append(wanted, line.File)
 	}
-	flags := flagsFor(manifestIn(tree, folder).script("test"), len(wanted) > 0, func(name string) bool {
+	flags := flagsFor(manifestIn(tree, folder), "test", len(wanted) > 0, func(name string) bool {
 		return slices.ContainsFunc(installed, func(modules string) bool { _, err := os.Stat(filepath.Join(modules, name)); return err == nil })
 	})
 	input, _ := json.Marshal(map[string]any{ // all are strings
@@ -153,8 +153,12 @@ func (s *suite) start(ctx context.Context, tree, folder string, installed []stri
 }
 
 // flagsFor asks the runner that a script ends with, if it is a known one, to tell of each test and to count lines.
-func flagsFor(script string, wantsLines bool, isInstalled func(name string) bool) []string {
+func flagsFor(m manifest, name string, wantsLines bool, isInstalled func(name string) bool) []string {
+	script := m.script(name)
 	last := strings.Fields(script[strings.LastIndexAny(script, "&;|")+1:])
+	if len(last) == 3 && last[0] == "npm" && last[1] == "run" && name == "test" && last[2] != name {
+		return append([]string{"--"}, flagsFor(m, last[2], wantsLines, isInstalled)...)
+	}
 	runs := func(name string) bool {
 		return !slices.Contains(last, "run-s") && !slices.Contains(last, "npm") &&
 			slices.ContainsFunc(last, func(word string) bool {
