@@ -41,6 +41,14 @@ func (b *Builder) Wrap(x *Term, w Width) *Term {
 
 // congruent returns a term with the same low bits and fewer Wraps, so that the order of sums and products does not matter.
 func (b *Builder) congruent(t *Term, bits int) *Term {
+	key := sized{t, bits}
+	if b.congruents[key] == nil {
+		b.congruents[key] = b.findCongruent(t, bits)
+	}
+	return b.congruents[key]
+}
+
+func (b *Builder) findCongruent(t *Term, bits int) *Term {
 	switch t.Op {
 	case OpWrap:
 		if t.Width().Bits >= bits {

@@ -112,3 +112,16 @@ func TestRangesAndBothScriptsAgreeWithArithmetic(t *testing.T) {
 		t.Errorf("vectors pinned down only %d values of %d", decided, terms)
 	}
 }
+
+// Each square holds the last one twice, so a walk with no memory would never end.
+func TestRepeatedSquaresAreWrappedOnceEach(t *testing.T) {
+	b := term.NewBuilder()
+	x, want := b.Symbol("x"), uint32(3)
+	square := x
+	for range 200 {
+		square, want = b.Wrap(b.Plus(b.Mul(square, square), 1), term.Width{Bits: 32}), want*want+1
+	}
+	if got := b.Replace(square, x, b.Int(3)); got != b.Int(int(want)) {
+		t.Errorf("got %v, want %d", got.N, want)
+	}
+}

@@ -94,11 +94,13 @@ type Builder struct {
 	defs  map[string]*Def
 	count int // of functions
 	key   []byte
+
+	congruents map[sized]*Term
 }
 
 // NewBuilder returns an empty Builder.
 func NewBuilder() *Builder {
-	b := &Builder{terms: map[string]*Term{}, funcs: map[string]*Func{}, defs: map[string]*Def{}}
+	b := &Builder{terms: map[string]*Term{}, funcs: map[string]*Func{}, defs: map[string]*Def{}, congruents: map[sized]*Term{}}
 	b.False, b.True = b.intern(Term{IsBool: true}), b.intern(Term{IsBool: true, N: value.Small(1)})
 	b.Zero, b.One = b.Int(0), b.Int(1)
 	return b

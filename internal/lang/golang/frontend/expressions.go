@@ -112,6 +112,7 @@ func (f *function) identifier(name *ast.Ident, t types.Type) ir.Expr {
 	} else if !isGlobal(v) {
 		return f.read(f.name(v))
 	}
+	f.spend(name)
 	initialiser := f.initialiser(v, name)
 	if initialiser == nil {
 		return zero(t)

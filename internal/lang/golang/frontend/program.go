@@ -50,13 +50,14 @@ type program struct {
 
 	mutex  sync.Mutex
 	frames map[*ir.Function]int
+	pure   map[*ast.ValueSpec]bool // the initialisers that have been found so
 }
 
 // Translate reads all the files that are compiled into one package. goVersion is its language version, as "1.22" or "go1.22".
 func Translate(files []Source, goVersion string) (lang.Translation, error) {
 	p := &program{
 		files: token.NewFileSet(), models: map[string]*types.Package{}, decls: map[*types.Func]*ast.FuncDecl{},
-		parents: map[ast.Node]ast.Node{}, uses: map[types.Object][]*ast.Ident{}, frames: map[*ir.Function]int{},
+		parents: map[ast.Node]ast.Node{}, uses: map[types.Object][]*ast.Ident{}, frames: map[*ir.Function]int{}, pure: map[*ast.ValueSpec]bool{},
 		info: &types.Info{
 			Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
 			Selections: map[*ast.SelectorExpr]*types.Selection{}, Instances: map[*ast.Ident]types.Instance{},

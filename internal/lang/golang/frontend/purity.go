@@ -25,7 +25,12 @@ func (p *program) pureEntry(function *types.Func) {
 	(&purity{p, map[*types.Func]bool{}}).function(function, p.decls[function])
 }
 
-func (p *program) pureInitialiser(spec *ast.ValueSpec) { (&purity{program: p}).examine(spec) }
+func (p *program) pureInitialiser(spec *ast.ValueSpec) {
+	if !p.pure[spec] {
+		(&purity{program: p}).examine(spec)
+		p.pure[spec] = true
+	}
+}
 
 func (c *purity) function(function *types.Func, mention ast.Node) {
 	switch decl := c.decls[function]; {

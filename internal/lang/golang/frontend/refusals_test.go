@@ -176,3 +176,12 @@ func TestPurity(t *testing.T) {
 		}
 	}
 }
+
+func TestAChainOfInitialisersIsNotFollowedWithoutEnd(t *testing.T) {
+	var source strings.Builder
+	for i := range 60 {
+		fmt.Fprintf(&source, "var v%d = v%d ^ v%[2]d\n", i, i+1)
+	}
+	_, err := translated(source.String()+"var v60 = 1\nfunc F() int { return v0 }", "F")
+	expectRefusal(t, "a chain of variables", "too large", err)
+}

@@ -15,13 +15,17 @@ func (f *function) block(statements []ast.Stmt) {
 	}
 }
 
+func (f *function) spend(on ast.Node) {
+	if f.statements++; f.statements > maxStatements {
+		f.refuse(on, "code that is too large to translate")
+	}
+}
+
 func (f *function) statement(statement ast.Stmt) {
 	if statement == nil {
 		return
 	}
-	if f.statements++; f.statements > maxStatements {
-		f.refuse(statement, "code that is too large to translate")
-	}
+	f.spend(statement)
 	f.at = f.position(statement)
 	switch s := statement.(type) {
 	case *ast.EmptyStmt:
