@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"proofmark/internal/lang/languages/languagestest"
 )
 
 // TestHookEpisodes plays each agent's documented payloads through whole conversations. What needs no protocol of its own is played once.
@@ -27,12 +29,14 @@ func TestHookEpisodes(t *testing.T) {
 				Setup: func(env *testscript.Env) error {
 					env.Vars = append(env.Vars, "SESSION=first", "FOLDER="+filepath.Join(env.WorkDir, "project"), "GIT_CEILING_DIRECTORIES="+env.WorkDir,
 						"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.test", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.test")
+					if strings.HasSuffix(env.WorkDir, "languages") {
+						env.Vars = append(env.Vars, languagestest.Env(env.T().(testing.TB))...)
+					}
 					return setUp(env, "none")
 				},
 				RequireExplicitExec: true,
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
-					"exits": exits, "field": field, "write": write, "toolchains": useToolchains(t),
-					"on": func(ts *testscript.TestScript, _ bool, args []string) { on(ts, agent, events[args[0]], args) },
+					"exits": exits, "field": field, "write": write, "on": func(ts *testscript.TestScript, _ bool, args []string) { on(ts, agent, events[args[0]], args) },
 				},
 			})
 		})

@@ -28,13 +28,3 @@ func TestLanguages(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "misuse": misuse, "field": field, "keep": keep},
 	})
 }
-
-// useToolchains is the command of a script that needs the user's Go and Node, whose caches are not in its own HOME.
-func useToolchains(t *testing.T) func(*testscript.TestScript, bool, []string) {
-	return func(ts *testscript.TestScript, _ bool, _ []string) {
-		for _, variable := range languagestest.Env(t) {
-			name, value, _ := strings.Cut(variable, "=")
-			ts.Setenv(name, value)
-		}
-	}
-}
