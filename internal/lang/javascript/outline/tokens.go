@@ -65,7 +65,7 @@ func (l *lexer) skipSpace() (doc string, beginsLine bool) {
 	for from, newlines := -1, 0; l.at < len(l.source); {
 		rest := l.source[l.at:]
 		first, size := utf8.DecodeRuneInString(rest)
-		end := ""
+		var end string
 		switch {
 		case first == '\n':
 			beginsLine, newlines = true, newlines+1
