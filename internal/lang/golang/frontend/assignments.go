@@ -16,6 +16,13 @@ type place struct {
 	steps []step
 }
 
+// isCallers reports whether a store there is seen by the caller, even after a panic.
+func (p place) isCallers() bool {
+	return len(p.steps) > 0 && isParameter(p.root) && isSlice(p.steps[0].from)
+}
+
+const halfDone = "an assignment that may panic when it is half done"
+
 // step goes from a value of a type to an item or a field.
 type step struct {
 	from  types.Type
@@ -97,17 +104,23 @@ func (f *function) assign(left, right []ast.Expr) {
 		return
 	}
 	for i, p := range places {
-		f.fixIndices(p)
-		values[i] = f.keep(values[i])
+		evaluation := f.collect(func() {
+			f.fixIndices(p)
+			values[i] = f.keep(values[i])
+		})
+		// The compiler may put off a shift or a division, and its panic, until after the stores before it.
+		if slices.ContainsFunc(places[:i], place.isCallers) && len(evaluation) > 0 {
+			halt := &ir.Halt{Why: ir.Unsupported{Construct: halfDone, At: f.position(p.node)}}
+			evaluation = []ir.Stmt{&ir.Try{Body: evaluation, Handlers: []ir.Handler{{Classes: panicked, Body: []ir.Stmt{halt}}}}}
+		}
+		f.emit(evaluation...)
 		if len(p.steps) > 0 && slices.ContainsFunc(places, func(other place) bool { return other.root == p.root && len(other.steps) == 0 }) {
 			f.refuse(p.node, "an assignment to both a variable and a part of it")
 		}
 	}
-	isSeen := false // by the caller, even after a panic
 	for i, p := range places {
 		if p.root != nil {
-			f.set(f.name(p.root), f.replaced(f.read(f.name(p.root)), p, isSeen, func(ir.Expr) ir.Expr { return values[i] }))
-			isSeen = isSeen || isParameter(p.root) && len(p.steps) > 0 && isSlice(p.steps[0].from)
+			f.set(f.name(p.root), f.replaced(f.read(f.name(p.root)), p, slices.ContainsFunc(places[:i], place.isCallers), func(ir.Expr) ir.Expr { return values[i] }))
 		}
 	}
 }
@@ -141,7 +154,7 @@ func (f *function) replaced(whole ir.Expr, p place, isLate bool, change func(old
 		return record
 	}
 	if isOutside := f.outside(s.index, f.prim(ir.Len, whole)); isLate {
-		f.haltIf(isOutside, p.node, "an assignment that may panic when it is half done")
+		f.haltIf(isOutside, p.node, halfDone)
 	} else {
 		f.panicIf(isOutside)
 	}

@@ -118,6 +118,18 @@ func TestWhatOnlyARunCanTell(t *testing.T) {
 	}
 }
 
+func TestAPanicInTheMiddleOfAnAssignmentIsNotModelled(t *testing.T) {
+	f, err := translated("func F(xs []int, n int) { xs[0], n = 7, 1/n }", "F")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for n, want := range []ir.Ending{ir.Stuck, ir.Returned} {
+		if got := ir.Run(f, []value.Value{value.Of(value.List, value.OfInt(1)), value.OfInt(n)}, 1000).Ending; got != want {
+			t.Errorf("with n = %d it is %s, want %s", n, got, want)
+		}
+	}
+}
+
 func TestANameMustMeanOneFunction(t *testing.T) {
 	const source = "func ShiftDay() {}\nfunc Gcd() {}\nfunc gcd() {}\n"
 	for name, want := range map[string]string{"shift_day": "ShiftDay", "Gcd": "Gcd", "gcd": "", "GCD": "", "other": ""} {
