@@ -115,13 +115,18 @@ func (w *World) computed(n *term.Term, at func(*term.Term) Value) *Sequence {
 		}
 		return w.fixed(items)
 	}
+	return &Sequence{Length: w.Max(n, w.Zero), below: n, at: remembered(at)}
+}
+
+// remembered keeps a sequence that reads another twice from taking exponential time.
+func remembered(at func(*term.Term) Value) func(*term.Term) Value {
 	known := map[*term.Term]Value{}
-	return &Sequence{Length: w.Max(n, w.Zero), below: n, at: func(i *term.Term) Value {
+	return func(i *term.Term) Value {
 		if _, done := known[i]; !done {
 			known[i] = at(i)
 		}
 		return known[i]
-	}}
+	}
 }
 
 func (w *World) member(class, name string) *term.Term {
@@ -252,7 +257,7 @@ func (w *World) mergeAlike(condition *term.Term, a, b Alternative) Alternative {
 	default:
 		a.Sequence = &Sequence{
 			Length: w.If(condition, x.Length, y.Length), most: longer(x, y),
-			at: func(i *term.Term) Value { return w.Merge(condition, w.At(x, i), w.At(y, i)) },
+			at: remembered(func(i *term.Term) Value { return w.Merge(condition, w.At(x, i), w.At(y, i)) }),
 		}
 		if x.stream != nil || y.stream != nil {
 			p, q := w.streamOf(x), w.streamOf(y)

@@ -385,3 +385,16 @@ func Gaps(xs []int) []int {
 	}
 	return out
 }
+
+func Marks(xs []int, x uint64) int {
+	if len(xs) < 64 {
+		return 0
+	}
+	out := append([]int(nil), xs...)
+	for i := range 64 {
+		if x>>i&1 == 1 {
+			out[i] = i
+		}
+	}
+	return out[5]
+}
