@@ -84,7 +84,9 @@ func (p *paster) warm(ctx context.Context, tools *toolchain.Toolchain) error {
 		err = unpack(process.Stdout, cache.Path)
 	}
 	_, _ = io.Copy(io.Discard, process.Stdout)
-	if exit := process.Wait(); exit.Code != 0 {
+	if exit := process.Wait(); exit.Code != 0 && limited.Err() != nil {
+		err = fmt.Errorf("the standard library did not compile within %s; run again when the machine is less busy", startTime)
+	} else if exit.Code != 0 {
 		err = fmt.Errorf("go build failed in the sandbox: %s%s", exit.Limit, exit.Stderr)
 	}
 	if err == nil {
