@@ -35,6 +35,7 @@ type Language struct {
 
 // Words are the phrases of a report that differ between languages.
 type Words struct {
+	Comment    string // starts one that runs to the end of its line
 	Unparsable string // "does not parse"
 	Unloadable string // "dies on import"
 	Raise      string // completes "where it must"

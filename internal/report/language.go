@@ -8,10 +8,7 @@ import (
 
 // Remark is a text as the comment that ends a line of a file's language.
 func Remark(file, text string) string {
-	if isPython(file) {
-		return "  # " + text
-	}
-	return "  // " + text
+	return "  " + languages.Of(file).Comment + " " + text
 }
 
 // erring says what calls did that gave no result, in the words of a file's language.
@@ -22,5 +19,3 @@ func erring(file string) string {
 	}
 	return strings.Join(verbs, " or ")
 }
-
-func isPython(file string) bool { return languages.Of(file) == languages.Named("python") }

@@ -20,7 +20,7 @@ var language = lang.Language{
 	Mapping:     lang.Mapping{BytesAreIntegers: true, MapsAreSets: true},
 	Assumptions: frontend.Assumptions, ModelAssumptions: frontend.ModelAssumptions,
 	Words: lang.Words{
-		Unparsable: "does not compile", Unloadable: "dies as it is initialised", Raise: "fail",
+		Comment: "//", Unparsable: "does not compile", Unloadable: "dies as it is initialised", Raise: "fail",
 		Verbs:        []lang.Verb{{Class: classError, Present: "returns an error", Past: "returned an error"}, {Class: classPanic, Present: "panics", Past: "panicked"}},
 		Declarations: "declared types", Declare: "declare its types",
 		LackCure:     "define it, or give the reference's function a lower-case name if it is not to be checked",

@@ -13,7 +13,7 @@ func describe(name, title string, extensions ...string) *lang.Language {
 		Name: name, Title: title, Extensions: extensions, Family: "javascript", Open: open, Confirmations: 1, Accidents: []string{"builtins.TypeError", "builtins.ReferenceError"},
 		Mapping: lang.Mapping{FloatsAreNumbers: true, ObjectsAreMaps: true},
 		Words: lang.Words{
-			Unparsable: "does not parse", Unloadable: "dies on import", Raise: "throw", Verbs: []lang.Verb{{Present: "throws", Past: "threw"}},
+			Comment: "//", Unparsable: "does not parse", Unloadable: "dies on import", Raise: "throw", Verbs: []lang.Verb{{Present: "throws", Past: "threw"}},
 			Declarations: "declared types", Declare: "give its parameters types, in JSDoc or TypeScript",
 			LackCure:     "define and export it, or export from the reference only the functions that are to be checked",
 			SlowLoadCure: "move slow work out of the module's top level, or raise --budget",

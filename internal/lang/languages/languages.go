@@ -53,8 +53,6 @@ func Of(file string) *lang.Language {
 func Open(ctx context.Context, site lang.Site, origin lang.Origin) (lang.Workspace, error) {
 	candidate, spec := Of(origin.Candidate.Path), Of(origin.Spec.Path)
 	switch {
-	case candidate.Open == nil:
-		return nil, &lang.Unavailable{Reason: "this build cannot run " + candidate.Title}
 	case origin.Spec.Path == "" || candidate.Family == spec.Family:
 		return candidate.Open(ctx, site, origin)
 	case spec == python.Language():

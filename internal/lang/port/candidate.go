@@ -12,10 +12,11 @@ type candidate struct {
 	lang.Portable
 	subjects map[string]*lang.Subject
 	misfits  map[string]*lang.Problem
+	classes  map[string][]string
 }
 
 func newCandidate(own lang.Portable) *candidate {
-	return &candidate{Portable: own, subjects: map[string]*lang.Subject{}, misfits: map[string]*lang.Problem{}}
+	return &candidate{Portable: own, subjects: map[string]*lang.Subject{}, misfits: map[string]*lang.Problem{}, classes: map[string][]string{}}
 }
 
 // Misfit implements lang.Candidate.
@@ -66,7 +67,7 @@ func (c *candidate) Receive(call lang.PastCall, got, want *lang.Outcome) *lang.P
 	if got.Kind != lang.Returned && got.Kind != lang.Raised {
 		return nil
 	}
-	r := reader{Mapping: c.Language().Mapping}
+	r := reader{Mapping: c.Language().Mapping, classes: c.classes}
 	subject := c.subjects[call.Function]
 	if got.Kind == lang.Raised {
 		got.Exception.IsAny = !got.Exception.Is(lang.WrongChannel)

@@ -88,27 +88,32 @@ func (g guide) settle(got value.Value, possible []value.Kind) (guide, value.Kind
 	return g, value.None, false
 }
 
+// How well a value suits a declared type.
+const poor, fair, good, named = 0, 1, 2, 3
+
 // suitability prefers a record that has just a value's fields, and a tuple of its length.
 func suitability(d *domain.Domain, got value.Value) int {
-	const poor, fair, good = 0, 1, 2
 	switch entries := entriesOf(got); {
 	case d.Form == domain.Tuple || d.Form == domain.NamedTuple && entries == nil:
 		if len(d.Parts) != len(got.Items) {
 			return poor
 		}
-	case len(d.Fields) > 0:
-		names := keysOf(entries)
-		if slices.ContainsFunc(d.Fields, func(f domain.Field) bool { return len(lang.Namesakes(f.Name, names)) == 0 }) {
+	case d.Form == domain.Record && got.Kind == value.Record && lang.Folded(got.Text) == lang.Folded(d.Name):
+		return named
+	case d.Form == domain.Record || len(d.Fields) > 0:
+		if !hasAll(got, guide{declared: d}.fields()) {
 			return poor
 		}
-		if got.Kind == value.Record && lang.Folded(got.Text) == lang.Folded(d.Name) {
-			return good + 1
-		}
-		if len(names) == len(d.Fields) {
+		if len(entries) == 2*len(d.Fields) {
 			return good
 		}
 	}
 	return fair
+}
+
+func hasAll(got value.Value, fields []string) bool {
+	names := keysOf(entriesOf(got))
+	return !slices.ContainsFunc(fields, func(field string) bool { return len(lang.Namesakes(field, names)) == 0 })
 }
 
 func entriesOf(v value.Value) []value.Value {

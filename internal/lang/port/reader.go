@@ -13,7 +13,8 @@ import (
 // the oracle's value only says whether an array is a list or a tuple, and the like.
 type reader struct {
 	lang.Mapping
-	problem *lang.Problem // the first part that has no such terms
+	classes map[string][]string // that the oracle has given with no annotation, and their fields
+	problem *lang.Problem       // the first part that has no such terms
 }
 
 const safeInteger = 1 << 53
@@ -66,6 +67,9 @@ func (r *reader) read(got value.Value, g guide) value.Value {
 	case value.Record, value.NamedTuple:
 		if !isKnown {
 			return got
+		}
+		if kind == value.Record {
+			settled = r.variant(got, g.declared, settled)
 		}
 		return r.record(got, kind, settled)
 	default:

@@ -77,7 +77,7 @@ func TestResultsAgainstTheOracle(t *testing.T) {
 		"a Decimal":                    {ofJS, value.Value{Kind: value.Decimal, Text: "1"}, num(1), unresolved},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := reader{Mapping: c.mapping}
+			r := reader{Mapping: c.mapping, classes: map[string][]string{}}
 			read, err := r.read(c.got, guide{like: &c.want}).Encode().DecodeInert()
 			if err != nil {
 				t.Fatal(err)

@@ -12,7 +12,7 @@ var language = lang.Language{
 	Name: "python", Title: "Python", Extensions: []string{".py"}, Family: "python", Open: open, Confirmations: 1, ReadsCalls: true, HasMutants: true,
 	Accidents: []string{"builtins.AttributeError", "builtins.TypeError"}, Exits: []string{"builtins.SystemExit"},
 	Words: lang.Words{
-		Unparsable: "does not parse", Unloadable: "dies on import", Raise: "raise", Verbs: []lang.Verb{{Present: "raises", Past: "raised"}},
+		Comment: "#", Unparsable: "does not parse", Unloadable: "dies on import", Raise: "raise", Verbs: []lang.Verb{{Present: "raises", Past: "raised"}},
 		Declarations: "annotations or doctests", Declare: "annotate its functions",
 		LackCure:     "define it, or list in the reference's __all__ only the functions that are to be checked",
 		SlowLoadCure: "move slow work under `if __name__ == \"__main__\":`, or raise --budget",

@@ -1,4 +1,4 @@
-// Package skim reads a source without a toolchain, to tell what it is meant as. Nothing that it says enters a verdict.
+// Package skim reads a source without a toolchain, to tell what it is meant as: a spec, or code to be judged.
 package skim
 
 import (
