@@ -21,6 +21,11 @@ const (
 	maxCallersOfCompared = 12
 	maxOtherCallers      = 60
 
+	// Outside Python each file's callers need a build, or a compiler to read their types, so those of fewer files are run.
+	maxFilesOfCompared = 3
+	maxOtherFiles      = 12
+	maxFilesOnceFailed = 1
+
 	maxAtOnce = 4
 )
 
@@ -53,13 +58,29 @@ func (j *judge) compareAll(recording value.Value) error {
 			ofCompared = append(ofCompared, caller)
 		}
 	}
-	if err := j.compare(others[:min(len(others), maxOtherCallers)], recording, len(others) > maxCallersOfCompared); err != nil {
+	if err := j.compare(j.nearest(others, maxOtherCallers, maxOtherFiles), recording, len(others) > maxCallersOfCompared); err != nil {
 		return err
 	}
-	if err := j.compare(append(ofCompared[:min(len(ofCompared), maxCallersOfCompared)], j.importProbes()...), recording, true); err != nil {
+	if err := j.compare(append(j.nearest(ofCompared, maxCallersOfCompared, maxFilesOfCompared), j.importProbes()...), recording, true); err != nil {
 		return err
 	}
 	return j.compare(j.unreachedHelpers(), recording, false)
+}
+
+func (j *judge) nearest(callers []*lang.Affected, most, mostFiles int) (chosen []*lang.Affected) {
+	if j.hasFailed() {
+		mostFiles = maxFilesOnceFailed
+	}
+	files := map[string]bool{}
+	for _, caller := range callers {
+		if !isPython(caller) && len(files) < mostFiles {
+			files[caller.Old.File] = true
+		}
+		if (isPython(caller) || files[caller.Old.File]) && len(chosen) < most {
+			chosen = append(chosen, caller)
+		}
+	}
+	return chosen
 }
 
 // unreachedHelpers are the edited private functions of which no caller's comparison has run all that changed.

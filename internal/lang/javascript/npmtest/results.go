@@ -181,7 +181,7 @@ func fromTAP(output, manifest string, declared []declaration) (tests []testrun.O
 		tests = append(tests, test)
 	}
 	for i, test := range tests {
-		if tests[i].Reason = test.Traceback; tapError.MatchString(test.Traceback) {
+		if tests[i].Reason = strings.TrimPrefix(strings.TrimSpace(test.Traceback), "---"); tapError.MatchString(test.Traceback) {
 			tests[i].Reason = unquoted(tapError.FindStringSubmatch(test.Traceback)[1])
 		}
 	}
