@@ -44,7 +44,7 @@ func TestImpact(t *testing.T) {
 		{Name: "second declarator", File: "a.ts", Old: "Map<", New: "WeakMap<", Want: "table[3 5] runs; look*; look; twice"},
 		{Name: "statement that fills a table", File: "a.ts", Old: `"a", 1`, New: `"a", 2`, Want: "a.ts[3] runs; look*; look; twice"},
 		{Name: "call in a template", File: "a.ts", Old: "n / 2", New: "n / 3", Want: "half[8]; half*; Box; half; Box"},
-		{Name: "async", File: "use.ts", Old: "function", New: "async function", Want: "twice[2]; twice* was a plain function, and is now async"},
+		{Name: "async", File: "use.ts", Old: "function", New: "async function", Want: "twice[2]; twice* was a plain function, and is now async, which a caller that does not await it would notice"},
 		{Name: "default export", File: "a.ts", Old: "main() {}", New: "main() { return 1 }", Want: "main[16]; main*"},
 		{Name: "method goes", File: "a.ts", Old: "open()", New: "shut()", Want: "Box[11]; Box* no longer has `open`; Box no longer has `open`"},
 		{Name: "private method goes", File: "a.ts", Old: "private hide() {}", Want: "Box[11]; Box*; Box"},
