@@ -132,7 +132,7 @@ func (g *Gate) doubtEdits(ctx context.Context, e edits, f *findings) error {
 	for _, old := range e.restore {
 		if file := (testrun.Outcome{File: old.Path}); !existsIn(g.request.New, old.Path) {
 			f.weakened(file, "is removed"+unchecked)
-		} else if now, _ := readIn(g.request.New, old.Path); !onlyAdds[old.Path] && !(g.suite.IsModule(old.Path) && !g.isPython() && bytes.HasPrefix(now, old.Content)) {
+		} else if now, _ := readIn(g.request.New, old.Path); !onlyAdds[old.Path] && (g.isPython() || !g.suite.IsModule(old.Path) || !bytes.HasPrefix(now, old.Content)) {
 			f.weakened(file, "is edited"+unchecked)
 		}
 	}

@@ -3,6 +3,7 @@ package gotest
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -178,10 +179,7 @@ var unfetched = regexp.MustCompile(`.*(GOPROXY=off|module lookup disabled|toolch
 
 // finish fails the packages of which the go command said nothing, as when it cannot read go.mod.
 func (e *events) finish(folders []string) error {
-	said := e.plain
-	for _, built := range e.builds {
-		said += built
-	}
+	said := e.plain + strings.Join(slices.Sorted(maps.Values(e.builds)), "")
 	if line := unfetched.FindString(said); line != "" {
 		return obstacle("the sandbox is offline, and needs what `go mod download` fetches (" + testrun.FromRoot(line) + ")")
 	}

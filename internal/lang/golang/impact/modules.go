@@ -35,7 +35,8 @@ func readModules(root string, files []string) map[string]*module {
 }
 
 func moduleOf(modules map[string]*module, folder string) *module {
-	for ; modules[folder] == nil && folder != "."; folder = path.Dir(folder) {
+	for modules[folder] == nil && folder != "." {
+		folder = path.Dir(folder)
 	}
 	return modules[folder]
 }

@@ -135,7 +135,7 @@ func (w *walker) useMethods(name string) {
 
 // isLocal trusts the parser only where it has found a declaration inside a function. It may take a map's key for a field, but then finds none.
 func (c *cutter) isLocal(name *ast.Ident) bool {
-	return name.Obj != nil && c.syntax.Scope.Lookup(name.Name) != name.Obj //nolint:staticcheck // the parser's scopes are all that can be had without types
+	return name.Obj != nil && c.syntax.Scope.Lookup(name.Name) != name.Obj
 }
 
 // namesOf returns what a bare identifier may stand for outside its function.

@@ -48,6 +48,9 @@ func reprint(file, source string) *printed {
 	if isDeclaration.MatchString(file) {
 		return &printed{}
 	}
+	if isTooDeep(source) {
+		return &printed{problem: &lang.Problem{Reason: "its brackets nest more deeply than Node can take", At: &verdict.Position{File: file, Line: 1}}}
+	}
 	// A map of the source's own would have lines be those of some other file.
 	result := api.Transform(strings.ReplaceAll(source, "# sourceMappingURL=", "# sourceMappingURL:"), options)
 	if len(result.Errors) == 0 {
@@ -72,6 +75,22 @@ func reprint(file, source string) *printed {
 		}
 	}
 	return p
+}
+
+// maxNesting keeps esbuild, which recurses, within Go's stack. It is high since brackets in strings count too.
+const maxNesting = 50_000
+
+func isTooDeep(source string) bool {
+	depth := 0
+	for i := 0; i < len(source) && depth <= maxNesting; i++ {
+		switch source[i] {
+		case '(', '[', '{':
+			depth++
+		case ')', ']', '}':
+			depth = max(depth-1, 0)
+		}
+	}
+	return depth > maxNesting
 }
 
 // isOnWord leaves out a line that holds only brackets, which nothing can be seen to run.

@@ -67,7 +67,7 @@ func (m manifest) command() string {
 			seen[name] = true
 			add("pre" + name)
 			parts = append(parts, script)
-			for _, word := range strings.Fields(script) {
+			for word := range strings.FieldsSeq(script) {
 				if startsOthers.MatchString(script) {
 					add(strings.Trim(word, `"';&`))
 				}
@@ -102,11 +102,11 @@ func (*suite) Settings(tree, file string) string {
 	if path.Base(file) != manifestName || m.command() == "" {
 		return ""
 	}
-	settings := m.command()
+	settings := []any{m.command()}
 	for _, field := range runnerFields[1:] {
-		settings += fmt.Sprint("\n", m[field])
+		settings = append(settings, m[field])
 	}
-	return settings
+	return fmt.Sprintln(settings...)
 }
 
 // withRunnerOf returns a manifest that runs tests as an older one did, since the rest of it belongs to the code.

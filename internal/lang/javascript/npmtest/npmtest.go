@@ -128,11 +128,11 @@ func (s *suite) start(ctx context.Context, tree, folder string, installed []stri
 	})
 	bin, npm := filepath.Dir(s.node.Path), filepath.Dir(filepath.Dir(s.npm))
 	env := []string{
-		"PATH=" + bin + ":/usr/bin:/bin", "LANG=C.UTF-8", "USER=guest", "TZ=UTC", "CI=true", "NO_COLOR=1",
+		"PATH=" + bin + ":/usr/bin:/bin", "LANG=C.UTF-8", "USER=guest", "CI=true", "NO_COLOR=1",
 		"npm_config_offline=true", "npm_config_update_notifier=false", "npm_config_loglevel=silent",
 	}
 	process, err := s.Sandbox.Start(ctx, sandbox.Job{
-		Path: s.node.Path, Args: []string{"-e", driver}, Env: testrun.Overridden(env, s.Env), Suite: true, Tree: tree, Hide: s.Hide,
+		Path: s.node.Path, Args: []string{"-e", driver}, Env: testrun.Overridden(append(s.node.Job().Env, env...), s.Env), Suite: true, Tree: tree, Hide: s.Hide,
 		Read:   slices.Concat(s.node.Job().Read, []string{filepath.Join(bin, "npm"), filepath.Join(bin, "npx"), npm}, installed),
 		Limits: sandbox.Limits{IsResident: true},
 	})
