@@ -84,8 +84,13 @@ func (j *judge) analysePython() (err error) {
 	} else if err != nil {
 		return err
 	}
+	// Python may serve a script as data, but a source that must be built is none.
+	changed := slices.DeleteFunc(slices.Clone(j.Trees.Changed), func(file string) bool {
+		family := languages.FamilyOf(file)
+		return family != nil && family.IsBuilt
+	})
 	found, err := impact.Analyse(j.ctx, impact.Request{
-		Interpreter: j.interpreter, Sandbox: j.Sandbox, Old: j.Trees.Old, New: j.Trees.New, Changed: j.Trees.Changed,
+		Interpreter: j.interpreter, Sandbox: j.Sandbox, Old: j.Trees.Old, New: j.Trees.New, Changed: changed,
 		Roots: j.interpreter.SourceRoots(j.Root), Skip: j.isNoSubject,
 	})
 	if err != nil {
