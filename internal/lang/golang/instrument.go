@@ -58,7 +58,8 @@ func (in *instrumenter) instrument(c *checked, file *ast.File, name, source stri
 		in.function, _ = declaration.(*ast.FuncDecl)
 		in.walk(declaration)
 	}
-	slices.SortStableFunc(in.edits, func(a, b edit) int { return cmp.Compare(a.at, b.at) })
+	// What closes an operand goes before the operator that touches it, as in n%2==0.
+	slices.SortStableFunc(in.edits, func(a, b edit) int { return cmp.Or(a.at-b.at, a.length-b.length) })
 	var out strings.Builder
 	done := 0
 	for _, e := range in.edits {
