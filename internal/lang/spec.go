@@ -15,7 +15,8 @@ type Spec struct {
 	Laws     []*Law
 	Classes  value.Value // for the candidate's load request
 
-	IsReference bool // every public function of it is an oracle
+	IsReference bool     // every public function of it is an oracle
+	Notes       []string // on what it has that is not checked
 }
 
 // Statement is what subjects and laws have in common: a claim over a domain of arguments.

@@ -268,6 +268,9 @@ func (s *Search) candidate(turn int) *Input {
 		if donor == nil {
 			donor = parent
 		}
+		if s.wantsTokens() {
+			return s.novel(g.retoken(s.root, parent, donor), parent.style)
+		}
 		return s.novel(g.mutate(s.root, parent, donor), parent.style)
 	}
 	if g.oneIn(styleReuse) || s.fresh.exactLength > heavyInput {

@@ -174,10 +174,10 @@ func (h *hunt) keepsBack(input *search.Input, smallest, first *trial) bool {
 	return true
 }
 
-// overlooks has the search go on past a few inputs on which the old version disagrees with itself, since
-// it may yet differ from the new one on an input where it is steady.
+// overlooks has the search go on past a few inputs on which an old version, or a reference whose language has
+// no fixed order, disagrees with itself. It may yet differ from the candidate on an input where it is steady.
 func (h *hunt) overlooks(t *trial, err error) bool {
-	if end := h.asUndecided(err); h.change == nil || end == nil || !end.specFault || len(h.wavered) == maxWaverings {
+	if end := h.asUndecided(err); h.change == nil && h.spec.Language().Confirmations <= 1 || end == nil || !end.specFault || len(h.wavered) == maxWaverings {
 		return false
 	}
 	if h.wavered == nil {
@@ -189,7 +189,7 @@ func (h *hunt) overlooks(t *trial, err error) bool {
 
 // finishComparison reports a difference that was kept back, or else looks for a renamed parameter.
 func (h *hunt) finishComparison() error {
-	if h.change == nil || h.refused {
+	if h.refused {
 		return nil
 	}
 	h.isFinishing = true
@@ -205,7 +205,7 @@ func (h *hunt) finishComparison() error {
 	if len(h.wavered) > 0 {
 		return h.wavered[slices.Min(slices.Collect(maps.Keys(h.wavered)))]
 	}
-	if !h.change.ByName {
+	if h.change == nil || !h.change.ByName {
 		return nil
 	}
 	for _, arguments := range h.callsByName() {

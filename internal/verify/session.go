@@ -131,6 +131,9 @@ func (s *session) run() error {
 
 // notes says what a reader might think was checked, and was not.
 func (s *session) notes() (notes []string) {
+	if s.described != nil {
+		notes = slices.Clone(s.described.Notes)
+	}
 	if len(s.bare) > 0 {
 		notes = append(notes, "not checked, for want of "+s.language.Declarations+": "+strings.Join(s.bare, ", "))
 	}

@@ -4,12 +4,16 @@ import (
 	"go/ast"
 	"slices"
 
+	"proofmark/internal/core/value"
 	"proofmark/internal/lang"
 	"proofmark/internal/lang/frozen"
 )
 
 // maxWatchedBytes of the project's other packages are instrumented, the nearest first. Those with an edit always are.
 const maxWatchedBytes = 128 << 10
+
+// maxHelpers of a function have their unreached lines named in its scope.
+const maxHelpers = 32
 
 // watched returns the packages to instrument.
 func (p *program) watched() []*unit {
@@ -51,6 +55,36 @@ func (p *program) instrument(units []*unit) {
 		}
 	}
 	p.marks = in.marks
+}
+
+// branches returns a function that lists, with their lines, the named file's branches in a function and in its nearest helpers.
+func (p *program) branches() func(*function) value.Value {
+	own, uses, declarations := map[ast.Node][]value.Value{}, map[ast.Node][]ast.Node{}, p.declarations()
+	for i, m := range p.marks {
+		if m.file == p.Files[0].Name && m.isBranch && m.function != nil {
+			own[m.function] = append(own[m.function], value.Of(value.Tuple, value.OfInt(i), value.OfInt(m.line)))
+		}
+	}
+	for user := range own {
+		for n := range ast.Preorder(user) {
+			name, _ := n.(*ast.Ident)
+			if used := declarations[keyOf(p.named.checked.info.Uses[name])].node; own[used] != nil {
+				uses[user] = append(uses[user], used)
+			}
+		}
+	}
+	return func(f *function) value.Value {
+		all, reached := value.Of(value.List), []ast.Node{f.declaration}
+		for i := 0; i < len(reached); i++ {
+			all.Items = append(all.Items, own[reached[i]]...)
+			for _, used := range uses[reached[i]] {
+				if len(reached) <= maxHelpers && !slices.Contains(reached, used) {
+					reached = append(reached, used)
+				}
+			}
+		}
+		return all
+	}
 }
 
 func (p *program) startsGoroutines() bool {

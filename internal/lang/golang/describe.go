@@ -2,7 +2,6 @@ package golang
 
 import (
 	"fmt"
-	"go/ast"
 	"slices"
 	"strings"
 
@@ -17,32 +16,9 @@ var noInstance = lang.Problem{
 	Reason: "it is generic, and no simple type meets its constraints", Cure: "check a function that instantiates it", IsObstacle: true,
 }
 
-// chooseOracles lists the exported functions of the named file. A method is among them if the candidate has it too, and anyone can make its receiver.
-func (p *program) chooseOracles(candidate *program) {
-	for _, subject := range p.subjects {
-		if p.function(subject.Name) != nil {
-			p.wanted = append(p.wanted, subject.Name)
-		}
-	}
-	for _, f := range p.functions {
-		isExported := ast.IsExported(f.name) && f.declaration.Name.IsExported()
-		if p.subjects != nil || f.file != p.Files[0].Name || !isExported {
-			continue
-		}
-		if f.declaration.Recv == nil || candidate != nil && candidate.function(f.name) != nil && hasOpenReceiver(p.form(f.name)) {
-			p.wanted = append(p.wanted, f.name)
-		}
-	}
-}
-
-func hasOpenReceiver(method *form) bool {
-	hasSecret := func(s *shape) bool { return slices.ContainsFunc(s.fields, func(f field) bool { return !f.isExported }) }
-	return method != nil && method.parameters[0].unmakeable() == nil && method.parameters[0].find(map[*shape]bool{}, hasSecret) == nil
-}
-
 // Describe implements lang.Program.
 func (p *program) Describe(_ value.Value, options lang.Options) (*lang.Spec, error) {
-	spec := &lang.Spec{IsReference: true}
+	spec := &lang.Spec{IsReference: true, Notes: p.notes}
 	for _, name := range p.wanted {
 		f := p.function(name)
 		at := p.File(f.file).Position(f.line, 0, 0)

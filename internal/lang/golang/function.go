@@ -23,17 +23,13 @@ type function struct {
 
 // form is a function with its types settled. A method's receiver is its first parameter.
 type form struct {
-	callee     string // as a call spells it
-	instance   string // the type arguments, for a scope
+	callee     string     // as a call spells it
+	instance   string     // the type arguments, for a scope
+	operand    types.Type // the first of those whose constraint gives it operators, or nil
 	parameters []field
 	results    []*shape // without a last error
 	isVariadic bool
 }
-
-// simpleTypes are tried for a type parameter, in order.
-var simpleTypes = []types.BasicKind{types.Int, types.String, types.Float64, types.Int64, types.Uint, types.Uint8, types.Bool}
-
-const maxForms = 64
 
 // prefer puts a form in use.
 func (f *function) prefer(at int) { f.forms[0], f.forms[at] = f.forms[at], f.forms[0] }
@@ -77,7 +73,8 @@ func (p *program) settle(f *function) *function {
 	}
 	for _, arguments := range typeArguments(parameters) {
 		if instance, err := types.Instantiate(nil, generic, arguments, true); err == nil {
-			f.forms = append(f.forms, p.formOf(object, instance, arguments))
+			made := p.formOf(object, instance, arguments)
+			made.operand, f.forms = operandOf(parameters, arguments), append(f.forms, made)
 		}
 	}
 	return f
@@ -107,13 +104,15 @@ func (p *program) formOf(object *types.Func, instance types.Type, arguments []ty
 		made.add(each.Name(), p.shaper.of(each.Type()))
 	}
 	for i := range signature.Results().Len() {
-		if t := signature.Results().At(i).Type(); i < signature.Results().Len()-1 || !types.Identical(t, types.Universe.Lookup("error").Type()) {
+		if t := signature.Results().At(i).Type(); i < signature.Results().Len()-1 || !isError(t) {
 			made.results = append(made.results, p.shaper.of(t))
 		}
 	}
 	made.isVariadic = signature.Variadic()
 	return made
 }
+
+func isError(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
 
 func (f *form) add(name string, s *shape) {
 	if name == "" || name == "_" {
@@ -130,68 +129,6 @@ func (p *program) spell(t types.Type) string {
 		}
 		return other.Name()
 	})
-}
-
-// typeArguments proposes lists of types. A parameter such as S ~[]E follows from the others.
-func typeArguments(parameters *types.TypeParamList) [][]types.Type {
-	lists := [][]types.Type{nil}
-	for parameter := range parameters.TypeParams() {
-		var options []types.Type
-		if only := onlyTerm(parameter); only != nil {
-			options = []types.Type{only}
-		} else {
-			for _, simple := range simpleTypes {
-				if constraint, _ := parameter.Constraint().Underlying().(*types.Interface); constraint != nil && types.Satisfies(types.Typ[simple], constraint) {
-					options = append(options, types.Typ[simple])
-				}
-			}
-		}
-		var longer [][]types.Type
-		for _, list := range lists {
-			for _, option := range options {
-				longer = append(longer, append(slices.Clip(list), option))
-			}
-		}
-		lists = longer[:min(len(longer), maxForms)]
-	}
-	for _, list := range lists {
-		for i := range list {
-			list[i] = substituted(list[i], list, len(list))
-		}
-	}
-	return lists
-}
-
-func onlyTerm(parameter *types.TypeParam) types.Type {
-	constraint, _ := parameter.Constraint().Underlying().(*types.Interface)
-	if constraint == nil || constraint.NumEmbeddeds() != 1 {
-		return nil
-	}
-	only := constraint.EmbeddedType(0)
-	if union, isUnion := only.(*types.Union); isUnion && union.Len() == 1 {
-		return union.Term(0).Type()
-	} else if isUnion || types.IsInterface(only) {
-		return nil
-	}
-	return only
-}
-
-func substituted(t types.Type, arguments []types.Type, hops int) types.Type {
-	switch t := t.(type) {
-	case *types.TypeParam:
-		if hops == 0 {
-			return types.Typ[types.Int] // it leads back to itself, and will be refused
-		}
-		return substituted(arguments[t.Index()], arguments, hops-1)
-	case *types.Slice:
-		return types.NewSlice(substituted(t.Elem(), arguments, hops))
-	case *types.Pointer:
-		return types.NewPointer(substituted(t.Elem(), arguments, hops))
-	case *types.Map:
-		return types.NewMap(substituted(t.Key(), arguments, hops), substituted(t.Elem(), arguments, hops))
-	default:
-		return t
-	}
 }
 
 // namesakes returns the functions that may stand for a spec's name. A port's exported function goes before a helper that is spelt like the spec's.
@@ -218,8 +155,11 @@ func (p *program) function(name string) *function {
 	defer p.mutex.Unlock()
 	found, isKnown := p.found[name]
 	if !isKnown {
-		if alike := p.namesakes(name); len(alike) > 0 {
-			found = p.settle(alike[0])
+		plain, arguments, isInstance := strings.Cut(name, "[")
+		if alike := p.namesakes(plain); len(alike) > 0 {
+			if found = p.settle(alike[0]); isInstance {
+				found = found.instantiated(strings.TrimSuffix(arguments, "]"))
+			}
 		}
 		p.found[name] = found
 	}

@@ -46,6 +46,7 @@ type loader struct {
 	main        *module
 	installedAt string    // the main module's root in the project itself
 	modules     []*module // the longest path first
+	godebug     []string
 
 	units   []*unit // each after those that it imports, so the named one is last
 	loading []string

@@ -67,6 +67,7 @@ func (l *loader) readModules() error {
 		return err
 	}
 	l.main.path, l.main.language, l.main.isOpen = parsed.Module.Mod.Path, languageOf(parsed), true
+	l.godebug = l.debugSettings(parsed)
 	if l.main.disk != "" {
 		l.installedAt = l.inProject(l.main.disk)
 	} else if filepath.IsLocal(f.ProjectPath) && !l.site.Sealed {
@@ -87,6 +88,19 @@ func languageOf(parsed *modfile.File) string {
 		return unstatedLanguage
 	}
 	return version.Lang("go" + parsed.Go.Version)
+}
+
+// debugSettings lists what the module's version implies, and then what it states, which wins.
+func (l *loader) debugSettings(parsed *modfile.File) []string {
+	language, stated := l.main.language, []string(nil)
+	for _, line := range parsed.Godebug {
+		if line.Key == "default" {
+			language = line.Value
+		} else {
+			stated = append(stated, line.Key+"="+line.Value)
+		}
+	}
+	return append(l.toolchain.Defaults(language), stated...)
 }
 
 // inProject turns a path in a copy of the project into the project's own, where what git ignores can be found.

@@ -3,8 +3,8 @@ package golang
 import (
 	"context"
 	"errors"
-	"go/ast"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -33,6 +33,8 @@ type program struct {
 	functions []*function
 	wanted    []string          // the functions that a worker can call, as the spec spells them
 	aliases   map[string]string // see pairing
+	notes     []string          // on what a reference exports and is not checked
+	godebug   []string          // the settings that its go.mod implies
 
 	rewritten map[string]string // the instrumented text of each file that has one
 	marks     []mark
@@ -130,7 +132,7 @@ func (p *program) Start(ctx context.Context, clock *lang.Clock, instrumented boo
 	}
 	process, err := p.site.Sandbox.Start(ctx, sandbox.Job{
 		Path: path, Hide: p.site.Secrets, Limits: sandbox.Limits{IsResident: true},
-		Env: slices.Concat(p.site.Env, []string{threads, "GOGC=400", "GOMEMLIMIT=700MiB", "GOTRACEBACK=single"}),
+		Env: slices.Concat(p.site.Env, []string{threads, "GOGC=400", "GOMEMLIMIT=700MiB", "GOTRACEBACK=single", "GODEBUG=" + strings.Join(p.godebug, ",")}),
 	})
 	if err != nil {
 		return nil, err
@@ -148,16 +150,13 @@ func (p *program) LoadRequest(bool) lang.Request {
 	if p.named == nil {
 		return request
 	}
-	lines, branches := make([]value.Value, len(p.marks)), map[*ast.FuncDecl][]value.Value{}
+	lines := make([]value.Value, len(p.marks))
 	for i, m := range p.marks {
 		if lines[i] = value.OfInt(0); m.file == p.Files[0].Name && m.isStatement {
 			lines[i] = value.OfInt(m.line)
 		}
-		if m.file == p.Files[0].Name && m.isBranch {
-			branches[m.function] = append(branches[m.function], value.Of(value.Tuple, value.OfInt(i), value.OfInt(m.line)))
-		}
 	}
-	declared, aliases := lang.Request{}, lang.Request{}
+	declared, aliases, branchesOf := lang.Request{}, lang.Request{}, p.branches()
 	for _, name := range p.wanted {
 		spellings := []string{name}
 		if p.isPort { // whose spec's spelling is not known here
@@ -165,7 +164,7 @@ func (p *program) LoadRequest(bool) lang.Request {
 		}
 		for _, spelling := range spellings {
 			f := p.function(spelling)
-			declared[spelling] = value.Of(value.Tuple, value.OfStr(f.name), value.OfInt(f.line), value.OfBytes(value.Of(value.List, branches[f.declaration]...).Encode()))
+			declared[spelling] = value.Of(value.Tuple, value.OfStr(f.name), value.OfInt(f.line), value.OfBytes(branchesOf(f).Encode()))
 		}
 	}
 	for own, alias := range p.aliases {

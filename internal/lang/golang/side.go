@@ -32,7 +32,7 @@ func (w *workspace) openSide(ctx context.Context, role verdict.Role, own, other 
 	for omitted := []string(nil); ; {
 		l := &loader{site: w.site, reader: w.reader, toolchain: w.toolchain, tree: &frozen.Tree{Role: role}, omitted: omitted}
 		err := w.load(l, own, other)
-		if p.Tree, p.units = l.tree, l.units; err == nil {
+		if p.Tree, p.units, p.godebug = l.tree, l.units, l.godebug; err == nil {
 			err = p.compile(ctx)
 		}
 		var failed *setback

@@ -198,8 +198,9 @@ func (b *batch) call(call *node, isTraced bool) bool {
 func invoke(function reflect.Value, arguments []reflect.Value) (results []reflect.Value, failed *failure) {
 	t := function.Type()
 	hasError := t.NumOut() > 0 && t.Out(t.NumOut()-1) == errorType
+	hasReturned := false
 	defer func() {
-		if cause := recover(); cause != nil {
+		if cause := recover(); cause != nil || !hasReturned { // before Go 1.21, panic(nil) is recovered as nil
 			failed = panicked(cause, hasError)
 		}
 	}()
@@ -208,7 +209,7 @@ func invoke(function reflect.Value, arguments []reflect.Value) (results []reflec
 	} else {
 		results = function.Call(arguments)
 	}
-	if hasError {
+	if hasReturned = true; hasError {
 		if last := results[len(results)-1]; !last.IsNil() {
 			return nil, returnedError(last.Interface().(error))
 		}

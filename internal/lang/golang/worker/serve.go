@@ -24,6 +24,7 @@ const maxStack = 250 << 20
 var (
 	registered = map[string]reflect.Value{}
 	functions  = map[string]reflect.Value{} // as the spec spells them
+	called     = map[string]bool{}
 	written    = map[string]func(){}
 	captured   []reflect.Value
 
@@ -79,6 +80,11 @@ func Serve(in, out int) {
 			forgetMarks()
 			send(replyDone, 1, wire{codeDict, codeDictEnd})
 		default:
+			// Each function's search must find its own way through the helpers that it shares with others.
+			if name := request.get("function").text; !called[name] {
+				called[name] = true
+				forgetMarks()
+			}
 			newBatch(&request).supervise()
 		}
 	}
