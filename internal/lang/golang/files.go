@@ -90,7 +90,7 @@ func (l *loader) keep(m *module, name string, f *frozen.File) error {
 	return nil
 }
 
-// isWithheld reports whether a file is the other side's, in any copy of the project and under any name, or is a secret.
+// isWithheld reports whether a file is the other side's, in any copy of the project and under any name, lies in the other's copy, or is a secret.
 func (l *loader) isWithheld(disk string, info fs.FileInfo) bool {
 	for _, other := range l.withheld {
 		if os.SameFile(info, other) {
@@ -99,10 +99,28 @@ func (l *loader) isWithheld(disk string, info fs.FileInfo) bool {
 		}
 	}
 	resolved, _ := filepath.EvalSymlinks(disk)
-	return slices.ContainsFunc(l.site.Secrets, func(secret string) bool {
-		inside, err := filepath.Rel(secret, resolved)
+	holds := func(folder string) bool {
+		inside, err := filepath.Rel(folder, resolved)
 		return err == nil && filepath.IsLocal(inside)
-	})
+	}
+	own, other := l.trees()
+	return slices.ContainsFunc(l.site.Secrets, holds) || other != "" && holds(other) && !holds(own)
+}
+
+// trees returns this side's copy of the project and the other's, to which a replace, a go.work or a link could lead.
+func (l *loader) trees() (own, other string) {
+	if own, _ = l.reader.TreeOf(l.main.disk); own == "" {
+		return "", ""
+	}
+	if other = l.site.Trees.Old; other == own {
+		other = l.site.Trees.New
+	}
+	if other == "" {
+		return "", ""
+	}
+	own, _ = filepath.EvalSymlinks(own)
+	other, _ = filepath.EvalSymlinks(other)
+	return own, other
 }
 
 // withhold keeps a file from this side.

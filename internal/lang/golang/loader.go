@@ -20,6 +20,7 @@ import (
 	"proofmark/internal/lang"
 	"proofmark/internal/lang/frozen"
 	"proofmark/internal/lang/golang/toolchain"
+	"proofmark/internal/lang/skim"
 )
 
 const cgoCure = "move the code to be checked into a package that builds with CGO_ENABLED=0"
@@ -169,7 +170,7 @@ func (l *loader) choose(u *unit, folder string, named *frozen.File) (sources []*
 		}
 		s := newSource(f, name)
 		isStranger := own != nil && own.header.Name.Name != s.header.Name.Name && own.header.Name.Name != "" && s.header.Name.Name != ""
-		if !isStranger && !l.isSpecOfAnother(m, s) && (m.isOwn || !s.imports("C")) {
+		if !isStranger && !l.isSpecOfAnother(m, s, own) && (m.isOwn || !s.imports("C")) {
 			sources = append(sources, s)
 		}
 	}
@@ -193,28 +194,19 @@ func (l *loader) isBuilt(base, content string) bool {
 	return isMatch || err != nil
 }
 
-// isSpecOfAnother reports whether a file is NAME_spec.go, and declares a function that the NAME.go beside it does.
-func (l *loader) isSpecOfAnother(m *module, s *source) bool {
+// isSpecOfAnother reports whether a file is NAME_spec.go, and exports a function that a built NAME.go does.
+// No build can hold both, so leaving it out hides nothing that would run.
+func (l *loader) isSpecOfAnother(m *module, s, own *source) bool {
 	stem, isNamedSo := strings.CutSuffix(s.name, "_spec.go")
-	if !isNamedSo || !m.isOwn || m.disk == "" {
+	if !isNamedSo || !m.isOwn || m.disk == "" || strings.HasSuffix(stem, "_test") {
 		return false
 	}
 	judged, err := l.reader.Read(filepath.Join(m.disk, stem+".go"))
 	if err != nil {
 		return false
 	}
-	declared := functionNames(judged.Content)
-	return slices.ContainsFunc(functionNames(s.Content), func(name string) bool { return slices.Contains(declared, name) })
-}
-
-func functionNames(text string) (names []string) {
-	file, _ := parser.ParseFile(token.NewFileSet(), "", text, parser.SkipObjectResolution)
-	for _, declaration := range file.Decls {
-		if f, isFunction := declaration.(*ast.FuncDecl); isFunction && f.Name.Name != "init" && f.Name.Name != "_" {
-			names = append(names, nameOf(f))
-		}
-	}
-	return names
+	isBuilt := own != nil && own.name == stem+".go" || l.isBuilt(judged.Name, judged.Content) && !newSource(judged, judged.Name).imports("C")
+	return isBuilt && skim.Of(&language, s.Content).Repeats(skim.Of(&language, judged.Content))
 }
 
 // follow loads what a source imports and embeds.

@@ -38,7 +38,12 @@ func Of(language *lang.Language, source string) Outline {
 // IsReferenceFor tells a reference from a test, which exports nothing, and from ordinary code, which does not export
 // its neighbour's functions a second time.
 func (o Outline) IsReferenceFor(file Outline) bool {
-	return o.IsMarked || o.IsApart || slices.ContainsFunc(o.Functions, func(name string) bool { return slices.Contains(file.Functions, name) })
+	return o.IsMarked || o.IsApart || o.Repeats(file)
+}
+
+// Repeats reports whether two files export a function of the same name.
+func (o Outline) Repeats(file Outline) bool {
+	return slices.ContainsFunc(o.Functions, func(name string) bool { return slices.Contains(file.Functions, name) })
 }
 
 var (

@@ -125,3 +125,19 @@ func TestRepeatedSquaresAreWrappedOnceEach(t *testing.T) {
 		t.Errorf("got %v, want %d", got.N, want)
 	}
 }
+
+func TestRemakingTheSameTermsEndsToo(t *testing.T) {
+	b := term.NewBuilder()
+	symbols := make([]*term.Term, 1000)
+	for i := range symbols {
+		symbols[i] = b.Symbol("x")
+	}
+	defer func() {
+		if cause := recover(); cause != term.ErrTooLarge { //nolint:errorlint // it is the very value
+			t.Errorf("it ended with %v", cause)
+		}
+	}()
+	for f := b.NewFunc(term.Func{}); ; {
+		b.Apply(f, symbols...)
+	}
+}

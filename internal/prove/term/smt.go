@@ -95,7 +95,9 @@ func (s *Script) bind(t *Term) string {
 
 func (s *Script) let(name, expression string) string {
 	fmt.Fprintf(&s.lets, "(let ((%s %s))\n", name, expression)
-	s.depth++
+	if s.depth++; s.lets.Len() > maxScriptBytes {
+		panic(ErrTooLarge)
+	}
 	return name
 }
 

@@ -83,7 +83,13 @@ var ErrTooLarge = errors.New("code that is too large to encode")
 // which no parameter can stand for.
 var ErrNotClosed = errors.New("a loop that goes through a list that an outer loop changes")
 
-const maxTerms = 400_000
+const (
+	maxTerms = 400_000
+	// maxWork bounds an encoding that makes the same few terms again and again. It is a few seconds.
+	maxWork = 40_000_000
+	// maxScriptBytes is far more than Z3 could settle.
+	maxScriptBytes = 32 << 20
+)
 
 // Builder makes terms.
 type Builder struct {
@@ -93,6 +99,7 @@ type Builder struct {
 	funcs map[string]*Func
 	defs  map[string]*Def
 	count int // of functions
+	work  int // terms and operands that have been looked at
 	key   []byte
 
 	congruents map[sized]*Term
@@ -111,7 +118,14 @@ func appendInteger(key []byte, n value.Integer) []byte {
 	return v.Append(key)
 }
 
+func (b *Builder) spend(work int) {
+	if b.work += work; b.work > maxWork {
+		panic(ErrTooLarge)
+	}
+}
+
 func (b *Builder) intern(t Term) *Term {
+	b.spend(1 + len(t.Args))
 	key := appendInteger(append(b.key[:0], byte(t.Op), 0), t.N)
 	if t.IsBool {
 		key[1] = 1
@@ -255,7 +269,7 @@ func (b *Builder) Rewriter(replace func(t *Term, rewrite func(*Term) *Term) *Ter
 	done := map[*Term]*Term{}
 	var rewrite func(*Term) *Term
 	rewrite = func(t *Term) *Term {
-		if done[t] == nil {
+		if b.spend(1); done[t] == nil {
 			result := replace(t, rewrite)
 			if result == nil {
 				result = b.rebuild(t, Map(t.Args, rewrite))

@@ -111,3 +111,27 @@ func TestAMissingToolchainNeverPasses(t *testing.T) {
 	_, lines = summaries(t, request)
 	expect(t, lines, "candidate.go "+string(verdict.NotRun)+" ... there is no go command; install Go")
 }
+
+func TestNeitherSideReachesTheOthersTree(t *testing.T) {
+	t.Parallel()
+	request := newRequest(t, map[string]string{
+		"old/go.mod": "module m\n", "old/f.go": rightText, "old/lib/go.mod": "module example.com/lib\n", "old/lib/f.go": rightText,
+		"new/go.mod": "module m\n\nrequire example.com/lib v1.0.0\n\nreplace example.com/lib => ../old/lib\n",
+		"new/f.go":   "package p\n\nimport lib \"example.com/lib\"\n\nfunc F(b bool) bool { return lib.F(b) }\n",
+	})
+	request.Trees = &lang.Trees{Old: filepath.Join(request.Root, "old"), New: filepath.Join(request.Root, "new")}
+	request.Candidate, request.Spec = filepath.Join(request.Trees.New, "f.go"), filepath.Join(request.Trees.Old, "f.go")
+	_, lines := summaries(t, request)
+	expect(t, lines, "F UNRESOLVED ... example.com/lib, which is not installed")
+}
+
+func TestNotesNameWhatIsExportedAndNotChecked(t *testing.T) {
+	t.Parallel()
+	const shared = rightText + "type Stack struct{ items []int }\ntype Size int\nconst Same = 1\nfunc (s Stack) Len() int { return 0 }\n"
+	report, lines := summaries(t, newRequest(t, map[string]string{
+		"spec.go":      shared + "const Limit, Word = 100, \"a\"\nvar Names []string\nfunc (Size) Half() {}\nfunc (Size) Error() string { return \"a\" }\n",
+		"candidate.go": shared + "const Limit = \"b\"\nfunc (Size) Error() string { return \"b\" }\n",
+	}))
+	expect(t, lines, "F VERIFIED")
+	expect(t, report.Notes, "not checked ... : Stack.Len", "methods that ... : Size.Half", `constants ... : Limit ("b", not 100), Word (lacking)`, "variables ... : Names")
+}

@@ -53,6 +53,8 @@ func (c *purity) examine(code ast.Node) {
 			c.refuse(node, "a goroutine or a channel")
 		case *ast.DeferStmt:
 			c.refuse(node, "a defer statement")
+		case *ast.TypeAssertExpr: // a package-level error may point to what can change
+			c.refuse(node, "a type assertion")
 		case *ast.UnaryExpr:
 			if node.Op == token.ARROW {
 				c.refuse(node, "a goroutine or a channel")

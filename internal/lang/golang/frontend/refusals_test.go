@@ -151,6 +151,7 @@ func TestANewerLanguageIsRefused(t *testing.T) {
 }
 
 func TestPurity(t *testing.T) {
+	const counter = "\ntype c struct{ n int }\nfunc (*c) Error() string { return \"\" }\nvar e error = &c{}"
 	body := func(imports, code string) string {
 		return "import (" + imports + ")\nfunc F(x uint8) any { " + code + " }"
 	}
@@ -174,6 +175,9 @@ func TestPurity(t *testing.T) {
 		body("", "defer func() { recover() }(); return x"):                          "defer",
 		body("", "var e error; return e.Error()"):                                   "through an interface",
 		"func F(f func() int) int { return f() }":                                   "a parameter",
+
+		body("", "s := e.(*c); s.n++; return s.n") + counter:                    "a type assertion",
+		body("", "switch s := e.(type) { case *c: s.n++ }; return x") + counter: "a type assertion",
 
 		"import \"time\"\ntype T = time.Time\nfunc F() any { var t T; return t.Local() }": "a use of Local",
 	} {
