@@ -28,6 +28,8 @@ type Statement struct {
 	Scope  string
 	// Sampled says that Domain is only part of what is declared, as lists are of sequences.
 	Sampled bool
+	// Gap, if set, is what Domain lacks that the function may well depend on. A search can then refuse, and not verify.
+	Gap *Problem
 	// Searched, if set, is Domain together with the recipes by which the spec proposes whole calls within it.
 	Searched *domain.Domain
 }
@@ -49,6 +51,7 @@ type Subject struct {
 	Seeds          []value.Encoded   // the arguments of real calls
 	HasOracle      bool
 	IsConstant     bool // its oracle never looks at its arguments
+	IsOptional     bool // a candidate may lack it, which a note then says
 	IsBare         bool // it has parameters and no annotations
 	Async, Yields  bool
 	Watch          bool // the arguments matter after the call

@@ -168,6 +168,8 @@ func (h *hunt) weigh(claim *verdict.Claim, neverApplied bool) {
 	claim.Scope += h.scopeNotes()
 	claim.Status = verdict.Supported
 	switch {
+	case h.statement.Gap != nil && (h.isEnough() || c.Checked() > 0 && h.search.Exhausted()):
+		claim.Reason, claim.Cure = h.statement.Gap.Reason, h.statement.Gap.Cure
 	case !h.isEnough():
 		claim.Status = verdict.Unresolved
 		claim.Reason = fmt.Sprintf("only %d distinct inputs could be checked, and %d are needed unless they are the whole domain", c.Checked(), minInputs)

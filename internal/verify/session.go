@@ -50,6 +50,7 @@ type session struct {
 	failures         []failure
 	found, suspects  []verdict.Witness
 	uncarried        []string // examples that a port cannot be given
+	lacked           []string // optional subjects that the candidate does not have
 	bare             []string // functions that, with no spec, have nothing to be checked by
 }
 
@@ -104,6 +105,10 @@ func (s *session) run() error {
 		if !isWanted(subject.Name) {
 			continue
 		}
+		if subject.IsOptional && s.functions.Get(subject.Name).Kind == value.None {
+			s.lacked = append(s.lacked, subject.Name)
+			continue
+		}
 		covered := maps.Clone(s.branches.covered)
 		if err := s.checkSubject(subject); err != nil {
 			return err
@@ -139,6 +144,9 @@ func (s *session) notes() (notes []string) {
 	}
 	if len(s.uncarried) > 0 {
 		notes = append(notes, "not checked, as a parameter's type cannot hold one of its integers: "+strings.Join(s.uncarried, ", "))
+	}
+	if len(s.lacked) > 0 && s.unusable == nil {
+		notes = append(notes, "not compared, as the candidate does not export it: "+strings.Join(s.lacked, ", "))
 	}
 	return notes
 }

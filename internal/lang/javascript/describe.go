@@ -16,6 +16,8 @@ import (
 // unnamedExport is what a default export is called that has no name of its own.
 const unnamedExport = "defaultExport"
 
+const plainDataCure = "check a function that takes plain data, and builds the rest from that"
+
 // offer is a function that a file has: what it is called, and the key under which it is exported.
 type offer struct{ name, key string }
 
@@ -43,11 +45,34 @@ func (p *program) Describe(loaded value.Value, options lang.Options) (*lang.Spec
 			spec.Subjects = append(spec.Subjects, p.subject(o, options))
 		}
 	}
+	for _, name := range loaded.Get("uncalled").Texts() {
+		spec.Subjects = append(spec.Subjects, p.uncalled(name))
+	}
 	// A module lists its exports by name, and a reader expects the order of the file.
 	slices.SortStableFunc(spec.Subjects, func(a, b *lang.Subject) int {
 		return cmp.Compare(cmp.Or(a.At, &verdict.Position{}).Line, cmp.Or(b.At, &verdict.Position{}).Line)
 	})
+	// They come first, since a function may change one.
+	var constants []*lang.Subject
+	p.constants = loaded.Get("constants").Texts()
+	for _, name := range p.constants {
+		constant := options.Oracle(name, p.Files[0].Position(p.Line(name), 0, 0), of(domain.Arguments), "its value")
+		constant.IsOptional, constants = true, append(constants, constant)
+	}
+	spec.Subjects = append(constants, spec.Subjects...)
 	return spec, nil
+}
+
+// uncalled keeps a run from being accepted while the reference exports code that nothing compares.
+func (p *program) uncalled(name string) *lang.Subject {
+	at := p.Files[0].Position(p.Line(name), 0, 0)
+	if name == "default" {
+		name = unnamedExport
+	}
+	return &lang.Subject{Statement: lang.Statement{Name: name, At: at, Fault: &lang.Problem{
+		Reason: "it is a class or holds functions, and only exported functions and constants are compared in " + p.Language().Title,
+		Cure:   "have the reference export functions that use it, in its place",
+	}}}
 }
 
 // offers go by what loading showed, so that no function escapes the check by hiding from the compiler.
@@ -89,17 +114,21 @@ func (p *program) subject(o offer, options lang.Options) *lang.Subject {
 	var exact, searched []*domain.Domain
 	var scopes []string
 	for _, each := range s.Overloads {
-		arguments, refused := declared.arguments(each)
-		if refused != nil {
-			reason, cure := p.refusal(refused, declared.refused)
-			return faulty(reason, cure, declared.refused.Kind == kindUndeclared)
+		if i := slices.IndexFunc(each.Parameters, parameter.isBlocked); i >= 0 {
+			blocker := each.Parameters[i].declared.blocker
+			reason, cure := p.refusal(&each.Parameters[i], blocker)
+			return faulty(reason, cure, blocker.Kind == kindUndeclared)
 		}
-		integers, _ := whole.arguments(each)
-		exact, searched, scopes = append(exact, arguments), append(searched, integers), append(scopes, cmp.Or(each.String(), "no arguments"))
+		exact, searched, scopes = append(exact, declared.arguments(each)), append(searched, whole.arguments(each)), append(scopes, cmp.Or(each.String(), "no arguments"))
 	}
 	subject := options.Oracle(o.name, at, exact[0], strings.Join(scopes, "; or "))
 	if subject.Sampled = declared.isSampled; len(exact) > 1 {
 		subject.Domain = of(domain.Union, exact...)
+	}
+	if declared.leftOut != nil {
+		subject.Sampled, subject.Gap = true, &lang.Problem{
+			Reason: "no values can be generated for " + declared.leftOut.name() + ", so it was checked only without any", Cure: plainDataCure,
+		}
 	}
 	if declared.hasNumbers { // most code means integers by them, and a long list of doubles is hardly ever all whole
 		subject.Searched = of(domain.Union, append(searched, exact...)...)
@@ -115,8 +144,7 @@ func (p *program) refusal(of *parameter, t *typeRow) (reason, cure string) {
 		return fmt.Sprintf("its parameter %s is of a type that cannot be found or generated: %s", of.Name, cmp.Or(t.Text, of.Text)),
 			"define or import that type, install the package that has it, or declare plain data"
 	default:
-		return fmt.Sprintf("no values can be generated for %s, in its parameter %s", t.Text, of.Name),
-			"check a function that takes plain data, and builds the rest from that"
+		return fmt.Sprintf("no values can be generated for %s, in its parameter %s", t.name(), of.Name), plainDataCure
 	}
 }
 

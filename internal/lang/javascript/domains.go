@@ -51,30 +51,28 @@ type domains struct {
 
 	hasNumbers bool
 	isSampled  bool     // a type has values that are never generated
-	refused    *typeRow // the first that cannot be generated
+	leftOut    *typeRow // the first that cannot be generated, where a call can do without it
 }
 
 func newDomains(isWhole bool) *domains {
 	return &domains{isWhole: isWhole, known: map[*typeRow]*domain.Domain{}}
 }
 
-// arguments also returns the first parameter that cannot be generated.
-func (b *domains) arguments(o overload) (*domain.Domain, *parameter) {
+func (b *domains) arguments(o overload) *domain.Domain {
 	d := of(domain.Arguments)
 	for i, p := range o.Parameters {
 		part := b.of(p.declared)
-		if b.refused != nil {
-			return nil, &o.Parameters[i]
-		}
 		isLast := !slices.ContainsFunc(o.Parameters[i:], func(p parameter) bool { return !p.Optional && !p.Rest })
 		if p.Rest {
 			part = madeOf(makeSpread, part)
+		} else if p.declared.blocker != nil {
+			part = literal(undefined)
 		} else if p.Optional && p.declared.option(kindUndefined) == nil {
 			part = of(domain.Union, part, literal(undefined))
 		}
 		d.Parts, d.Fields = append(d.Parts, part), append(d.Fields, domain.Field{Name: p.Name, Optional: isLast, PositionalOnly: isLast})
 	}
-	return d, nil
+	return d
 }
 
 func (b *domains) of(t *typeRow) *domain.Domain {
@@ -102,8 +100,9 @@ func (b *domains) number() *domain.Domain {
 
 func (b *domains) build(t *typeRow) *domain.Domain {
 	b.isSampled = b.isSampled || t.Kind == kindAny || t.Kind == kindIterable || t.Kind == kindObject && t.Text != "" || t.Kind == kindUnion && t.Text != ""
-	if t.Class != "" { // a plain object in its place would miss all that looks at the class
-		t = &typeRow{Text: t.Class}
+	if t.blocker != nil {
+		b.leftOut = cmp.Or(b.leftOut, t.blocker)
+		return of(domain.Union)
 	}
 	switch t.Kind {
 	case kindNumber:
@@ -115,7 +114,13 @@ func (b *domains) build(t *typeRow) *domain.Domain {
 	case kindNull, kindUndefined, kindNumberLiteral, kindStringLiteral, kindBigintLiteral, kindBooleanLiteral:
 		return literal(literalOf(t))
 	case kindUnion:
-		return of(domain.Union, b.all(t.parts)...)
+		options := of(domain.Union)
+		for _, part := range t.parts {
+			if option := b.of(part); part.blocker == nil {
+				options.Parts = append(options.Parts, option)
+			}
+		}
+		return options
 	case kindArray, kindIterable:
 		return of(domain.List, b.of(t.parts[0]))
 	case kindRest:
@@ -152,7 +157,6 @@ func (b *domains) build(t *typeRow) *domain.Domain {
 		return of(domain.Union, literal(value.Value{}), literal(value.OfBool(false)), literal(value.OfBool(true)), b.number(), of(domain.Str),
 			literal(undefined), of(domain.List, self), of(domain.Dict, of(domain.Str), self))
 	default:
-		b.refused = cmp.Or(b.refused, t)
 		return of(domain.Union)
 	}
 }

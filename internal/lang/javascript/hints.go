@@ -15,6 +15,21 @@ import (
 // inherited are keys that every plain object seems to have.
 var inherited = []string{"constructor", "__proto__", "toString"}
 
+var (
+	numerals    = []string{`[-+ ]?\d{1,3}(\.\d{0,2})?(e-?\d|px| |_\d)?`, `0[xX][0-9a-f]{1,2}|0[bo][01]|-?Infinity|\d{16,22}`}
+	expressions = []string{`\d(([-+*/%]|\*\*)\d){0,3}`, `[-+*/%]|\*\*`}
+	escapes     = []string{`(%[2-7][0-9A-F]|%C3%A9|[a-z%+&=/ ]){1,4}`}
+)
+
+// readBy has, for built-ins that parse text, patterns of what they accept. No literal of the code would suggest those.
+var readBy = map[string][]string{
+	"parseInt": numerals, "parseFloat": numerals, "Number": numerals, "BigInt": numerals, "isNaN": numerals,
+	"eval": expressions, "Function": expressions, "decodeURI": escapes, "decodeURIComponent": escapes, "URLSearchParams": escapes,
+	"JSON":   {`null|true|-?\d(\.\d)?|"[a-z]?"|\[(\d(,\d)?)?\]|\{("[a-z]":(\d|null|"a"|\[\]|\{\}))?\}`},
+	"Date":   {`(19|20)\d\d-(0[1-9]|1[0-2])-([0-2]\d|3[01])(T[01]\d:[0-5]\d:[0-5]\d(Z|[-+]0\d:00)?)?`},
+	"RegExp": {`[a-c]?[.*+?^$|(\[\\][a-c]?`},
+}
+
 func (p *program) definitions() []definition {
 	if p.Outlines[0] == nil {
 		return nil
@@ -53,6 +68,11 @@ func (p *program) Constants(functions []string) (constants []value.Value) {
 		}
 	}
 	for _, d := range definitions {
+		for _, name := range d.Uses {
+			for _, pattern := range readBy[name] {
+				constants = append(constants, patternOf(pattern))
+			}
+		}
 		for _, text := range d.Constants {
 			if constant := constantOf(text); constant.Kind != value.None {
 				constants = append(constants, constant)

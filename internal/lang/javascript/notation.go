@@ -15,6 +15,12 @@ import (
 	"proofmark/internal/lang"
 )
 
+// Objects that worker/results.js writes.
+const (
+	objectHole     = "hole"     // in an array
+	objectAssigned = "assigned" // an array or an error, and a Record of its other fields
+)
+
 type notation struct {
 	lang.Scriptless
 	program   *program
@@ -41,6 +47,9 @@ func (n notation) Call(function string, arguments value.Value, _ bool) (string, 
 		name = unnamedExport
 	} else if !isVariable(name) { // it can be imported only under another name
 		name = "_" + strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "_")
+	}
+	if spec := n.program.workspace.spec; spec != nil && slices.Contains(spec.constants, function) {
+		return name, lang.Setup{}
 	}
 	positional, _ := arguments.SplitArguments()
 	return name + "(" + writer{}.items(positional) + ")", lang.Setup{}
@@ -103,6 +112,9 @@ func (w writer) write(v value.Value) string {
 	case value.Bytes:
 		return "new Uint8Array(" + byteList(v.Text) + ")"
 	case value.List, value.Tuple:
+		if v.At(max(0, len(v.Items)-1)).Text == objectHole && v.Items[len(v.Items)-1].Kind == value.Object {
+			return "[" + w.items(v.Items) + ",]"
+		}
 		return "[" + w.items(v.Items) + "]"
 	case value.Set, value.FrozenSet:
 		return "new Set([" + w.items(v.Items) + "])"
@@ -172,6 +184,12 @@ func (w writer) object(v value.Value) string {
 	switch milliseconds := v.At(0).Float(); {
 	case v.Text == lang.ObjectUndefined:
 		return "undefined"
+	case v.Text == objectHole:
+		return ""
+	case v.Text == objectAssigned && len(v.At(1).At(0).Items) == 0:
+		return w.write(v.At(0))
+	case v.Text == objectAssigned:
+		return "Object.assign(" + w.write(v.At(0)) + ", " + w.dict(v.At(1).At(0)) + ")"
 	case v.Text == lang.ObjectMap:
 		return w.made(makeMap, v.At(0))
 	case v.Text == "Date" && milliseconds > -6e13 && milliseconds < 2e14:

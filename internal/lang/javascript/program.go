@@ -42,8 +42,9 @@ type program struct {
 	mayBeScript    bool // its top-level functions count, if it exports none
 	wantsTypes     bool
 
-	mainName string // of a spec's default export
-	ports    map[string]*portCall
+	mainName  string   // of a spec's default export
+	constants []string // that a spec exports
+	ports     map[string]*portCall
 }
 
 func (p *program) Language() *lang.Language {
@@ -172,8 +173,12 @@ func (p *program) LoadRequest(instrumented bool) lang.Request {
 	request = request.With(lang.Request{
 		"units": value.Of(value.List, units...), "lines": lines, "branches": branches, "last_line": value.OfInt(strings.Count(p.Files[0].Text, "\n") + 1),
 		"is_spec": value.OfBool(p.isSpec), "whole_scope": value.OfBool(p.subjects != nil), "unnamed": value.OfStr(unnamedExport),
+		"is_port": value.OfBool(p.isPort), "wants_others": value.OfBool(p.isSpec && p.subjects == nil),
 	})
 	if spec := p.workspace.spec; spec != nil {
+		if len(spec.constants) > 0 {
+			request["constants"], request["wants_others"] = value.OfStrs(spec.constants), value.OfBool(true)
+		}
 		request["main"], request["wants_intent"] = value.OfStr(spec.mainName), value.OfBool(spec.isBare)
 	}
 	if instrumented {

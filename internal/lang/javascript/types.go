@@ -1,6 +1,7 @@
 package javascript
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -48,7 +49,44 @@ type typeRow struct {
 	Parts  []int
 	Fields []member
 
-	parts []*typeRow
+	parts   []*typeRow
+	blocker *typeRow // what keeps any value of it from being generated
+}
+
+func (t *typeRow) name() string { return cmp.Or(t.Class, t.Text) }
+
+// isMissing reports whether a type is undeclared or not found, which the user can mend.
+func (t *typeRow) isMissing() bool { return t.Kind == kindUndeclared || t.Kind == kindUnknown }
+
+func (p parameter) isBlocked() bool {
+	return p.declared.blocker != nil && (!p.Optional || p.Rest || p.declared.blocker.isMissing())
+}
+
+// findBlockers spreads them from part to whole until none moves, as types may hold themselves.
+func (a *analysis) findBlockers() {
+	for hasMoved := true; hasMoved; {
+		hasMoved = false
+		for i := range a.Types {
+			if t := &a.Types[i]; t.blocker == nil {
+				t.blocker = t.findBlocker()
+				hasMoved = hasMoved || t.blocker != nil
+			}
+		}
+	}
+}
+
+func (t *typeRow) findBlocker() *typeRow {
+	// A plain object in an instance's place would miss all that looks at the class.
+	if t.Class != "" || t.Kind == kindOther || t.isMissing() {
+		return t
+	}
+	hasOtherOption := t.Kind == kindUnion && slices.ContainsFunc(t.parts, func(part *typeRow) bool { return part.blocker == nil })
+	for _, part := range t.parts {
+		if part.blocker != nil && (!hasOtherOption || part.blocker.isMissing()) {
+			return part.blocker
+		}
+	}
+	return nil
 }
 
 type member struct {
@@ -108,6 +146,7 @@ func (a *analysis) linkTypes() error {
 	if !isSound {
 		return errors.New("the TypeScript compiler described types that make no sense; reinstall it")
 	}
+	a.findBlockers()
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime/debug"
+	"runtime/metrics"
 	"time"
 )
 
@@ -15,8 +16,9 @@ import (
 const processName = "proofmark-esbuild"
 
 const (
-	maxStack = 128 << 20
-	fileTime = time.Minute
+	maxStack  = 128 << 20
+	maxMemory = 2 << 30
+	maxTime   = 2 * time.Minute // for all the files of a check
 )
 
 // ErrOverwhelmed is the error of a file that ended the process, or kept it too long.
@@ -27,6 +29,9 @@ func init() {
 		return
 	}
 	debug.SetMaxStack(maxStack)
+	if confine() != nil {
+		os.Exit(1)
+	}
 	s, requests, results := newStripper(), gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)
 	for {
 		var request Request
@@ -34,6 +39,21 @@ func init() {
 			os.Exit(0)
 		}
 	}
+}
+
+// confine ends the process once it passes a limit, even if its parent is gone, and lets it open no file.
+func confine() error {
+	ticks, deadline := time.NewTicker(20*time.Millisecond), time.Now().Add(maxTime) // the runtime opens what it needs for timers now
+	go func() {
+		used := []metrics.Sample{{Name: "/memory/classes/total:bytes"}}
+		for now := range ticks.C {
+			if metrics.Read(used); used[0].Value.Uint64() > maxMemory || now.After(deadline) {
+				os.Exit(1)
+			}
+		}
+	}()
+	time.Sleep(time.Nanosecond)
+	return forbidFiles()
 }
 
 // Process strips one file at a time.
@@ -58,7 +78,6 @@ func Start(ctx context.Context) (*Process, error) {
 
 // Strip returns what runs in a file's place. After an error the Process is of no more use.
 func (p *Process) Strip(request Request) (result Result, err error) {
-	defer time.AfterFunc(fileTime, func() { _ = p.command.Process.Kill() }).Stop()
 	if p.requests.Encode(request) == nil && p.results.Decode(&result) == nil {
 		return result, nil
 	}

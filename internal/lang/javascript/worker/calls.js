@@ -105,18 +105,27 @@ class Batch {
     return undefined;
   }
 
-  /** @param {any} pending */
-  async finish(pending) {
+  /** @param {any} pending @param {unknown[] | undefined} watched */
+  async finish(pending, watched) {
+    const look = (/** @type {unknown} */ value) => {
+      this.returned(value);
+      this.compareArguments(watched);
+    };
     try {
-      const box = await waiting.settled(typeof pending.then === "function" ? pending : drain(pending));
-      box === waiting.NEVER ? this.overran("time") : this.returned(box.value);
+      if ((await waiting.settled(typeof pending.then === "function" ? pending : drain(pending), look)) === waiting.NEVER) {
+        this.overran("time");
+      }
     } catch (thrown) {
       this.threw(thrown);
+      this.compareArguments(watched);
     }
   }
 
-  /** @param {unknown[]} values */
+  /** @param {unknown[] | undefined} values */
   compareArguments(values) {
+    if (values === undefined || this.kind === OVERRAN) {
+      return;
+    }
     try {
       encodeArguments(after, values);
     } catch {
@@ -181,9 +190,8 @@ class Batch {
       const pending = this.begin(values);
       const isStirred = pending !== undefined || waiting.state.isStirred;
       if (pending !== undefined) {
-        await this.finish(pending);
-      }
-      if (isWatched && this.kind !== OVERRAN) {
+        await this.finish(pending, isWatched ? values : undefined);
+      } else if (isWatched) {
         this.compareArguments(values);
       }
       if (isStirred) {

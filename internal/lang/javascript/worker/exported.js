@@ -1,4 +1,4 @@
-// Finds the functions that a loaded file offers.
+// Finds what a loaded file offers.
 "use strict";
 
 /**
@@ -9,10 +9,37 @@
  * @property {unknown} self
  */
 
+const realm = require("./realm.js");
+
+const MAX_DEPTH = 3; // at which a table's functions are looked for
+
 const sourceOf = Function.prototype.toString;
 
+/** @param {any} prototype */
+const hasMethods = (prototype) => Object(prototype) === prototype && Object.getPrototypeOf(prototype) !== null && Reflect.ownKeys(prototype).some((key) => key !== "constructor");
+
+/** @param {Function} maker */
+const isNative = (maker) => sourceOf.call(maker).endsWith("[native code] }");
+
+/** @param {Function} maker */
+const isClass = (maker) => /^class\b/.test(sourceOf.call(maker)) || hasMethods(maker.prototype) && !isNative(maker);
+
 /** @param {unknown} value @returns {value is Function} */
-const isFunction = (value) => typeof value === "function" && !/^class\b/.test(sourceOf.call(value));
+const isFunction = (value) => typeof value === "function" && !isClass(value);
+
+/** Reports whether a value has functions that no call is made to. An error's class is judged where it is thrown. @param {any} value @returns {boolean} */
+function holdsCode(value, depth = MAX_DEPTH) {
+  if (typeof value === "function") {
+    const hasStatics = Object.getOwnPropertyNames(value).some((key) => typeof Object.getOwnPropertyDescriptor(value, key)?.value === "function");
+    const base = Object.getPrototypeOf(value);
+    return !isClass(value) || !(value.prototype instanceof realm.Error) && (hasStatics || hasMethods(value.prototype) || base !== realm.Function.prototype && holdsCode(base));
+  } else if (Object(value) !== value || ArrayBuffer.isView(value)) {
+    return false;
+  }
+  const prototype = Object.getPrototypeOf(value);
+  const isInstance = hasMethods(prototype) && !(typeof prototype.constructor === "function" && isNative(prototype.constructor));
+  return isInstance || depth > 0 && (value instanceof realm.Map ? [...value.values()] : Object.values(value)).some((part) => holdsCode(part, depth - 1));
+}
 
 /** @param {string} name */
 const folded = (name) => name.replaceAll("_", "").toLowerCase();
@@ -46,6 +73,25 @@ function offersOf(exported, scope, isWholeScope) {
   return offers;
 }
 
+/** Sorts the exports that are no functions into constants, each as a function that gives it, and the names of those that hold code. @param {any} exported */
+function othersOf(exported) {
+  const main = typeof exported === "function" ? exported : exported?.default;
+  const isTable = (/** @type {any} */ holder) => typeof holder === "function" || Object(holder) === holder && !hasMethods(Object.getPrototypeOf(holder));
+  const members = new Map([main, exported].filter(isTable).flatMap((holder) => Object.entries(holder)));
+  members.delete("__esModule");
+  members.delete("default");
+  const whole = isTable(exported) ? main : exported;
+  if (typeof whole === "function" || !isTable(whole)) {
+    members.set(typeof whole === "function" && members.get(whole.name) === whole ? whole.name : "default", whole);
+  }
+  const others = [...members].filter(([, value]) => value !== undefined && !isFunction(value));
+  const constants = others.filter(([name, value]) => name !== "default" && typeof value !== "function" && !holdsCode(value));
+  return {
+    constants: constants.map(([name, value]) => ({ name, key: name, run: () => value, self: undefined })),
+    uncalled: others.filter(([, value]) => holdsCode(value)).map(([name]) => name),
+  };
+}
+
 /** Returns what stands for each of some names, by the rule of lang.Namesakes. @param {Offer[]} offers @param {string[]} names @param {string} mainName the spec's for its default export */
 function match(offers, names, mainName) {
   /** @type {Map<string, Offer>} */
@@ -62,4 +108,4 @@ function match(offers, names, mainName) {
   return found;
 }
 
-module.exports = { match, offersOf };
+module.exports = { match, offersOf, othersOf };

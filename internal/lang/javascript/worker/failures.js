@@ -28,7 +28,7 @@ function classesOf(thrown) {
     const name = BUILT_IN.get(at) ?? nameOf(at);
     // Node's own errors have a hidden class that passes for the built-in one.
     if (name !== "" && !(at.constructor?.prototype !== at && ENGINE_ERRORS.includes(name))) {
-      classes.push(name);
+      classes.push(ENGINE_ERRORS.includes(name) ? name + " (not the built-in one)" : name);
     }
   }
   return classes.length > 0 ? classes : ["builtins.Object"];

@@ -170,7 +170,9 @@ function readMade(reader, maker) {
  * @returns {unknown[]}
  */
 function argumentsOf(reader, call) {
-  if (typeof call === "string") {
+  if (typeof call === "string" && !call.includes("(")) {
+    return []; // a constant
+  } else if (typeof call === "string") {
     return new realm.Function(call.slice(0, call.indexOf("(")), `return ${call}`)(new realm.Function("...all", "return all"));
   }
   reader.at = call.start;

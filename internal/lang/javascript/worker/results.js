@@ -14,6 +14,7 @@ const MAX_DEPTH = 980;
 const MAX_YIELDED = 1000;
 
 const PLAIN = realm.Object.prototype;
+const { includes } = Array.prototype;
 const sourceOf = Function.prototype.toString;
 const typedName = /** @type {Function} */ (Object.getOwnPropertyDescriptor(Object.getPrototypeOf(Bytes.prototype), Symbol.toStringTag)?.get);
 
@@ -41,6 +42,9 @@ class Yielded {
 function isIterator(value, protocol) {
   return typeof value.next === "function" && typeof value[protocol] === "function";
 }
+
+/** A port's arrays stand for lists, which have neither holes nor fields. */
+const options = { isPort: false };
 
 let itemsLeft = 0;
 
@@ -78,7 +82,7 @@ function write(out, value, depth) {
     throw TOO_LARGE;
   }
   if (Array.isArray(value)) {
-    return writeItems(out, CODE.list, value, depth);
+    return writeArray(out, value, depth);
   }
   const prototype = Object.getPrototypeOf(value);
   if (isIterator(value, Symbol.iterator)) {
@@ -87,6 +91,33 @@ function write(out, value, depth) {
     return writeInstance(out, yielded, depth);
   }
   return prototype === PLAIN || prototype === null ? writeFields(out, value, Object.keys(value), depth) : writeInstance(out, value, depth);
+}
+
+/** @param {Writer} out @param {unknown[]} array @param {number} depth */
+function writeArray(out, array, depth) {
+  const count = counted(array.length);
+  // Listing keys is slow, and most arrays show in two quicker ways that they have only items.
+  const isPlain = options.isPort || Object.values(array).length === count && !includes.call(array, undefined);
+  const fields = isPlain ? [] : Object.keys(array).filter((key) => key !== String(Number(key) >>> 0) || Number(key) >= count);
+  if (fields.length > 0) {
+    out.tagged("object", "assigned", 2);
+  }
+  out.header(CODE.list, count);
+  for (let i = 0; i < count; i++) {
+    isPlain || i in array ? write(out, array[i], depth + 1) : writeObject(out, "hole", [], depth);
+  }
+  if (fields.length > 0) {
+    writeAssigned(out, array, fields, depth);
+  }
+}
+
+/** They are a record, so a candidate's may have more. @param {Writer} out @param {object} object @param {string[]} keys @param {number} depth */
+function writeAssigned(out, object, keys, depth) {
+  counted(8);
+  out.tagged("record", "fields", 3);
+  writeFields(out, object, keys, depth + 2);
+  out.header(CODE.tuple, 0);
+  out.header(CODE.tuple, 0);
 }
 
 /** @param {Writer} out @param {number} code @param {ArrayLike<unknown>} items @param {number} depth */
@@ -148,8 +179,10 @@ function writeInstance(out, value, depth) {
     out.data(value.isCut);
   } else if (types.isNativeError(value)) {
     const classes = classesOf(value);
+    out.tagged("object", "assigned", 2);
     out.tagged("failure", String(value.message), counted(classes.length + 2) - 2);
     classes.forEach((name) => out.str(name));
+    writeAssigned(out, value, Object.keys(value).filter((key) => !["name", "message", "stack"].includes(key)), depth);
   } else {
     const standard = standardParts(value);
     standard ? writeObject(out, standard[0], standard.slice(1), depth) : writeRecord(out, value, depth);
@@ -237,4 +270,4 @@ function encodeArguments(out, values) {
   writeItems(out, CODE.tuple, values, 0);
 }
 
-module.exports = { Yielded, encodeArguments, encodeResult, isIterator };
+module.exports = { Yielded, encodeArguments, encodeResult, isIterator, options };

@@ -4,10 +4,11 @@
 const realm = require("./realm.js");
 const { Batch, FUEL_A_STEP, sayNothing } = require("./calls.js");
 const channel = require("./channel.js");
-const { match, offersOf } = require("./exported.js");
+const { match, offersOf, othersOf } = require("./exported.js");
 const failures = require("./failures.js");
 const meter = require("./meter.js");
 const { Loader } = require("./modules.js");
+const results = require("./results.js");
 const waiting = require("./waiting.js");
 
 const RELOAD_STEPS = 500_000;
@@ -25,6 +26,7 @@ const provide = (name, value) => Object.defineProperty(realm.global, name, { val
 /** @param {any} request */
 function prepare(request) {
   program = request;
+  results.options.isPort = Boolean(program.is_port);
   provide("__proofmarkScope", (/** @type {typeof scope} */ names) => (scope = names));
   if (program.sites > 0) {
     provide("__pm", meter.probes);
@@ -38,25 +40,33 @@ async function load() {
     return { functions: {} };
   }
   meter.reset(program.sites, program.last_line);
-  let offers;
+  let offers, others;
   try {
     const box = await waiting.settled(new Loader(program.units).start());
     if (box === waiting.NEVER) {
       throw new realm.Error("its top level awaits a promise that never settles");
     }
     await waiting.aftermath(0);
-    offers = offersOf(/** @type {any} */ (box.value).exported, scope, program.whole_scope);
+    const { exported } = /** @type {any} */ (box.value);
+    offers = offersOf(exported, scope, program.whole_scope);
+    others = othersOf(program.wants_others ? exported : undefined);
   } catch (thrown) {
     return { error: failures.describe(thrown, { inDetail: true }) };
   }
   const unnamed = (/** @type {{name: string}} */ { name }) => name || program.unnamed;
   functions = match(offers, program.functions ?? [...offers.map(unnamed), "default"], program.is_spec ? program.unnamed : program.main);
+  for (const name of program.is_spec ? others.constants.map(unnamed) : (program.constants ?? [])) {
+    const constant = match(others.constants, [name], "").get(name);
+    constant ? functions.set(name, constant) : functions.delete(name);
+  }
   const mapped = (/** @type {(offer: import("./exported.js").Offer) => unknown} */ pick) => new Map([...functions].map(([name, offer]) => [name, pick(offer)]));
   return {
     functions: mapped(({ name, key }) => program.lines[name] ?? program.lines[key] ?? 0),
     branches: mapped(({ name, key }) => program.branches[name] ?? program.branches[key] ?? []),
     spellings: mapped(({ name }) => name),
     offers: offers.map((offer) => [unnamed(offer), offer.key]),
+    constants: others.constants.map(unnamed),
+    uncalled: others.uncalled,
   };
 }
 

@@ -2,6 +2,7 @@
 "use strict";
 
 const { createHook } = require("node:async_hooks");
+const { types } = require("node:util");
 const realm = require("./realm.js");
 const { die } = require("./channel.js");
 const { summary } = require("./failures.js");
@@ -9,6 +10,7 @@ const { fuel } = require("./meter.js");
 const timers = require("./timers.js");
 
 const { process } = realm;
+const { then } = Promise.prototype;
 const MAX_LATE_TIMERS = 20; // an interval never ends
 const INSTANT = new Set(["PROMISE", "Immediate", "TickObject", "Microtask"]);
 
@@ -69,18 +71,22 @@ function install() {
 /**
  * Returns a promise's result in a box, or NEVER.
  * @param {unknown} promise
+ * @param {(value: unknown) => void} [look] is given it just when a caller's await would be, before work that was left running goes on
  * @returns {Promise<{value: unknown} | typeof NEVER>}
  */
-async function settled(promise) {
+async function settled(promise, look) {
+  let isOver = false;
   try {
     return await new Promise((resolve, reject) => {
       giveUp = () => resolve(NEVER);
-      Promise.resolve(promise).then((value) => resolve({ value }), reject);
+      const take = (/** @type {unknown} */ value) => resolve({ value: isOver || !look ? value : look(value) });
+      then.call(types.isPromise(promise) ? promise : Promise.resolve(promise), take, reject);
       isWaiting = true;
       hurry();
     });
   } finally {
     isWaiting = false;
+    isOver = true;
   }
 }
 

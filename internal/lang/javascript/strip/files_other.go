@@ -1,0 +1,7 @@
+//go:build !linux
+
+package strip
+
+import "errors"
+
+func forbidFiles() error { return errors.ErrUnsupported }
