@@ -130,7 +130,18 @@ func (p *program) subject(o offer, options lang.Options) *lang.Subject {
 			Reason: "no values can be generated for " + declared.leftOut.name() + ", so it was checked only without any", Cure: plainDataCure,
 		}
 	}
-	if declared.hasNumbers { // most code means integers by them, and a long list of doubles is hardly ever all whole
+	if !declared.hasNumbers { // most code means integers by them, and a long list of doubles is hardly ever all whole
+		searched = nil
+	}
+	// Nor is a list of strings all tokens or commands, without which such code may do nothing of interest.
+	if spoken := newDomains(true); declared.hasWords {
+		if spoken.words = p.vocabulary(o.name); spoken.words != nil {
+			for _, each := range s.Overloads {
+				searched = append(searched, spoken.arguments(each))
+			}
+		}
+	}
+	if len(searched) > 0 {
 		subject.Searched = of(domain.Union, append(searched, exact...)...)
 	}
 	return subject

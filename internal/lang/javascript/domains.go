@@ -46,10 +46,12 @@ func madeOf(maker string, argument *domain.Domain) *domain.Domain {
 
 // domains turns declared types into what the search generates.
 type domains struct {
-	isWhole bool // every number is a safe integer
+	isWhole bool           // every number is a safe integer
+	words   *domain.Domain // if set, all that an array's strings can be
 	known   map[*typeRow]*domain.Domain
 
 	hasNumbers bool
+	hasWords   bool     // an array of strings
 	isSampled  bool     // a type has values that are never generated
 	leftOut    *typeRow // the first that cannot be generated, where a call can do without it
 }
@@ -122,6 +124,9 @@ func (b *domains) build(t *typeRow) *domain.Domain {
 		}
 		return options
 	case kindArray, kindIterable:
+		if b.hasWords = b.hasWords || t.parts[0].Kind == kindString; t.parts[0].Kind == kindString && b.words != nil {
+			return of(domain.List, b.words)
+		}
 		return of(domain.List, b.of(t.parts[0]))
 	case kindRest:
 		return madeOf(makeSpread, b.of(t.parts[0]))

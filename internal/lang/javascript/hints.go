@@ -8,9 +8,12 @@ import (
 	"strconv"
 	"strings"
 
+	"proofmark/internal/core/domain"
 	"proofmark/internal/core/value"
 	"proofmark/internal/lang"
 )
+
+const maxVocabulary = 40
 
 // inherited are keys that every plain object seems to have.
 var inherited = []string{"constructor", "__proto__", "toString"}
@@ -80,6 +83,24 @@ func (p *program) Constants(functions []string) (constants []value.Value) {
 		}
 	}
 	return append(constants, value.OfStrs(inherited).Items...)
+}
+
+// vocabulary returns the strings that a function spells out, or nil if there are too few or too many to be one.
+func (p *program) vocabulary(function string) *domain.Domain {
+	var texts []string
+	for _, d := range p.reachable([]string{function}) {
+		texts = append(texts, d.Constants...)
+	}
+	words := of(domain.Union)
+	for _, text := range slices.Compact(slices.Sorted(slices.Values(texts))) {
+		if word := constantOf(text); word.Kind == value.Str {
+			words.Parts = append(words.Parts, literal(word))
+		}
+	}
+	if len(words.Parts) < 2 || len(words.Parts) > maxVocabulary {
+		return nil
+	}
+	return words
 }
 
 func constantOf(text string) value.Value {
