@@ -94,7 +94,7 @@ func (p *paster) paste(ctx context.Context, c Case, file string, example *verdic
 
 func nodeJob(ctx context.Context, folder string, files map[string]string, call pasting) (sandbox.Job, error) {
 	const main = "main.cjs"
-	node, err := javascript.FindNode(ctx, folder)
+	node, err := javascript.FindNode(ctx)
 	if err != nil {
 		return sandbox.Job{}, err
 	}

@@ -35,7 +35,7 @@ func FindToolchains(ctx context.Context, root string, box *sandbox.Sandbox) []To
 	} else {
 		found[0] = Toolchain{Working(PartGo, tool.Version), tool.Path}
 	}
-	if node, err := javascript.FindNode(ctx, root); err != nil {
+	if node, err := javascript.FindNode(ctx); err != nil {
 		found[1] = lacking(PartNode, err)
 	} else {
 		found[1] = Toolchain{Working(PartNode, node.Version), node.Path}

@@ -30,7 +30,7 @@ func newRequest(t *testing.T, files map[string]string, candidate, spec string) v
 	if err != nil || !box.HasWorkshops() {
 		testneed.Missing(t, "no native sandbox: %v", err)
 	}
-	if _, err := javascript.FindNode(t.Context(), ""); err != nil {
+	if _, err := javascript.FindNode(t.Context()); err != nil {
 		testneed.Missing(t, "%v", err)
 	}
 	if _, err := javascript.FindCompiler(""); err != nil {

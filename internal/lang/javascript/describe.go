@@ -121,6 +121,8 @@ func (p *program) subject(o offer, options lang.Options) *lang.Subject {
 		}
 		exact, searched, scopes = append(exact, declared.arguments(each)), append(searched, whole.arguments(each)), append(scopes, cmp.Or(each.String(), "no arguments"))
 	}
+	// A reference that works in bigints means every digit.
+	options.Tolerance.Safe = slices.ContainsFunc(p.reachable([]string{o.name}), func(d definition) bool { return slices.Contains(d.Uses, "BigInt") })
 	subject := options.Oracle(o.name, at, exact[0], strings.Join(scopes, "; or "))
 	if subject.Sampled = declared.isSampled; len(exact) > 1 {
 		subject.Domain = of(domain.Union, exact...)

@@ -1,6 +1,7 @@
 package javascript
 
 import (
+	"errors"
 	"path"
 	"path/filepath"
 	"strings"
@@ -23,11 +24,18 @@ type disk interface {
 type realDisk struct {
 	site   lang.Site
 	reader *frozen.Reader
+	bounds *frozen.Bounds
 }
+
+// errBarred is the error of a file that is there, and is not this side's to have.
+var errBarred = errors.New("it is outside the project")
 
 func (d realDisk) open(name string) (*frozen.File, error) {
 	if d.reader.Look(filepath.FromSlash(name)) != verdict.PathFile {
 		return nil, nil
+	}
+	if !d.bounds.Hold(filepath.FromSlash(name)) {
+		return nil, errBarred
 	}
 	return d.reader.ReadFound(filepath.FromSlash(name))
 }
@@ -54,6 +62,8 @@ func (d realDisk) linked(from, name string) string {
 		tree, _ := d.reader.TreeOf(filepath.FromSlash(from))
 		if inside, err := filepath.Rel(realPath(d.site.Root), folder); tree != "" && err == nil && filepath.IsLocal(inside) {
 			folder = filepath.Join(tree, inside)
+		} else if lang.KindAt(filepath.Join(folder, manifestName)) == verdict.PathFile {
+			d.bounds.Allow(folder)
 		}
 		return filepath.ToSlash(folder)
 	}

@@ -36,9 +36,8 @@ type Node struct {
 	Libraries []string
 }
 
-// FindNode returns the Node that NodeOverride names, or else the one on PATH. A version manager's shim chooses by
-// the project's root. Its error is a *lang.Unavailable.
-func FindNode(ctx context.Context, root string) (*Node, error) {
+// FindNode returns the Node that NodeOverride names, or else the one on PATH. Its error is a *lang.Unavailable.
+func FindNode(ctx context.Context) (*Node, error) {
 	cure := fmt.Sprintf("install Node %d or later, or name one with %s", oldestNode, NodeOverride)
 	named := os.Getenv(NodeOverride)
 	path, err := exec.LookPath(named)
@@ -49,7 +48,7 @@ func FindNode(ctx context.Context, root string) (*Node, error) {
 	} else if err != nil {
 		return nil, &lang.Unavailable{Reason: fmt.Sprintf("there is no program at %q, which %s names; mend or unset it", named, NodeOverride)}
 	}
-	node, err := probeNode(ctx, path, root)
+	node, err := probeNode(ctx, path)
 	if err != nil {
 		return nil, &lang.Unavailable{Reason: fmt.Sprintf("%s does not work as Node (%v); %s", path, err, cure)}
 	}
@@ -59,7 +58,7 @@ func FindNode(ctx context.Context, root string) (*Node, error) {
 	return node, nil
 }
 
-func probeNode(ctx context.Context, path, root string) (*Node, error) {
+func probeNode(ctx context.Context, path string) (*Node, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -72,9 +71,11 @@ func probeNode(ctx context.Context, path, root string) (*Node, error) {
 	ctx, cancel := context.WithTimeout(ctx, probeTime)
 	defer cancel()
 	command := exec.CommandContext(ctx, path, "-p", probe)
-	command.Dir, command.WaitDelay = root, time.Second
-	// NODE_OPTIONS could have it load a project's code, outside the sandbox.
-	command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "NODE_OPTIONS=") })
+	// This is outside the sandbox. In a project a version manager's shim would run what that names, and NODE_OPTIONS could load its code.
+	command.Dir, command.WaitDelay = filepath.VolumeName(path)+string(filepath.Separator), time.Second
+	command.Env = slices.DeleteFunc(command.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, "NODE_OPTIONS=") || strings.HasPrefix(entry, "PWD=")
+	})
 	output, err := command.Output()
 	if err != nil {
 		return nil, err

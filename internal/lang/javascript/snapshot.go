@@ -2,6 +2,7 @@ package javascript
 
 import (
 	"cmp"
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -19,6 +20,7 @@ type snapshot struct {
 	packages map[string]*unit
 	// broken are the relative imports that lead to no file, and withheld those that lead to the other side's.
 	broken, withheld []string
+	barred           []string // files that were asked for, and lie out of bounds
 
 	node     *Node
 	stripper *strip.Process
@@ -61,7 +63,9 @@ func (s *snapshot) open(name string) *frozen.File {
 	f, known := s.opened[name]
 	if !known {
 		var err error
-		f, err = s.disk.open(name)
+		if f, err = s.disk.open(name); errors.Is(err, errBarred) {
+			s.barred, err = append(s.barred, name), nil
+		}
 		s.opened[name], s.err = f, cmp.Or(s.err, err)
 	}
 	return f
@@ -91,7 +95,10 @@ func (s *snapshot) run(u *unit, isRequired bool) {
 		if target := s.link(u, ref); target != nil {
 			s.run(target, ref.IsRequire)
 		} else if isRelative(ref.Path) {
-			s.broken = append(s.broken, ref.Path)
+			wanted := path.Join(path.Dir(u.path), strings.TrimSuffix(ref.Path, path.Ext(ref.Path)))
+			if !slices.ContainsFunc(s.barred, func(name string) bool { return strings.HasPrefix(name, wanted) }) {
+				s.broken = append(s.broken, ref.Path)
+			}
 		} else if name, _ := splitPackage(ref.Path); s.packages[name] == nil {
 			s.packages[name] = u
 		}

@@ -30,7 +30,7 @@ func open(ctx context.Context, site lang.Site, origin lang.Origin) (lang.Workspa
 	if !site.Sandbox.HasWorkshops() {
 		return nil, &lang.Unavailable{Reason: "JavaScript and TypeScript need the native sandbox, and do not run in a container; run proofmark on Linux"}
 	}
-	node, err := FindNode(ctx, site.Root)
+	node, err := FindNode(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +117,7 @@ func (w *workspace) readEntry(entry lang.Entry, mayBeGone bool) (*frozen.File, e
 }
 
 func (w *workspace) newProgram(role verdict.Role, entry, other *frozen.File, origin lang.Origin) (*program, error) {
-	s := &snapshot{node: w.node, stripper: w.stripper, disk: realDisk{w.site, w.reader}, top: rootOf(w.site)}
+	s := &snapshot{node: w.node, stripper: w.stripper, disk: realDisk{w.site, w.reader, w.reader.BoundsOf(entry.Disk, manifestName)}, top: rootOf(w.site)}
 	p := &program{workspace: w, snapshot: s, isSpec: role == verdict.RoleSpec, subjects: origin.Subjects}
 	// A spec may use the code that it judges, but not as its own: nothing of it is frozen on that side.
 	s.isOther = func(f *frozen.File) bool {

@@ -94,6 +94,41 @@ func TestVersionsAreComparedEachWithItsOwnImports(t *testing.T) {
 	}
 }
 
+func TestNothingIsFrozenFromOutOfBounds(t *testing.T) {
+	t.Parallel()
+	for _, specifier := range []string{"../outside.json", "./link.json", "./keys/secret.json"} {
+		request := newRequest(t, map[string]string{
+			"outside.json": "true", "app/link.json": "-> ../outside.json", "app/keys/secret.json": "true", "app/.git": "", "app/spec.ts": negation,
+			"app/code.js": "const yes = require('" + specifier + "');\nexports.negate = (flag) => flag !== yes;",
+		}, "app/code.js", "app/spec.ts")
+		request.Root = filepath.Join(request.Root, "app")
+		request.Secrets = []string{filepath.Join(request.Root, "keys")}
+		if report := check(t, request, verdict.Unresolved); len(report.Sources) != 2 || !strings.Contains(listClaims(report), "not among its frozen files") {
+			t.Errorf("%s gave %d sources and %s", specifier, len(report.Sources), listClaims(report))
+		}
+	}
+}
+
+func TestNewVersionCannotImportTheOld(t *testing.T) {
+	t.Parallel()
+	request := newRequest(t, map[string]string{
+		"old/main.ts": negation, "new/link.ts": "-> ../old/main.ts",
+		"new/main.ts": `let f = (flag: boolean) => flag;
+			try { f = require("../old/main.ts").negate } catch {}
+			try { f = require("./link.ts").negate } catch {}
+			export const negate = (flag: boolean) => f(flag);`,
+	}, "", "")
+	request.Trees = &lang.Trees{Old: filepath.Join(request.Root, "old"), New: filepath.Join(request.Root, "new")}
+	function := &lang.Affected{Name: "negate", Old: &lang.Place{File: "main.ts"}, New: &lang.Place{File: "main.ts"}}
+	versions, err := verify.Compare(t.Context(), verify.Comparison{Request: request, Subjects: []*lang.Affected{function}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if claim := versions.Subjects[function].Claim; claim == nil || claim.Counterexample == nil {
+		t.Errorf("got %+v, want a difference", versions.Subjects[function])
+	}
+}
+
 func TestUnusableSourcesAreNamed(t *testing.T) {
 	t.Parallel()
 	request := newRequest(t, map[string]string{"spec.ts": negation, "broken.ts": "\nlet = ;", "deep.js": strings.Repeat("[", 900_000)}, "spec.ts", "broken.ts")
@@ -125,7 +160,7 @@ func TestMissingToolsNeverPass(t *testing.T) {
 }
 
 func TestShimIsSeenThrough(t *testing.T) {
-	request := newRequest(t, map[string]string{"spec.ts": negation, "code.ts": negation, "shim": "#!/bin/sh\nexec node \"$@\""}, "code.ts", "spec.ts")
+	request := newRequest(t, map[string]string{"spec.ts": negation, "code.ts": negation, "shim": "#!/bin/sh\n[ \"$PWD\" = / ] && exec node \"$@\""}, "code.ts", "spec.ts")
 	if err := os.Chmod(filepath.Join(request.Root, "shim"), 0o700); err != nil {
 		t.Fatal(err)
 	}
@@ -136,7 +171,7 @@ func TestShimIsSeenThrough(t *testing.T) {
 func TestScriptsHaveSoundTypes(t *testing.T) {
 	t.Parallel()
 	newRequest(t, nil, "", "")
-	node, _ := javascript.FindNode(t.Context(), "")
+	node, _ := javascript.FindNode(t.Context())
 	compiler, _ := javascript.FindCompiler("")
 	if output, err := exec.CommandContext(t.Context(), node.Path, filepath.Join(compiler.Folder, "lib", "tsc.js"), "-p", "testdata/tsconfig.json").CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, output)

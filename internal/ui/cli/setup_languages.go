@@ -28,7 +28,7 @@ func (run *invocation) prepareGo(ctx context.Context) *pip.Installation {
 
 // prepareTypeScript is the same for a machine without Node or npm.
 func (run *invocation) prepareTypeScript(ctx context.Context) *pip.Installation {
-	if _, err := javascript.FindNode(ctx, "."); err != nil {
+	if _, err := javascript.FindNode(ctx); err != nil {
 		return nil
 	}
 	compiler, err := javascript.InstallCompiler(ctx)

@@ -37,7 +37,7 @@ type suite struct {
 func New(ctx context.Context, site testrun.Site) testrun.Suite {
 	s := &suite{Site: site, missing: site.Unfit("npm test")}
 	var err error
-	if s.node, err = javascript.FindNode(ctx, site.Root); err != nil {
+	if s.node, err = javascript.FindNode(ctx); err != nil {
 		s.missing = testrun.Lacking(err)
 	} else if s.npm = findNpm(s.node); s.npm == "" {
 		s.missing = &lang.Problem{Reason: "there is no npm beside " + s.node.Path + " or on PATH", Cure: "install it"}

@@ -17,7 +17,7 @@ func Require(t testing.TB) { t.Helper(); Env(t) }
 func Env(t testing.TB) []string {
 	t.Helper()
 	goTool, goErr := toolchain.Find(t.Context())
-	node, nodeErr := javascript.FindNode(t.Context(), ".")
+	node, nodeErr := javascript.FindNode(t.Context())
 	_, compilerErr := javascript.FindCompiler(t.TempDir())
 	cache, cacheErr := os.UserCacheDir()
 	for _, err := range []error{goErr, nodeErr, compilerErr, cacheErr} {
