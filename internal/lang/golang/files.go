@@ -6,13 +6,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang"
 	"proofmark/internal/lang/frozen"
 )
 
@@ -145,13 +144,9 @@ func (l *loader) withhold(name string) {
 }
 
 var (
-	embedDirective = lazily(`(?m)^[ \t]*//go:embed[ \t]+(.*)$`)
-	embedPattern   = lazily(`"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|\S+`)
+	embedDirective = lang.LazyPattern(`(?m)^[ \t]*//go:embed[ \t]+(.*)$`)
+	embedPattern   = lang.LazyPattern(`"(?:[^"\\]|\\.)*"|` + "`[^`]*`" + `|\S+`)
 )
-
-func lazily(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 // embed adds the files that a source asks for. The compiler reports a pattern that matches none.
 func (l *loader) embed(u *unit, folder, source string) error {

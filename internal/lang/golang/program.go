@@ -197,7 +197,7 @@ func (p *program) Translate() (lang.Translation, error) {
 	return frontend.Translate(sources, p.named.Language)
 }
 
-var systemRefusal = lazily(`: (operation not permitted|permission denied|read-only file system|no such file or directory)`)
+var systemRefusal = lang.LazyPattern(`: (operation not permitted|permission denied|read-only file system|no such file or directory)`)
 
 // Obstacle implements lang.Program.
 func (p *program) Obstacle(raised *lang.Exception) *lang.Problem {

@@ -139,7 +139,7 @@ func (p *program) compile(ctx context.Context) error {
 	return nil
 }
 
-var complaint = lazily(`(?m)^.*?` + toolchain.SourceFolder + `(.+?):(\d+)(?::(\d+))?: (.*(?:\n\t.*)*)`)
+var complaint = lang.LazyPattern(`(?m)^.*?` + toolchain.SourceFolder + `(.+?):(\d+)(?::(\d+))?: (.*(?:\n\t.*)*)`)
 
 // blame turns the compiler's first complaint into a problem.
 func (p *program) blame(u *unit, rejection *toolchain.Rejection) error {

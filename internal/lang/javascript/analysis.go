@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"proofmark/internal/lang"
 )
 
 const (
@@ -107,7 +109,7 @@ func (w *workspace) analyse(ctx context.Context, programs []*program) error {
 		text, _ := json.Marshal(q)
 		key := []string{scriptsDigest(), w.node.Version, string(text)}
 		if q.Typed {
-			key = append(key, stamp(w.compiler.Script()))
+			key = append(key, lang.Stamp(w.compiler.Script()))
 		}
 		entry := cacheEntry("analysis", key...)
 		if w.site.Sealed { // a stranger's sources are not kept, nor may they fill the disk
@@ -138,7 +140,7 @@ func (w *workspace) runParser(ctx context.Context, programs []*program, question
 	job.Limits.Memory = parserMemory
 	var codeCache cached
 	if w.compiler != nil {
-		codeCache = cacheEntry("code", stamp(w.compiler.Script()), stamp(w.node.Path))
+		codeCache = cacheEntry("code", lang.Stamp(w.compiler.Script()), lang.Stamp(w.node.Path))
 		request["compiler"] = map[string]string{"path": w.compiler.Script(), "codeCache": string(codeCache)}
 		job.Read = append(job.Read, w.compiler.Folder, string(codeCache))
 	}
@@ -184,4 +186,4 @@ func parserTrouble(output string, isLate bool) string {
 	return fmt.Sprintf("%.200s", lines[max(0, slices.IndexFunc(lines, func(line string) bool { return errorLine().MatchString(line) }))])
 }
 
-var errorLine = lazyPattern(`^(\w*Error\b|FATAL)`)
+var errorLine = lang.LazyPattern(`^(\w*Error\b|FATAL)`)

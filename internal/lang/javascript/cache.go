@@ -2,7 +2,6 @@ package javascript
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -51,13 +50,4 @@ func (c cached) writeBytes(content []byte) {
 			_ = os.Remove(filepath.Join(folder, entry.Name()))
 		}
 	}
-}
-
-// stamp changes when a file is replaced.
-func stamp(path string) string {
-	info, err := os.Stat(path)
-	if err != nil {
-		return path
-	}
-	return fmt.Sprint(path, " ", info.Size(), " ", info.ModTime().UnixNano())
 }

@@ -64,7 +64,7 @@ func probeNode(ctx context.Context, path string) (*Node, error) {
 		return nil, err
 	}
 	node, resolved := &Node{}, realPath(path)
-	entry := cacheEntry("node", probe, stamp(resolved))
+	entry := cacheEntry("node", probe, lang.Stamp(resolved))
 	if entry.read(node) && node.Path == resolved {
 		return node, nil
 	}

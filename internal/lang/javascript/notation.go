@@ -31,7 +31,7 @@ func (p *program) Notation(loaded value.Value) lang.Notation {
 	return notation{program: p, spellings: loaded.Get("spellings")}
 }
 
-var identifier = lazyPattern(`^[\pL_$][\pL\pN_$]*$`)
+var identifier = lang.LazyPattern(`^[\pL_$][\pL\pN_$]*$`)
 
 const reservedWords = " arguments await break case catch class const continue debugger default delete do else enum eval export extends false finally for " +
 	"function if implements import in instanceof interface let new null package private protected public return static super switch this throw true " +

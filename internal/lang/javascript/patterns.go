@@ -8,8 +8,8 @@ import (
 )
 
 var (
-	unicodeEscape = lazyPattern(`\\u(?:([0-9a-fA-F]{4})|\{([0-9a-fA-F]+)\})`)
-	lookaround    = lazyPattern(`\(\?<?[=!](?:\\.|[^()\\])*\)|\\[1-9]`)
+	unicodeEscape = lang.LazyPattern(`\\u(?:([0-9a-fA-F]{4})|\{([0-9a-fA-F]+)\})`)
+	lookaround    = lang.LazyPattern(`\(\?<?[=!](?:\\.|[^()\\])*\)|\\[1-9]`)
 )
 
 // patternOf turns a regular expression into the constant from which the search makes strings that fit it; or None.

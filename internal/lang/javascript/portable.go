@@ -43,7 +43,7 @@ func (c *portCall) takesBigint() bool {
 	return slices.ContainsFunc(c.Parameters, func(p parameter) bool { return bigintWord().MatchString(p.Text) })
 }
 
-var bigintWord = lazyPattern(`\bbigint\b`)
+var bigintWord = lang.LazyPattern(`\bbigint\b`)
 
 // declaredAt returns the type of the argument at a position, or nil.
 func (c *portCall) declaredAt(i int) *typeRow {

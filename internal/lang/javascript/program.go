@@ -79,8 +79,8 @@ func (p *program) syntaxProblem() *lang.Problem {
 }
 
 var (
-	exportsSomething = lazyPattern(`\bexports\b|(?m)^\s*export\b`)
-	typedComment     = lazyPattern(`@(param|arg|argument|type|returns?)\s*(\w+\s*)?\{`)
+	exportsSomething = lang.LazyPattern(`\bexports\b|(?m)^\s*export\b`)
+	typedComment     = lang.LazyPattern(`@(param|arg|argument|type|returns?)\s*(\w+\s*)?\{`)
 )
 
 func (p *program) isScript() bool { return !exportsSomething().MatchString(p.units[0].code) }

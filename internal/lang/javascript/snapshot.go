@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang"
 	"proofmark/internal/lang/frozen"
 	"proofmark/internal/lang/javascript/strip"
 )
@@ -118,7 +119,7 @@ func (s *snapshot) link(from *unit, ref strip.Import) *unit {
 	return from.links[ref.Path]
 }
 
-var mentions = lazyPattern(`(?:\bfrom|\bimport\s*\(|\brequire\s*\(|\.url\)\()\s*["']([^"'\n]+)["']`)
+var mentions = lang.LazyPattern(`(?:\bfrom|\bimport\s*\(|\brequire\s*\(|\.url\)\()\s*["']([^"'\n]+)["']`)
 
 // followTypes freezes the files that one names only in types or comments, which the compiler will want.
 func (s *snapshot) followTypes(u *unit) {

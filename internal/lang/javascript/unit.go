@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"proofmark/internal/lang"
 	"proofmark/internal/lang/frozen"
@@ -68,9 +66,4 @@ func (s *snapshot) prepare(u *unit) []strip.Import {
 		u.problem = &lang.Problem{Reason: f.Message, At: cmp.Or(u.file.Position(f.Line, f.Column, f.EndColumn), u.file.Position(1, 0, 0))}
 	}
 	return result.Imports
-}
-
-// lazyPattern compiles on first use, so that a run with no JavaScript does not pay for it.
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

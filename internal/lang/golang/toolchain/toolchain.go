@@ -47,7 +47,7 @@ func Find(ctx context.Context) (*Toolchain, error) {
 	if err != nil {
 		return nil, err
 	}
-	key := fmt.Sprint(stamp(path), os.Getenv("GOMODCACHE"), os.Getenv("GOPATH"), os.Getenv("HOME"), os.Getenv("XDG_CACHE_HOME"))
+	key := fmt.Sprint(lang.Stamp(path), os.Getenv("GOMODCACHE"), os.Getenv("GOPATH"), os.Getenv("HOME"), os.Getenv("XDG_CACHE_HOME"))
 	if known, isKnown := found.Load(key); isKnown {
 		return known.(*Toolchain), nil
 	}
@@ -99,7 +99,7 @@ func ask(ctx context.Context, path string) (*Toolchain, error) {
 	if _, err := exec.LookPath(filepath.Join(t.tools, "compile")); err != nil {
 		return nil, fmt.Errorf("it has no compiler in %q", t.tools)
 	}
-	t.identity = digest(t.Version, stamp(filepath.Join(t.tools, "compile")))[:16]
+	t.identity = digest(t.Version, lang.Stamp(filepath.Join(t.tools, "compile")))[:16]
 	t.cache = sync.OnceValues(func() (*cache, error) { return openCache(t.identity) })
 	return t, nil
 }
@@ -130,12 +130,4 @@ func runGo(ctx context.Context, path string, env []string, args ...string) ([]by
 		err = fmt.Errorf("%w: %s", err, complaint)
 	}
 	return output, err
-}
-
-func stamp(path string) string {
-	info, err := os.Stat(path)
-	if err != nil {
-		return path
-	}
-	return fmt.Sprint(path, info.Size(), info.ModTime().UnixNano())
 }

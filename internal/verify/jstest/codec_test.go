@@ -1,4 +1,4 @@
-package javascript_test
+package jstest_test
 
 import (
 	"math"

@@ -1,4 +1,5 @@
-package javascript_test
+// Package jstest_test checks JavaScript and TypeScript candidates from end to end, with the real Node.
+package jstest_test
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package javascript_test
+package jstest_test
 
 import (
 	"errors"
@@ -173,7 +173,7 @@ func TestScriptsHaveSoundTypes(t *testing.T) {
 	newRequest(t, nil, "", "")
 	node, _ := javascript.FindNode(t.Context())
 	compiler, _ := javascript.FindCompiler("")
-	if output, err := exec.CommandContext(t.Context(), node.Path, filepath.Join(compiler.Folder, "lib", "tsc.js"), "-p", "testdata/tsconfig.json").CombinedOutput(); err != nil {
+	if output, err := exec.CommandContext(t.Context(), node.Path, filepath.Join(compiler.Folder, "lib", "tsc.js"), "-p", "../../lang/javascript/testdata/tsconfig.json").CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, output)
 	}
 }
