@@ -91,7 +91,7 @@ func TestOnPostgreSQL(t *testing.T) {
 	for _, path := range []string{"/v1/runs", "/v1/ledger", "/v1/ledger/aa", "/v1/ledger/verify"} {
 		f.get(path).refuses(503, "")
 	}
-	f.get("/v1/status").is(200).has(false, "ready").has(false, "parts", 5, "works")
+	f.get("/v1/status").is(200).has(false, "ready").has("database", "parts", 8, "name").has(false, "parts", 8, "works")
 	f.get(metricsPath).says("proofmark_database_up 0")
 	f.get(healthPath).is(200)
 
