@@ -51,7 +51,7 @@ func SurveySpec(ctx context.Context, request Request) (*Survey, error) {
 	if typed, canWrite := s.spec.(lang.Candidate); canWrite && !s.language.ReadsCalls { // an empty file declares no types to write a call by
 		s.notation = typed.Notation(value.Value{})
 	}
-	subjects := slices.Clone(s.described.Subjects)
+	subjects := slices.DeleteFunc(slices.Clone(s.described.Subjects), func(subject *lang.Subject) bool { return subject.IsOptional })
 	for _, subject := range subjects {
 		if survey.Functions = append(survey.Functions, subject.Name); subject.HasOracle {
 			survey.Oracles = append(survey.Oracles, subject.Name)

@@ -2,6 +2,7 @@ package jstest_test
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"os/exec"
@@ -127,6 +128,23 @@ func TestNewVersionCannotImportTheOld(t *testing.T) {
 	if claim := versions.Subjects[function].Claim; claim == nil || claim.Counterexample == nil {
 		t.Errorf("got %+v, want a difference", versions.Subjects[function])
 	}
+}
+
+func TestConstantIsNoFunctionToBeWritten(t *testing.T) {
+	t.Parallel()
+	survey, err := verify.SurveySpec(t.Context(), newRequest(t, map[string]string{"code.ts": "", "spec.ts": "export const LIMIT = 1;\n" + negation}, "code.ts", "spec.ts"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !slices.Equal(survey.Functions, []string{"negate"}) {
+		t.Errorf("the functions are %q", survey.Functions)
+	}
+}
+
+func TestWordsOfAFunctionAreTriedTogether(t *testing.T) {
+	t.Parallel()
+	const code = `export const run = (steps: string[]) => steps.every((step) => ["north", "south"].includes(step)) && new Set(steps).size * steps.length > %d;`
+	check(t, newRequest(t, map[string]string{"code.ts": fmt.Sprintf(code, 12), "spec.ts": fmt.Sprintf(code, 14)}, "code.ts", "spec.ts"), verdict.Failed)
 }
 
 func TestUnusableSourcesAreNamed(t *testing.T) {
