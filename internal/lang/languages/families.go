@@ -20,6 +20,8 @@ type Family struct {
 	Manifest string // the name of the file that makes a folder a project of its own
 	// IsBuilt says that running its suite also shows whether the code compiles, so that is worth doing with no tests.
 	IsBuilt bool
+	// ImportsFolders says that a definition is known by its folder and not its file, and ImportsTests that code can import a file of tests.
+	ImportsFolders, ImportsTests bool
 
 	IsSource, IsSetting, IsTest func(file string) bool
 
@@ -29,11 +31,13 @@ type Family struct {
 
 var families = []*Family{
 	{
-		Title: "Go", Manifest: "go.mod", IsBuilt: true, IsSource: goimpact.IsSource, IsSetting: goimpact.IsSetting, IsTest: goimpact.IsTest,
+		Title: "Go", Manifest: "go.mod", IsBuilt: true, ImportsFolders: true,
+		IsSource: goimpact.IsSource, IsSetting: goimpact.IsSetting, IsTest: goimpact.IsTest,
 		Analyse: goimpact.Analyse, Suite: gotest.New,
 	},
 	{
-		Title: "JavaScript", Manifest: "package.json", IsSource: jsimpact.IsSource, IsSetting: jsimpact.IsSetting, IsTest: npmtest.IsTestFile,
+		Title: "JavaScript", Manifest: "package.json", ImportsTests: true,
+		IsSource: jsimpact.IsSource, IsSetting: jsimpact.IsSetting, IsTest: npmtest.IsTestFile,
 		Analyse: jsimpact.Analyse, Suite: npmtest.New,
 	},
 }

@@ -19,6 +19,7 @@ type node struct {
 	edit      *lang.Edit
 	subject   *lang.Affected
 	isWritten bool // by something other than its definition
+	isSeen    bool // its edit reaches a public name
 	distance  int  // to the nearest edit, counted from 1; 0 if it reaches none
 }
 
@@ -26,6 +27,8 @@ type reader struct {
 	*node
 	line int
 }
+
+func (r reader) place() lang.Line { return lang.Line{File: r.new.File, Number: r.line} }
 
 func (n *node) latest() *Unit { return cmp.Or(n.new, n.old) }
 
@@ -35,6 +38,9 @@ type graph struct {
 	nodes    []*node
 	named    map[string][]*node
 	result   lang.Impact
+
+	changes    map[*node][]*node // remembers changedBy
+	lastWrites map[*node]int
 }
 
 // Follow finds the edits that lie between two sides, and the public names that reach them.
@@ -48,10 +54,12 @@ func Follow(ctx context.Context, request Request, before, after *Side) (*lang.Im
 		return skipped[file]
 	}
 	g := &graph{Request: request, old: before, new: after, named: map[string][]*node{}, result: lang.Impact{Modules: map[string]string{}}}
+	g.changes, g.lastWrites = map[*node][]*node{}, map[*node]int{}
 	g.pair()
 	g.link()
 	g.admitServants()
 	edited := g.findEdits()
+	g.linkThroughCalls(edited)
 	g.describeEdits(edited)
 	for _, n := range edited {
 		if err := ctx.Err(); err != nil {
@@ -59,6 +67,7 @@ func Follow(ctx context.Context, request Request, before, after *Side) (*lang.Im
 		}
 		g.spread(n)
 	}
+	g.ownLines(edited)
 	g.gatherSubjects()
 	g.describeFiles()
 	return &g.result, nil
@@ -217,7 +226,7 @@ func (g *graph) spread(start *node) {
 			if edit := start.edit; edit != nil {
 				edit.MayRun = edit.MayRun || v.latest().Runs && !g.Skip(v.latest().File) && queue == &near && (start.new != nil || v.node == start)
 				if subject := g.subjectOf(v.node); subject != nil {
-					if queue == &near && start.latest().Sort == lang.Constant {
+					if start.isSeen = true; queue == &near && start.latest().Sort == lang.Constant {
 						doubtValue(v.node)
 					}
 					reachedBy(subject, edit, queue == &near && !edit.IsSetting, v.via)

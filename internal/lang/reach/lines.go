@@ -55,7 +55,9 @@ func (g *graph) linesOf(n *node) (lines []lang.Line) {
 		lines = append(lines, lang.Line{File: n.new.File, Number: number})
 	}
 	if n.new.Sort == lang.Constant && !n.hasSameValue() {
-		lines = append(lines, n.readings(map[*node]bool{})...)
+		for _, r := range n.readings(map[*node]bool{}) {
+			lines = append(lines, r.place())
+		}
 	}
 	return lines
 }
@@ -65,43 +67,51 @@ func (n *node) hasSameValue() bool {
 }
 
 // readings returns the statements that read a value, or one that is made from it as the program starts.
-func (n *node) readings(seen map[*node]bool) (lines []lang.Line) {
+func (n *node) readings(seen map[*node]bool) (found []reader) {
 	seen[n] = true
 	for _, r := range n.readers {
 		if r.line != 0 {
-			lines = append(lines, lang.Line{File: r.new.File, Number: r.line})
+			found = append(found, r)
 		} else if r.new.Sort == lang.Constant && !seen[r.node] {
-			lines = append(lines, r.readings(seen)...)
+			found = append(found, r.readings(seen)...)
 		}
 	}
-	return lines
+	return found
 }
 
 // sortLines finds the changed lines that need less than a call that runs them, and those that need more.
 func (g *graph) sortLines(n *node, stood map[string]bool) {
-	isOutside := func(step Step) bool {
-		return step.Nature == Outside || slices.ContainsFunc(step.Writes, func(name string) bool { return g.isReadElsewhere(name, n) })
+	count := func(unit *Unit) (outside int) {
+		for i := 0; unit != nil && i < len(unit.Steps); i++ {
+			if unit.Steps[i].Nature == Outside || len(g.sharedWrites(n, unit, unit.Steps[i])) > 0 {
+				outside++
+			}
+		}
+		return outside
 	}
-	count := func(steps []Step) int {
-		return len(slices.DeleteFunc(slices.Clone(steps), func(step Step) bool { return !isOutside(step) }))
-	}
-	dropsOutside := count(n.new.Steps) < count(n.oldSteps())
+	dropsOutside := count(n.new) < count(n.old)
 	for _, step := range n.new.Steps {
 		line := lang.Line{File: n.new.File, Number: step.Line}
 		switch isNew := !stood[step.Digest]; {
 		case !slices.Contains(n.edit.Lines, line):
-		case isOutside(step) && isNew, dropsOutside:
+		case step.Nature == Outside && isNew, dropsOutside, g.feedsState(n, step.Line, map[*node]bool{}) && (isNew || n.old != nil):
 			n.edit.Outside = append(n.edit.Outside, line)
 		case step.Nature == OnlyRaises || !isNew:
 			n.edit.Minor = append(n.edit.Minor, line)
 		}
 	}
+	for _, r := range n.readings(map[*node]bool{}) {
+		if line := r.place(); n.new.Sort == lang.Constant && slices.Contains(n.edit.Lines, line) && g.feedsState(r.node, r.line, map[*node]bool{}) {
+			n.edit.Outside = append(n.edit.Outside, line)
+		}
+	}
 }
 
-// isReadElsewhere reports whether a writer's callers could see a variable by another way than its own results, which is all that is compared.
-func (g *graph) isReadElsewhere(name string, writer *node) bool {
-	return !writer.new.Runs && slices.ContainsFunc(g.named[name], func(variable *node) bool {
-		return variable.latest().Sort == lang.Constant && (variable.latest().IsPublic ||
-			slices.ContainsFunc(variable.readers, func(r reader) bool { return r.node != writer && !g.Skip(r.new.File) }))
-	})
+// ownLines lets tests answer for a value that is made for its effects, when nothing public or running shows what those are.
+func (g *graph) ownLines(edited []*node) {
+	for _, n := range edited {
+		if unit := n.new; n.edit != nil && unit != nil && unit.Runs && unit.Rank > 0 && unit.Sort == lang.Constant && len(n.edit.Lines) == 0 && !n.isSeen {
+			n.edit.Lines = []lang.Line{{File: unit.File, Number: unit.Line}}
+		}
+	}
 }

@@ -34,6 +34,8 @@ type Unit struct {
 	Digest string // of its meaning
 	Source string
 	Steps  []Step
+	// HeadDepth is 1 where the head of a function is a step, and its body a block within that.
+	HeadDepth int
 	// Rank, if not 0, is its place among the units of its file whose order matters.
 	Rank int
 

@@ -8,6 +8,7 @@ import (
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
+	"proofmark/internal/lang/languages"
 )
 
 // allowances are the differences and edits that the user has said are meant. Each use is put on the record.
@@ -80,7 +81,7 @@ func (a *allowances) namesPlace(name string, place *lang.Place) bool {
 		return a.namesPath(file, place.File) && isWithin(place.Name, strings.ReplaceAll(within, "::", "."))
 	}
 	module := strings.TrimSuffix(strings.TrimSuffix(place.File, path.Ext(place.File)), "/__init__")
-	if path.Ext(place.File) == ".go" {
+	if family := languages.FamilyOf(place.File); family != nil && family.ImportsFolders {
 		module = path.Dir(place.File)
 	}
 	module = "." + strings.ReplaceAll(module, "/", ".")

@@ -158,9 +158,15 @@ func (j *judge) run() (err error) {
 	var testsErr error
 	needed, stop := context.WithCancelCause(j.ctx)
 	defer stop(nil)
-	testing.Go(func() { testsErr = j.finishTests(needed) })
-	if err = j.checkSpecs(); err == nil {
-		err = j.compareAll(recording)
+	// The edited code is judged first, and alone: a failure there saves building all that uses it.
+	editedAreJudged := make(chan struct{})
+	testing.Go(func() { testsErr = j.finishTests(needed, editedAreJudged) })
+	callers, err := j.judgeEdited(recording)
+	if err != nil || j.hasFailed() {
+		stop(errNeedless)
+	}
+	if close(editedAreJudged); err == nil {
+		err = j.compareCallers(callers, recording)
 	}
 	if err != nil || j.hasFailed() {
 		defer time.AfterFunc(graceOfTests, func() { stop(errNeedless) }).Stop()

@@ -74,7 +74,7 @@ func (j *judge) judgeSubject(subject *lang.Affected) {
 	}
 	switch {
 	case j.specified[subject]:
-	case subject.Difference != "" && !j.isMeant(subject) && !j.allowances.allowsAll(subject.Own):
+	case j.differsAsDeclared(subject):
 		j.add(j.weighed(subject, new(declared(subject, subject.Difference)), 0))
 	case subject.IsSame && subject.IsEdited:
 		claim := declared(subject, "")
@@ -105,6 +105,8 @@ func (j *judge) judgeSubject(subject *lang.Affected) {
 		j.add(j.byTests(subject.Name, place, subject.Own, "it is allowed to differ"))
 	case j.isMeant(subject):
 		j.notExercised(subject.Name, place, "it can differ only by what is allowed")
+	case !wasTried && !isPython(subject) && j.hasFailed():
+		j.notExercised(subject.Name, place, "its own code is the same, and "+errNeedless.Error())
 	case !wasTried:
 		j.notExercised(subject.Name, place, "it is one of many callers, and its own code is the same")
 	default:
@@ -113,6 +115,10 @@ func (j *judge) judgeSubject(subject *lang.Affected) {
 			j.add(j.byTests(subject.Name, place, subject.Own, "it could not be compared with its old version: "+result.Obstacle))
 		}
 	}
+}
+
+func (j *judge) differsAsDeclared(subject *lang.Affected) bool {
+	return subject.Difference != "" && !j.isMeant(subject) && !j.allowances.allowsAll(subject.Own)
 }
 
 // declared is a difference that shows without running anything.

@@ -24,7 +24,6 @@ const (
 	// Outside Python each file's callers need a build, or a compiler to read their types, so those of fewer files are run.
 	maxFilesOfCompared = 3
 	maxOtherFiles      = 12
-	maxFilesOnceFailed = 1
 
 	maxAtOnce = 4
 )
@@ -32,9 +31,12 @@ const (
 // probeName is a name that every module has, so comparing it only imports both versions.
 const probeName = "__name__"
 
-// compareAll compares the edited subjects with their old versions, then their callers, then imports any other changed module.
-func (j *judge) compareAll(recording value.Value) error {
-	var edited, callers []*lang.Affected
+// judgeEdited checks the specs, and compares the edited subjects with their old versions. It returns the callers that are left.
+func (j *judge) judgeEdited(recording value.Value) (callers []*lang.Affected, err error) {
+	if err := j.checkSpecs(); err != nil {
+		return nil, err
+	}
+	var edited []*lang.Affected
 	for _, subject := range j.impact.Subjects {
 		switch {
 		case subject.Old == nil || j.specified[subject] || j.isMeant(subject):
@@ -47,9 +49,11 @@ func (j *judge) compareAll(recording value.Value) error {
 			callers = append(callers, subject)
 		}
 	}
-	if err := j.compare(edited, recording, false); err != nil {
-		return err
-	}
+	return callers, j.compare(edited, recording, false)
+}
+
+// compareCallers also imports any other changed module, and compares the private functions that no caller has run.
+func (j *judge) compareCallers(callers []*lang.Affected, recording value.Value) error {
 	var ofCompared, others []*lang.Affected
 	for _, caller := range callers {
 		if slices.ContainsFunc(caller.Uses, func(used *lang.Affected) bool { return used.IsEdited && !j.isSettled(used) }) {
@@ -69,7 +73,7 @@ func (j *judge) compareAll(recording value.Value) error {
 
 func (j *judge) nearest(callers []*lang.Affected, most, mostFiles int) (chosen []*lang.Affected) {
 	if j.hasFailed() {
-		mostFiles = maxFilesOnceFailed
+		mostFiles = 0
 	}
 	files := map[string]bool{}
 	for _, caller := range callers {

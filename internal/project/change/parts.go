@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"slices"
-	"strings"
 
 	"proofmark/internal/lang"
 	"proofmark/internal/lang/languages"
@@ -63,7 +62,8 @@ func (j *judge) mayMatterTo(family *languages.Family, file string) bool {
 
 // mayServe reports whether a file is left out only for being named like a test, so that it is code if other code imports it.
 func (j *judge) mayServe(file string) bool {
-	return !j.settings.Excludes(file) && !strings.HasSuffix(file, "_test.go")
+	family := languages.FamilyOf(file)
+	return !j.settings.Excludes(file) && (family == nil || family.ImportsTests || !family.IsTest(file))
 }
 
 // analysePython does without an interpreter wherever the change cannot concern one.

@@ -20,8 +20,8 @@ import (
 	"proofmark/internal/project/gate"
 )
 
-// graceOfTests is how long a suite that is not Python's is still waited for once the change is known to have failed.
-const graceOfTests = 45 * time.Second
+// graceOfTests is how long a suite that is not Python's is still waited for once a caller has failed the change.
+const graceOfTests = 10 * time.Second
 
 var errNeedless = errors.New("the change had failed already")
 
@@ -97,8 +97,8 @@ func (j *judge) addDoctests(request *gate.Request, found *lang.Impact) {
 	}
 }
 
-// finishTests makes the other runs, and joins what they say. The end of needed stops all but Python's.
-func (j *judge) finishTests(needed context.Context) (err error) {
+// finishTests makes the other runs, and joins what they say. All but Python's wait for mayStart, and the end of needed stops them.
+func (j *judge) finishTests(needed context.Context, mayStart <-chan struct{}) (err error) {
 	j.tests.Covered = map[lang.Line]bool{}
 	for _, p := range j.parts {
 		switch {
@@ -106,11 +106,10 @@ func (j *judge) finishTests(needed context.Context) (err error) {
 		case p.gate != nil:
 			p.tests, err = p.gate.Judge(j.ctx)
 		default:
-			if p.gate, err = gate.Begin(needed, *p.request); err == nil {
-				p.tests, err = p.gate.Judge(needed)
-			}
+			<-mayStart
+			err = p.runTests(needed)
 			if err != nil && errors.Is(context.Cause(needed), errNeedless) {
-				p.tests.Notes, err = []string{"the " + p.family.Title + " tests were not waited for, as " + errNeedless.Error()}, nil
+				p.tests.Notes, err = []string{"the " + p.family.Title + " tests were left out, as " + errNeedless.Error()}, nil
 			}
 		}
 		if err != nil {
@@ -129,12 +128,22 @@ func (j *judge) finishTests(needed context.Context) (err error) {
 	return nil
 }
 
+func (p *part) runTests(ctx context.Context) (err error) {
+	if ctx.Err() != nil && p.request.JUnit == "" {
+		return ctx.Err()
+	}
+	if p.gate, err = gate.Begin(ctx, *p.request); err == nil {
+		p.tests, err = p.gate.Judge(ctx)
+	}
+	return err
+}
+
 // hasFailed reports whether the specs or the comparisons have settled the run, whatever the tests say.
 func (j *judge) hasFailed() bool {
 	return len(j.impact.Broken) > 0 || slices.ContainsFunc(j.report.Claims, func(claim verdict.Claim) bool { return claim.Status == verdict.Failed }) ||
 		j.Refactor && slices.ContainsFunc(j.impact.Subjects, func(subject *lang.Affected) bool {
 			claim := j.compared[subject].Claim
-			return claim != nil && claim.Status == verdict.Failed && !j.specified[subject]
+			return !j.specified[subject] && (j.differsAsDeclared(subject) || claim != nil && claim.Status == verdict.Failed)
 		})
 }
 

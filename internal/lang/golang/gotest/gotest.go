@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -134,7 +135,7 @@ func (s *suite) Run(ctx context.Context, plan testrun.Plan) (*testrun.Run, error
 	if err != nil {
 		return nil, err
 	}
-	t := &tester{shell: newShell(process), plan: plan, tree: staged.Path, run: run}
+	t := &tester{shell: newShell(process), plan: plan, tree: staged.Path, run: run, goCommand: s.goCommand()}
 	err = t.testAll(jobs, caches)
 	process.Kill()
 	switch exit, obstacle := process.Wait(), obstacle(""); {
@@ -153,10 +154,22 @@ type obstacle string
 
 func (o obstacle) Error() string { return string(o) }
 
+var assignment = regexp.MustCompile(`(?s)^([A-Za-z_]\w*)=(.*)`)
+
+// goCommand has the project's environment. That can name programs for the build to run, so nothing that is cached may be built with it.
+func (s *suite) goCommand() (command string) {
+	for _, entry := range s.Env {
+		if match := assignment.FindStringSubmatch(entry); match != nil && match[1] != "GOCACHE" && match[1] != "GOPATH" {
+			command += match[1] + "=" + quoted(match[2]) + " "
+		}
+	}
+	return command + quoted(filepath.Join(s.toolchain.Root, "bin", "go"))
+}
+
 func (s *suite) job(tree string, caches caches) sandbox.Job {
 	env := append(s.toolchain.Env(), "PATH="+filepath.Join(s.toolchain.Root, "bin")+":/usr/bin:/bin", "LANG=C.UTF-8", "USER=guest", "GOFLAGS=-buildvcs=false")
 	return sandbox.Job{
-		Path: "/bin/sh", Args: []string{"-s"}, Env: testrun.Overridden(env, s.Env), Suite: true, Tree: tree, Hide: s.Hide,
+		Path: "/bin/sh", Args: []string{"-s"}, Env: env, Suite: true, Tree: tree, Hide: s.Hide,
 		Read:   []string{s.toolchain.Root, s.toolchain.ModuleCache, string(caches.shared), string(caches.own)},
 		Limits: sandbox.Limits{IsResident: true},
 	}

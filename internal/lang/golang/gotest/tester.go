@@ -24,6 +24,8 @@ type tester struct {
 	plan testrun.Plan
 	tree string // on the host
 	run  *testrun.Run
+
+	goCommand string // for the tests themselves
 }
 
 func (t *tester) testAll(jobs []job, caches caches) error {
@@ -108,7 +110,7 @@ func (t *tester) test(j job) error {
 		flags += quoted("-run="+anyOf(events.reaching(t.plan))) + " "
 	}
 	round := func(folders []string, skipped []string) error {
-		command := `go test -json -vet=off -count=1 -timeout=0 -exec="$HOME/run-tests" ` + flags + quoted("-skip="+anyOf(skipped)) + " " + j.arguments(folders)
+		command := t.goCommand + ` test -json -vet=off -count=1 -timeout=0 -exec="$HOME/run-tests" ` + flags + quoted("-skip="+anyOf(skipped)) + " " + j.arguments(folders)
 		if err := t.do(j.enter()+command, events.take); err != nil {
 			return err
 		}

@@ -130,6 +130,7 @@ func (f *file) between(from, to token.Pos) []word {
 func (f *file) scan() {
 	var s scanner.Scanner
 	positions := token.NewFileSet().AddFile(f.path, int(f.syntax.FileStart), len(f.source))
+	f.words = make([]word, 0, len(f.source)/5)
 	s.Init(positions, []byte(f.source), nil, 0)
 	for {
 		at, kind, text := s.Scan()

@@ -60,7 +60,9 @@ type pkg struct {
 	module                       *module
 	files                        []*file
 	variables, methods           map[string]bool
-	visible                      map[*pkg]bool // itself and all that it imports, however indirectly
+	functions, types             map[string]bool
+	visible                      map[*pkg]bool       // itself and all that it imports, however indirectly
+	meanings                     map[string][]string // the methods that a selector may stand for
 	aliases                      map[string]alias
 }
 
@@ -129,7 +131,10 @@ func (t *tree) packageOf(f *file) *pkg {
 	if p != nil {
 		return p
 	}
-	p = &pkg{id: id, folder: folder, name: name, module: module, variables: map[string]bool{}, methods: map[string]bool{}, aliases: map[string]alias{}}
+	p = &pkg{
+		id: id, folder: folder, name: name, module: module, aliases: map[string]alias{},
+		variables: map[string]bool{}, methods: map[string]bool{}, functions: map[string]bool{}, types: map[string]bool{},
+	}
 	if t.packages[id] = p; module != nil && !f.isIgnored {
 		p.importPath = module.importPathOf(folder)
 		if name != "main" && !strings.HasSuffix(name, "_test") {
@@ -144,6 +149,8 @@ func (p *pkg) add(f *file) {
 	for _, declaration := range f.syntax.Decls {
 		if function, isFunction := declaration.(*ast.FuncDecl); isFunction && function.Recv != nil {
 			p.methods[function.Name.Name] = true
+		} else if isFunction {
+			p.functions[function.Name.Name] = true
 		}
 		general, isGeneral := declaration.(*ast.GenDecl)
 		for i := 0; isGeneral && i < len(general.Specs); i++ {
@@ -151,8 +158,10 @@ func (p *pkg) add(f *file) {
 				for _, name := range spec.Names {
 					p.variables[name.Name] = true
 				}
-			} else if spec, isType := general.Specs[i].(*ast.TypeSpec); isType && spec.Assign.IsValid() && spec.TypeParams == nil {
-				p.aliases[spec.Name.Name] = alias{f, spec.Type}
+			} else if spec, isType := general.Specs[i].(*ast.TypeSpec); isType {
+				if p.types[spec.Name.Name] = true; spec.Assign.IsValid() && spec.TypeParams == nil {
+					p.aliases[spec.Name.Name] = alias{f, spec.Type}
+				}
 			}
 		}
 	}

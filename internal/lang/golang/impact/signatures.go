@@ -1,10 +1,8 @@
 package impact
 
 import (
-	"errors"
 	"fmt"
 	"go/ast"
-	"go/constant"
 	"go/types"
 	"slices"
 	"strings"
@@ -18,8 +16,8 @@ type alias struct {
 	target ast.Expr
 }
 
-// maxAliases bounds a chain of them, which may be a cycle in code that does not compile.
-const maxAliases = 8
+// maxAliases bounds how many are spelt out in one type. Each may name several others or, in code that does not compile, itself.
+const maxAliases = 64
 
 var synonyms = map[string]string{"byte": "uint8", "rune": "int32"}
 
@@ -28,7 +26,7 @@ type speller struct {
 	*cutter
 	imports    map[string]string
 	parameters []string // of a generic declaration
-	depth      int
+	aliases    int      // how many it has spelt out
 }
 
 func (c *cutter) typeText(t ast.Expr) string {
@@ -170,10 +168,13 @@ func (s *speller) name(name string) string {
 	switch at := slices.Index(s.parameters, name); {
 	case at >= 0:
 		return fmt.Sprint("T", at+1)
-	case isAlias && s.depth < maxAliases:
-		imports, _ := s.importsOf(other.file)
-		return (&speller{cutter: s.cutter, imports: imports, depth: s.depth + 1}).spell(other.target)
-	case s.values[name] != "": // the length of an array
+	case isAlias && s.aliases < maxAliases:
+		inner := &speller{cutter: s.cutter, aliases: s.aliases + 1}
+		inner.imports, _ = s.importsOf(other.file)
+		spelt := inner.spell(other.target)
+		s.aliases = inner.aliases
+		return spelt
+	case s.values[name] != "" && s.values[name][0] != '"': // the length of an array
 		return s.values[name]
 	case synonyms[name] != "":
 		return synonyms[name]
@@ -202,31 +203,4 @@ func (c *cutter) typesIn(n ast.Node) (names []string) {
 		return true
 	})
 	return names
-}
-
-type noImporter struct{}
-
-func (noImporter) Import(string) (*types.Package, error) { return nil, errors.ErrUnsupported }
-
-// constantsOf returns the values of those of a package's constants that need no other package.
-func constantsOf(p *pkg) map[string]string {
-	var files []*ast.File
-	for _, f := range p.files {
-		if f.isBuilt && !IsTest(f.path) {
-			files = append(files, f.syntax)
-		}
-	}
-	values := map[string]string{}
-	config := types.Config{Importer: noImporter{}, IgnoreFuncBodies: true, Error: func(error) {}}
-	checked, _ := config.Check(p.name, p.files[0].positions, files, nil) // what needs an import is an error, and is left out
-	for _, name := range checked.Scope().Names() {
-		declared, isConstant := checked.Scope().Lookup(name).(*types.Const)
-		if !isConstant || declared.Val().Kind() == constant.Unknown {
-			continue
-		}
-		if values[name] = declared.Val().ExactString(); declared.Val().Kind() == constant.Float && !strings.ContainsAny(values[name], "/.e") {
-			values[name] += ".0"
-		}
-	}
-	return values
 }

@@ -122,14 +122,23 @@ func (w *walker) use(name string) {
 	if w.step >= 0 {
 		use.Line = w.unit.Steps[w.step].Line
 	}
-	w.unit.Uses = append(w.unit.Uses, use)
+	if last := len(w.unit.Uses) - 1; last < 0 || w.unit.Uses[last] != use {
+		w.unit.Uses = append(w.unit.Uses, use)
+	}
 }
 
 func (w *walker) useMethods(name string) {
-	for p := range w.pkg.visible {
-		if p.methods[name] && (p == w.pkg || ast.IsExported(name)) {
-			w.use(p.methodName(name))
+	methods, isKnown := w.pkg.meanings[name]
+	if !isKnown {
+		for p := range w.pkg.visible {
+			if p.methods[name] && (p == w.pkg || ast.IsExported(name)) {
+				methods = append(methods, p.methodName(name))
+			}
 		}
+		w.pkg.meanings[name] = methods
+	}
+	for _, method := range methods {
+		w.use(method)
 	}
 }
 
@@ -192,18 +201,19 @@ func meetsOutside(importPath, name string) bool {
 
 func (w *walker) natureOf(statement ast.Stmt) reach.Nature {
 	var last ast.Expr
+	var others []ast.Expr
 	switch s := statement.(type) {
 	case *ast.ExprStmt:
 		last = s.X
 	case *ast.ReturnStmt:
 		if len(s.Results) > 0 {
-			last = s.Results[len(s.Results)-1]
+			last, others = s.Results[len(s.Results)-1], s.Results[:len(s.Results)-1]
 		}
 	}
 	callee := ""
 	if call, isCall := last.(*ast.CallExpr); isCall {
 		callee = w.text(call.Fun)
-	} else if name, isName := last.(*ast.Ident); isName && name.Name == "err" {
+	} else if name, isName := last.(*ast.Ident); isName && name.Name == "err" && !slices.ContainsFunc(others, w.mayNotBeZero) { // err may be nil
 		return reach.OnlyRaises
 	}
 	_, isForEffect := statement.(*ast.ExprStmt)
@@ -215,6 +225,13 @@ func (w *walker) natureOf(statement ast.Stmt) reach.Nature {
 	default:
 		return reach.Plain
 	}
+}
+
+func (w *walker) mayNotBeZero(result ast.Expr) bool {
+	if literal, isComposite := result.(*ast.CompositeLit); isComposite {
+		return len(literal.Elts) > 0
+	}
+	return !slices.Contains([]string{"nil", "false", "0", "0.0", `""`}, w.text(result))
 }
 
 // changers are the built-in and standard functions that change their first argument.

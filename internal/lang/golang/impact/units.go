@@ -2,6 +2,7 @@ package impact
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"go/ast"
 	"go/constant"
@@ -27,11 +28,12 @@ type cutter struct {
 	values    map[string]string // of the package's constants
 	taken     map[string]int    // keys
 	qualified map[token.Pos]string
+	scratch   []byte // for digests
 }
 
 func (t *tree) cut(p *pkg) {
 	values, taken := constantsOf(p), map[string]int{}
-	p.visible = map[*pkg]bool{}
+	p.visible, p.meanings = map[*pkg]bool{}, map[string][]string{}
 	t.see(p, p.visible)
 	for _, f := range p.files {
 		c := &cutter{tree: t, file: f, pkg: p, platforms: f.platforms(), values: values, taken: taken, qualified: map[token.Pos]string{}}
@@ -231,19 +233,10 @@ func (c *cutter) addValue(d *ast.GenDecl, name *ast.Ident, s, given *ast.ValueSp
 		unit.Signature = c.typeText(given.Type)
 	}
 	if d.Tok == token.VAR && hasCall(given) {
-		unit.Rank, unit.Runs = c.line(s.Pos()), name.Name == "_" && given.Type == nil
+		unit.Rank, unit.Runs = c.line(s.Pos()), slices.ContainsFunc(given.Values, c.mayHaveEffects)
 	}
 	unit.Embeds = c.embeds(directives(d.Doc, s.Doc))
 	unit.Digest = c.digestOf(given.Names[len(given.Names)-1].End(), given.End(), nil, append(more, strconv.Itoa(slices.Index(s.Names, name)))...)
-}
-
-func hasCall(n ast.Node) (found bool) {
-	ast.Inspect(n, func(n ast.Node) bool {
-		_, isCall := n.(*ast.CallExpr)
-		found = found || isCall
-		return !found
-	})
-	return found
 }
 
 // embeds returns nil unless some directives embed files.
@@ -279,10 +272,10 @@ func (c *cutter) digest(n ast.Node, more ...string) string {
 
 // digestOf leaves out some parts of a span. A package goes by its path, whatever the file calls it.
 func (c *cutter) digestOf(from, to token.Pos, without []ast.Node, more ...string) string {
-	var text strings.Builder
+	text := c.scratch[:0]
 	write := func(words []word) {
 		for _, w := range words {
-			text.WriteString(cmp.Or(c.qualified[w.at], w.text) + " ")
+			text = append(append(text, cmp.Or(c.qualified[w.at], w.text)...), ' ')
 		}
 	}
 	for _, part := range without {
@@ -290,5 +283,7 @@ func (c *cutter) digestOf(from, to token.Pos, without []ast.Node, more ...string
 		from = part.End()
 	}
 	write(c.between(from, to))
-	return verdict.Digest(text.String() + strings.Join(more, "\n"))
+	c.scratch = append(text, strings.Join(more, "\n")...)
+	digest := sha256.Sum256(c.scratch)
+	return string(digest[:])
 }

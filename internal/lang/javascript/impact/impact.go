@@ -5,6 +5,7 @@
 package impact
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -29,14 +30,15 @@ type tree struct {
 	root     string
 	files    []string          // sources and JSON
 	packages map[string]string // the project's own: their folders, by name
-	printer  printer
+	printer  *printer
 	exports  map[string][]*reach.Unit // of the files that were cut
 }
 
 // Analyse finds the edits of a change, and the exported names that reach them.
 func Analyse(ctx context.Context, request reach.Request) (*lang.Impact, error) {
 	var trees []*tree
-	shared := printer{}
+	shared := &printer{ctx: ctx, known: map[[2]string]*printed{}}
+	defer shared.close()
 	for _, root := range []string{request.Old, request.New} {
 		t := &tree{Side: reach.NewSide(), Request: request, root: root, printer: shared, exports: map[string][]*reach.Unit{}}
 		t.files = reach.Files(root, func(file string) bool { return IsSource(file) && !request.IsSpec(file) || path.Ext(file) == ".json" })
@@ -47,8 +49,8 @@ func Analyse(ctx context.Context, request reach.Request) (*lang.Impact, error) {
 	for files, done := concerned(request.Changed, trees), -1; len(files) != done; {
 		for _, file := range files {
 			trees[0].cut(file)
-			if trees[1].cut(file); ctx.Err() != nil {
-				return nil, ctx.Err()
+			if trees[1].cut(file); ctx.Err() != nil || shared.err != nil {
+				return nil, cmp.Or(ctx.Err(), shared.err)
 			}
 		}
 		isCut := maps.Clone(trees[0].Sources)

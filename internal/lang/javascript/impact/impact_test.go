@@ -33,6 +33,15 @@ export default function main() {}
 function rate(name) { return rates[name]; }
 module.exports = { rate, both(a) { return [a, this.rate(a)]; }, renamed: rate };
 `,
+	"state.mjs": `import app from "x";
+const rates = {};
+function register(name, n) { rates[name] = n; }
+const ready = register("eur", 2);
+const server = app.listen(80);
+const idle = { run() { app.listen(1); }, stop: () => app.close(), all: new Set([1]) };
+export function rate(name) { return rates[name]; }
+export function reset() { register("usd", 4); }
+`,
 	"rates.json": `{"a": 1}`,
 	"page.js":    "function show() {\n  document.title = 1;\n}\n",
 }
@@ -46,14 +55,19 @@ func TestImpact(t *testing.T) {
 		{Name: "statement that fills a table", File: "a.ts", Old: `"a", 1`, New: `"a", 2`, Want: "a.ts[3] runs; look*; look; twice"},
 		{Name: "call in a template", File: "a.ts", Old: "n / 2", New: "n / 3", Want: "half[8]; half*; Box; half; Box"},
 		{Name: "async", File: "use.ts", Old: "function", New: "async function", Want: "twice[2]; twice* was a plain function, and is now async, which a caller that does not await it would notice"},
-		{Name: "default export", File: "a.ts", Old: "main() {}", New: "main() { return 1 }", Want: "main[16]; main*"},
+		{Name: "default export", File: "a.ts", Old: "main() {}", New: "main() { return 1 }", Want: "main[16m]; main*"},
 		{Name: "method goes", File: "a.ts", Old: "open()", New: "shut()", Want: "Box[11]; Box* no longer has `open`; Box no longer has `open`"},
-		{Name: "private method goes", File: "a.ts", Old: "private hide() {}", Want: "Box[11]; Box*; Box"},
+		{Name: "private method goes", File: "a.ts", Old: "private hide() {}", Want: "Box[11m]; Box*; Box"},
 		{Name: "star export goes", File: "index.ts", Old: "*", New: "{ look, Box }", Want: "half[]; half* gone"},
 		{Name: "code named like a test", File: "ab.test.ts", Old: "1", New: "2", Want: "split[8]; split* was `1`, and is now `2`; half; Box; half; Box"},
 		{Name: "data", File: "rates.json", Old: "1", New: "2", Want: "rates[2]; rate*; both; renamed"},
 		{Name: "form of exports", File: "old.js", Old: ", renamed: rate };", New: "};\nexports.renamed = rate;", Want: "reworded [old.js]"},
 		{Name: "page", File: "page.js", Old: "1", New: "2", Want: "show[2o] runs"},
+		{Name: "initialiser that fills a table", File: "state.mjs", Old: "2", New: "3", Want: "ready[] runs; rate*; reset*"},
+		{Name: "initialiser with an effect", File: "state.mjs", Old: "80", New: "81", Want: "server[5] runs"},
+		{Name: "initialiser with none", File: "state.mjs", Old: "[1]", New: "[2]", Want: "idle[6m]"},
+		{Name: "write by a helper", File: "state.mjs", Old: "4", New: "5", Want: "reset[8o]; reset*; rate"},
+		{Name: "endless negation", File: "page.js", New: strings.Repeat("!", 3<<20) + "1", Want: "broken page.js:1"},
 		{Name: "version", File: "package.json", Old: "1.0.0", New: "1.0.1", Want: "reworded [package.json]"},
 		{Name: "entry", File: "package.json", Old: "old.js", New: "page.js", Want: "package.json[] runs"},
 		{Name: "dependency", File: "package.json", Old: `"1"`, New: `"2"`, Want: "package.json[] setting"},

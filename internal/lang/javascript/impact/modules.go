@@ -122,7 +122,7 @@ func (c *cutter) isAlwaysStrict(s span) bool {
 }
 
 func (c *cutter) add(name string, s span) *reach.Unit {
-	unit := &reach.Unit{Place: lang.Place{File: c.file, Name: name, Line: 1}, Module: c.file, Sort: lang.Constant}
+	unit := &reach.Unit{Place: lang.Place{File: c.file, Name: name, Line: 1}, Module: c.file, Sort: lang.Constant, HeadDepth: 1}
 	if origins := s.origins[s.line]; len(origins) > 0 {
 		unit.Line = origins[0]
 	}

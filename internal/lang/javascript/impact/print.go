@@ -1,17 +1,17 @@
 package impact
 
 import (
+	"context"
 	"encoding/json"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/evanw/esbuild/pkg/api"
-
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
 	"proofmark/internal/lang/javascript/sourcemap"
+	"proofmark/internal/lang/javascript/strip"
 )
 
 // printed is a source in the one form that all its layouts share: a statement a line, indented by its depth.
@@ -23,51 +23,56 @@ type printed struct {
 }
 
 // printer keeps what it has printed, by name and source.
-type printer map[[2]string]*printed
-
-func (p printer) print(file, source string) *printed {
-	key := [2]string{file, source}
-	if p[key] == nil {
-		p[key] = reprint(file, source)
-	}
-	return p[key]
+type printer struct {
+	ctx     context.Context
+	process *strip.Process // nil until it is needed, and after a file has ended it
+	known   map[[2]string]*printed
+	err     error // why no process could start
 }
 
-// reprint takes two passes, since esbuild keeps some line breaks and comments unless it is minifying.
-func reprint(file, source string) *printed {
-	options := api.TransformOptions{
-		Sourcefile: path.Base(file), Loader: api.LoaderJSX, Sourcemap: api.SourceMapInline, SourcesContent: api.SourcesContentExclude,
-		MinifyWhitespace: true, LegalComments: api.LegalCommentsNone, Charset: api.CharsetUTF8, IgnoreAnnotations: true,
-		Supported: map[string]bool{"template-literal": false, "decorators": false}, // so that no literal spans lines, and a class is one statement
+func (p *printer) print(file, source string) *printed {
+	key := [2]string{file, source}
+	if p.known[key] == nil {
+		p.known[key] = p.reprint(file, source)
 	}
-	if extension := path.Ext(file); extension == ".tsx" {
-		options.Loader = api.LoaderTSX
-	} else if strings.HasSuffix(extension, "ts") {
-		options.Loader, options.TsconfigRaw = api.LoaderTS, `{"compilerOptions": {"experimentalDecorators": true}}`
+	return p.known[key]
+}
+
+func (p *printer) close() {
+	if p.process != nil {
+		p.process.Close()
+		p.process = nil
 	}
+}
+
+func (p *printer) reprint(file, source string) *printed {
 	if isDeclaration.MatchString(file) {
 		return &printed{}
 	}
-	if isTooDeep(source) {
-		return &printed{problem: &lang.Problem{Reason: "its brackets nest more deeply than Node can take", At: &verdict.Position{File: file, Line: 1}}}
-	}
-	// A map of the source's own would have lines be those of some other file.
-	result := api.Transform(strings.ReplaceAll(source, "# sourceMappingURL=", "# sourceMappingURL:"), options)
-	if len(result.Errors) == 0 {
-		options.Loader, options.Sourcemap, options.MinifyWhitespace = api.LoaderJS, api.SourceMapExternal, false
-		result = api.Transform(string(result.Code), options)
-	}
-	if len(result.Errors) > 0 {
-		problem := &lang.Problem{Reason: result.Errors[0].Text, At: &verdict.Position{File: file, Line: 1}}
-		if at := result.Errors[0].Location; at != nil {
-			problem.At.Line = at.Line
+	if p.process == nil {
+		started, err := strip.Start(p.ctx)
+		if err != nil {
+			p.err = err
+			return &printed{}
 		}
-		return &printed{problem: problem}
+		p.process = started
 	}
-	text := strings.NewReplacer("/* @__PURE__ */ ", "").Replace(string(result.Code))
+	result, err := p.process.Strip(strip.Request{Name: path.Base(file), Source: source, IsReprint: true})
+	if err != nil {
+		p.close()
+		result.Fault = &strip.Fault{Message: err.Error(), Line: 1}
+	}
+	if result.Fault != nil {
+		return &printed{problem: &lang.Problem{Reason: result.Fault.Message, At: &verdict.Position{File: file, Line: result.Fault.Line}}}
+	}
+	return printedOf(result, source)
+}
+
+func printedOf(result strip.Result, source string) *printed {
+	text := strings.ReplaceAll(result.Code, "/* @__PURE__ */ ", "")
 	p := &printed{text: text, shape: blanked(text), origins: make([][]int, strings.Count(text, "\n")+1)}
 	var encoded struct{ Mappings string }
-	_ = json.Unmarshal(result.Map, &encoded) // it is esbuild's
+	_ = json.Unmarshal([]byte(result.SourceMap), &encoded) // it is esbuild's
 	lines := strings.Split(source, "\n")
 	for _, segment := range sourcemap.Decode(encoded.Mappings) {
 		if segment.Line < len(p.origins) && !slices.Contains(p.origins[segment.Line], segment.SourceLine+1) && isOnWord(lines, segment) {
@@ -75,22 +80,6 @@ func reprint(file, source string) *printed {
 		}
 	}
 	return p
-}
-
-// maxNesting keeps esbuild, which recurses, within Go's stack. It is high since brackets in strings count too.
-const maxNesting = 50_000
-
-func isTooDeep(source string) bool {
-	depth := 0
-	for i := 0; i < len(source) && depth <= maxNesting; i++ {
-		switch source[i] {
-		case '(', '[', '{':
-			depth++
-		case ')', ']', '}':
-			depth = max(depth-1, 0)
-		}
-	}
-	return depth > maxNesting
 }
 
 // isOnWord leaves out a line that holds only brackets, which nothing can be seen to run.

@@ -89,9 +89,35 @@ func (c *cutter) classify(unit *reach.Unit, s span) {
 		}
 	case strings.ContainsAny(text[:1], "{[/") || strings.HasPrefix(text, "new "):
 		unit.Obstacle, unit.Rank = "it is no function", s.from+1
+		unit.Runs = mayHaveEffects(shape)
 	default:
-		unit.Rank = s.from + 1
+		unit.Rank, unit.Runs = s.from+1, mayHaveEffects(shape)
 	}
+}
+
+var (
+	makers = regexp.MustCompile(`\brequire\("~*"\)|\b(?:new (?:Map|Set|WeakMap|WeakSet|RegExp|\w*Error|\w*Array)|Symbol|BigInt|Number|String|Math\.\w+|Object\.(?:freeze|create|keys|values|entries))\(`)
+	acts   = regexp.MustCompile(`[\pL\pN_$)\].]\(|\+\+|--|\bdelete `)
+	opens  = regexp.MustCompile(`^( *).*(?:\) \{|=> \{)$`)
+)
+
+// mayHaveEffects reports whether working out a value could do more than that. The bodies of its functions do not run yet.
+func mayHaveEffects(shape string) bool {
+	closer := ""
+	for line := range strings.SplitSeq(makers.ReplaceAllString(shape, " "), "\n") {
+		if closer != "" && !strings.HasPrefix(line, closer) {
+			continue
+		}
+		closer = ""
+		if match := opens.FindStringSubmatch(line); match != nil {
+			closer = match[1] + "}"
+			line = line[:max(strings.LastIndex(line, "("), 0)]
+		}
+		if before, _, _ := strings.Cut(line, " => "); acts.MatchString(before) {
+			return true
+		}
+	}
+	return false
 }
 
 // isFunction reports whether a span is a declaration, a method or an arrow, and not a call of one.

@@ -18,6 +18,7 @@ type Request struct {
 	Tsconfig     string // as JSON
 	Node         string // the version that is to run it
 	IsRequired   bool   // so it must be CommonJS, if it can
+	IsReprint    bool   // it is not to be run, but put in the one form that all its layouts share
 }
 
 // Result is what runs in a file's place.
@@ -64,6 +65,9 @@ func newStripper() *stripper {
 
 // strip leaves JavaScript as it was written, unless it is an ES module that must be required.
 func (s *stripper) strip(request Request) Result {
+	if request.IsReprint {
+		return reprint(request)
+	}
 	options := api.TransformOptions{
 		Loader: api.LoaderJS, Sourcefile: request.Name, TsconfigRaw: request.Tsconfig, Charset: api.CharsetUTF8, Platform: api.PlatformNode,
 		Sourcemap: api.SourceMapExternal, SourcesContent: api.SourcesContentExclude, Engines: []api.Engine{{Name: api.EngineNode, Version: request.Node}},

@@ -23,7 +23,8 @@ type Case struct {
 	Want                 string
 }
 
-// Run compares a summary of each case's impact with what it wants. In that, an edited subject has a star, and an edit its lines.
+// Run compares a summary of each case's impact with what it wants. In that, an edited subject has a star, and an edit its lines:
+// with an o if only tests judge one, and an m if it is minor.
 func Run(t *testing.T, analyse func(context.Context, reach.Request) (*lang.Impact, error), base map[string]string, cases []Case) {
 	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) {
@@ -67,7 +68,7 @@ func summary(impact *lang.Impact) string {
 	for _, edit := range impact.Edits {
 		var lines []string
 		for _, line := range edit.Lines {
-			lines = append(lines, fmt.Sprint(line.Number, mark(slices.Contains(edit.Outside, line), "o")))
+			lines = append(lines, fmt.Sprint(line.Number, mark(slices.Contains(edit.Outside, line), "o"), mark(slices.Contains(edit.Minor, line), "m")))
 		}
 		place := cmp.Or(edit.New, edit.Old)
 		parts = append(parts, fmt.Sprint(cmp.Or(place.Name, place.File), lines, mark(edit.MayRun, " runs"), mark(edit.IsSetting, " setting")))
