@@ -25,6 +25,7 @@ func (j *judge) conclude() {
 		j.judgeSubject(subject)
 	}
 	j.judgeLooseEdits()
+	j.withdrawPleasForTests()
 	if len(j.report.Claims) == 0 {
 		j.add(j.reachesNothing())
 	}
@@ -32,6 +33,18 @@ func (j *judge) conclude() {
 	j.noteHelpers()
 	j.report.Notes = append(j.report.Notes, j.tests.Notes...)
 	j.countLines()
+}
+
+// withdrawPleasForTests drops the doubts that tests which were left out might have settled.
+func (j *judge) withdrawPleasForTests() {
+	j.report.Claims = slices.DeleteFunc(j.report.Claims, func(claim verdict.Claim) bool {
+		isMoot := claim.Status == verdict.Unresolved && strings.HasPrefix(claim.Cure, "add a test") &&
+			slices.ContainsFunc(j.parts, func(p *part) bool { return p.isUntested && p.family.Owns(claim.File) })
+		if isMoot {
+			j.notExercised(claim.Subject, &lang.Place{File: claim.File}, "only tests could judge it, and "+errNeedless.Error())
+		}
+		return isMoot
+	})
 }
 
 func (j *judge) repeatsLoadFailure(claim verdict.Claim) bool {

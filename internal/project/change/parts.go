@@ -22,6 +22,8 @@ type part struct {
 	request *gate.Request // nil if no test can tell
 	gate    *gate.Gate
 	tests   gate.Result
+	// isUntested says that its tests were left out, since the change had failed.
+	isUntested bool
 }
 
 // analyse finds the parts, and joins their impacts.

@@ -110,6 +110,7 @@ func (j *judge) finishTests(needed context.Context, mayStart <-chan struct{}) (e
 			err = p.runTests(needed)
 			if err != nil && errors.Is(context.Cause(needed), errNeedless) {
 				p.tests.Notes, err = []string{"the " + p.family.Title + " tests were left out, as " + errNeedless.Error()}, nil
+				p.isUntested = true
 			}
 		}
 		if err != nil {

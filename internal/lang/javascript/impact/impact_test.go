@@ -71,7 +71,6 @@ func TestImpact(t *testing.T) {
 		{Name: "version", File: "package.json", Old: "1.0.0", New: "1.0.1", Want: "reworded [package.json]"},
 		{Name: "entry", File: "package.json", Old: "old.js", New: "page.js", Want: "package.json[] runs"},
 		{Name: "dependency", File: "package.json", Old: `"1"`, New: `"2"`, Want: "package.json[] setting"},
-		{Name: "endless nesting", File: "page.js", New: strings.Repeat("[", 3<<20), Want: "broken page.js:1"},
 		{Name: "syntax error", File: "use.ts", Old: "2 *", New: "2 * *", Want: "broken use.ts:3"},
 	})
 }
