@@ -42,7 +42,7 @@ func (p *program) Constants(functions []string) []value.Value {
 			})
 		}
 	}
-	declarations := p.declarations()
+	declarations, readsNumbers := p.declarations(), false
 	for i := 0; i < len(reached) && len(found) < maxConstants; i++ {
 		info := reached[i].info
 		ast.Inspect(reached[i].node, func(n ast.Node) bool {
@@ -62,13 +62,33 @@ func (p *program) Constants(functions []string) []value.Value {
 				if used, isKnown := declarations[keyOf(info.Uses[n])]; isKnown && !slices.Contains(reached, used) {
 					reached = append(reached, used)
 				}
+			case *ast.BinaryExpr:
+				readsNumbers = readsNumbers || n.Op == token.SUB && types.ExprString(n.Y) == "'0'"
 			case *ast.CallExpr:
+				readsNumbers = readsNumbers || slices.Contains([]string{"strconv.Atoi", "strconv.ParseInt", "strconv.ParseUint"}, calleeOf(info, n))
 				return !slices.Contains([]string{"panic", "errors.New", "fmt.Errorf"}, calleeOf(info, n))
 			}
 			return true
 		})
 	}
+	if readsNumbers {
+		for _, numeral := range edgeNumerals() {
+			add(value.OfStr(numeral))
+		}
+	}
 	return found
+}
+
+// edgeNumerals lie on each side of the limits of the wide integer types.
+func edgeNumerals() (numerals []string) {
+	one := value.Small(1)
+	for _, bits := range []int{63, 64, 31, 32} {
+		limit := value.Power(2, bits)
+		if numerals = append(numerals, limit.Sub(one).String(), limit.String()); bits%2 == 1 {
+			numerals = append(numerals, limit.Neg().String(), limit.Neg().Sub(one).String())
+		}
+	}
+	return numerals
 }
 
 // declaration is a function or a variable at the top of a package.

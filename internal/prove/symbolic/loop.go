@@ -34,7 +34,7 @@ func assigned(body ...ir.Stmt) (names []string) {
 }
 
 func (m *machine) whileLoop(s *ir.While) {
-	if m.unrolled(s) {
+	if m.unrolled(s) || m.dwindled(s) {
 		return
 	}
 	m.loop(nil, assigned(s), s.At, func(pass *machine, _ *term.Term) {

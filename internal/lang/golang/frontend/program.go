@@ -164,6 +164,9 @@ func (p *program) attempt(work func()) error {
 
 // named finds the function that a spec's name stands for, unless a worker could take it to mean another.
 func (p *program) named(name string) *types.Func {
+	if strings.Contains(name, ".") {
+		panic(&ir.Unsupported{Construct: "a method as the subject"})
+	}
 	names := p.pkg.Scope().Names()
 	if !token.IsExported(name) || !slices.Contains(names, name) {
 		names = slices.DeleteFunc(names, func(each string) bool { return lang.Folded(each) != lang.Folded(name) })

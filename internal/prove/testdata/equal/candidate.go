@@ -398,3 +398,24 @@ func Marks(xs []int, x uint64) int {
 	}
 	return out[5]
 }
+
+func BitsUsed(x uint16) (n int) {
+	for ; x != 0; x >>= 1 {
+		if x == 1 {
+			return n + 1
+		}
+		n++
+	}
+	return 0
+}
+
+func DigitCount(x int16) int {
+	n := 1
+	for x >= 10 {
+		if x /= 10; n > 2 {
+			break
+		}
+		n++
+	}
+	return n
+}

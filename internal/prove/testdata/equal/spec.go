@@ -366,3 +366,22 @@ func Marks(xs []int, x uint64) int {
 	}
 	return out[5]
 }
+
+func BitsUsed(x uint16) (n int) {
+	for i := range 16 {
+		if x>>i&1 == 1 {
+			n = i + 1
+		}
+	}
+	return n
+}
+
+func DigitCount(x int16) int {
+	switch {
+	case x < 10:
+		return 1
+	case x < 100:
+		return 2
+	}
+	return 3
+}
