@@ -12,7 +12,7 @@ import (
 	"proofmark/internal/search"
 )
 
-// Before a claim is accepted, its corpus runs again in fresh workers with no instrumentation. That
+// Before a claim is accepted, its corpus runs again in fresh workers, the candidate's with no instrumentation. That
 // catches code that behaves only while it is watched, and a spec that answers differently the second time.
 
 const (
@@ -51,6 +51,10 @@ func (h *hunt) rerun() error {
 	defer p.candidate.Close()
 	if h.proof.endsSearch() { // the spec was translated, so it cannot answer differently in another process
 		p.judge = h.searching.judge
+	} else if _, isCompiled := h.spec.(lang.Learner); isCompiled && h.change == nil {
+		// A reference that wavers does so in a new process of the same build too, which saves linking another.
+		p.judge = lang.NewRunner(h.ctx, h.spec, true, h.specOptions(), h.clock)
+		defer p.judge.Close()
 	}
 	limits := rerunLimits
 	limits.Time = max(limits.Time, h.limits.Time)
