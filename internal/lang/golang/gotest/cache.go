@@ -1,6 +1,8 @@
 package gotest
 
 import (
+	"bytes"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"io/fs"
@@ -103,9 +105,17 @@ func (c cache) keep(s *shell) error {
 		if err != nil || int64(len(content)) < size {
 			return io.ErrUnexpectedEOF
 		}
-		if file := filepath.Join(string(c), entry[2]); os.MkdirAll(filepath.Dir(file), 0o700) == nil {
+		if file := filepath.Join(string(c), entry[2]); isWhole(file, content) && os.MkdirAll(filepath.Dir(file), 0o700) == nil {
 			_ = scratch.Replace(file, content)
 		}
 	}
 	return s.hear(ignore)
+}
+
+// isWhole tells an entry from one whose build was stopped as it wrote. An output is named by its digest, and an action is one line.
+func isWhole(file string, content []byte) bool {
+	if digest, isOutput := strings.CutSuffix(filepath.Base(file), "-d"); isOutput {
+		return fmt.Sprintf("%x", sha256.Sum256(content)) == digest
+	}
+	return bytes.HasSuffix(content, []byte("\n"))
 }

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"proofmark/internal/lang"
 	"proofmark/internal/lang/golang/impact"
@@ -135,7 +136,7 @@ func (s *suite) Run(ctx context.Context, plan testrun.Plan) (*testrun.Run, error
 	if err != nil {
 		return nil, err
 	}
-	t := &tester{shell: newShell(process), plan: plan, tree: staged.Path, run: run, goCommand: s.goCommand()}
+	t := &tester{shell: newShell(process), plan: plan, tree: staged.Path, run: run, goCommand: s.goCommand(), buildsEnd: time.Now().Add(plan.Timeout * 3 / 4)}
 	err = t.testAll(jobs, caches)
 	process.Kill()
 	switch exit, obstacle := process.Wait(), obstacle(""); {

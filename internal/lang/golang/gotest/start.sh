@@ -1,6 +1,7 @@
 # Readies the sandbox for the go command. Its argument is the project, for a sandbox that could not overlay it.
 [ -d "$HOME/tree" ] || cp -R "$1" "$HOME/tree"
 export GOCACHE="$HOME/go-cache" GOPATH="$HOME/go-path"
+timeout=$(command -v timeout)
 mkdir -p "$GOCACHE" "$HOME/covered" "$HOME/.config/go/telemetry"
 echo off >"$HOME/.config/go/telemetry/mode"
 date +%s >"$GOCACHE/trim.txt" # or it would drop the entries that it cannot mark as used

@@ -2,12 +2,14 @@ package gotest
 
 import (
 	_ "embed" // for the script
+	"fmt"
 	"maps"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"proofmark/internal/lang/testrun"
 )
@@ -25,6 +27,7 @@ type tester struct {
 	tree string // on the host
 	run  *testrun.Run
 
+	buildsEnd time.Time
 	goCommand string // for the tests themselves
 }
 
@@ -43,9 +46,11 @@ func (t *tester) testAll(jobs []job, caches caches) error {
 		command func(j job) string
 	}{
 		{caches.shared, func(j job) string {
-			return "go list -e -deps -test -f " + quoted(public) + " " + j.arguments(j.folders) + " 2>/dev/null | xargs go list -e -export testing runtime/coverage"
+			return "go list -e -deps -test -f " + quoted(public) + " " + j.arguments(j.folders) + " 2>/dev/null | xargs " + t.inTime() + "go list -e -export testing runtime/coverage"
 		}},
-		{caches.own, func(j job) string { return "go list -e -export -test " + t.coverFlags(j) + j.arguments(j.folders) }},
+		{caches.own, func(j job) string {
+			return t.inTime() + "go list -e -export -test " + t.coverFlags(j) + j.arguments(j.folders)
+		}},
 	} {
 		for _, j := range jobs {
 			if err := t.do(j.enter()+step.command(j), ignore); err != nil {
@@ -63,6 +68,11 @@ func (t *tester) testAll(jobs []job, caches caches) error {
 	}
 	t.run.HasCollected = true
 	return nil
+}
+
+// inTime stops a build early enough for what it has made to be kept, so that runs which are short of time still get further each time.
+func (t *tester) inTime() string {
+	return fmt.Sprintf("${timeout:+timeout %.1f} ", max(time.Until(t.buildsEnd).Seconds(), 0.1))
 }
 
 func (j job) enter() string { return `cd "$HOME/tree"/` + quoted(j.folder) + " && " }
