@@ -8,6 +8,7 @@ const path = require("node:path");
 /**
  * @typedef {object} Job
  * @property {string} source the project, for a sandbox that could not overlay it
+ * @property {string} preload the source of what each process runs first
  * @property {string} folder of the package
  * @property {string[]} command
  * @property {string[]} wanted the files whose coverage is wanted
@@ -75,7 +76,10 @@ if (settings.scripts.posttest) {
 }
 const stream = fs.openSync(log, "a");
 const [program, ...words] = job.command.map((word) => word.replace("$HOME", home));
-const env = job.wanted.length > 0 ? { ...process.env, NODE_V8_COVERAGE: path.join(home, "v8") } : process.env;
+const preload = path.join(home, "preload.cjs");
+fs.writeFileSync(preload, job.preload);
+const counting = job.wanted.length > 0 ? { NODE_V8_COVERAGE: path.join(home, "v8") } : {};
+const env = { ...process.env, ...counting, NODE_OPTIONS: `--require ${JSON.stringify(preload)} ${process.env.NODE_OPTIONS ?? ""}` };
 const { status, signal, error } = spawnSync(program, words, { cwd, env, stdio: ["ignore", stream, stream] });
 const counted = status === 0 ? { scripts: scripts(job.wanted), instrumented: instrumented([path.join(home, "istanbul"), nyc], job.wanted) } : {};
 process.stdout.write(

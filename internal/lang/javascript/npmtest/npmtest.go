@@ -24,6 +24,9 @@ import (
 //go:embed driver.js
 var driver string
 
+//go:embed preload.js
+var preload string
+
 const maxReport = 256 << 20
 
 type suite struct {
@@ -124,7 +127,7 @@ func (s *suite) start(ctx context.Context, tree, folder string, installed []stri
 		return slices.ContainsFunc(installed, func(modules string) bool { _, err := os.Stat(filepath.Join(modules, name)); return err == nil })
 	})
 	input, _ := json.Marshal(map[string]any{ // all are strings
-		"source": tree, "folder": folder, "wanted": slices.Compact(wanted), "command": append([]string{s.node.Path, s.npm, "test", "--silent", "--"}, flags...),
+		"preload": preload, "source": tree, "folder": folder, "wanted": slices.Compact(wanted), "command": append([]string{s.node.Path, s.npm, "test", "--silent", "--"}, flags...),
 	})
 	bin, npm := filepath.Dir(s.node.Path), filepath.Dir(filepath.Dir(s.npm))
 	env := []string{
