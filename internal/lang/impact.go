@@ -59,6 +59,9 @@ type Edit struct {
 	Minor, Outside []Line
 	// OldSource and NewSource are the whole top-level statements that hold it.
 	OldSource, NewSource string
+	// Texts and Numbers are the literals with which it fills variables as the program starts. No function that reads those shows them.
+	Texts   []string
+	Numbers []int64
 	// Data is a changed file that the definition names, if that is what the edit consists of.
 	Data string
 	// MayRun says that code which no caller asks for reaches it, such as a script's.

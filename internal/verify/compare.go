@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"proofmark/internal/core/value"
 	"proofmark/internal/core/verdict"
@@ -148,6 +149,29 @@ func (c *change) wanted() lang.Request {
 		}.Value())
 	}
 	return lang.Request{"subjects": subjects, "recording": c.Recording}
+}
+
+// maxLiteral is the longest text that could be a key.
+const maxLiteral = 200
+
+// literals returns those with which the edits that some functions reach fill variables. Outside a comparison there are none.
+func (c *change) literals(functions []string) (found []value.Value) {
+	for i := 0; c != nil && i < len(c.Subjects); i++ {
+		if !slices.Contains(functions, c.Subjects[i].Name) {
+			continue
+		}
+		for _, edit := range c.Subjects[i].Edits {
+			for _, text := range edit.Texts {
+				if len(text) <= maxLiteral && utf8.ValidString(text) {
+					found = append(found, value.OfStr(text))
+				}
+			}
+			for _, number := range edit.Numbers {
+				found = append(found, value.OfInt(number))
+			}
+		}
+	}
+	return found
 }
 
 // inTermsOfVersions rewords what was said of a spec.

@@ -215,7 +215,7 @@ func (g *graph) spread(start *node) {
 		distance int
 		via      []*lang.Affected
 	}
-	seen := map[*node]bool{start: true}
+	seen, hasGiven := map[*node]bool{start: true}, map[*node]bool{}
 	near, far := []visit{{start, 1, nil}}, []visit(nil)
 	for _, queue := range []*[]visit{&near, &far} {
 		for ; len(*queue) > 0; *queue = (*queue)[1:] {
@@ -225,6 +225,9 @@ func (g *graph) spread(start *node) {
 			}
 			if edit := start.edit; edit != nil {
 				edit.MayRun = edit.MayRun || v.latest().Runs && !g.Skip(v.latest().File) && queue == &near && (start.new != nil || v.node == start)
+				if queue == &near && v.latest().Runs && v.latest().Name != "main" {
+					g.addLiterals(edit, v.node, hasGiven)
+				}
 				if subject := g.subjectOf(v.node); subject != nil {
 					if start.isSeen = true; queue == &near && start.latest().Sort == lang.Constant {
 						doubtValue(v.node)

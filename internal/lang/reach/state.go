@@ -1,7 +1,9 @@
 package reach
 
 import (
+	"regexp"
 	"slices"
+	"strconv"
 
 	"proofmark/internal/lang"
 )
@@ -127,4 +129,34 @@ func (g *graph) lastWrite(n *node) int {
 	}
 	g.lastWrites[n] = last
 	return last
+}
+
+const maxLiterals = 200
+
+var numeral = regexp.MustCompile(`-?\b\d+\b`)
+
+// addLiterals gives an edit those of some code that runs by itself, and of the writers that it calls.
+func (g *graph) addLiterals(edit *lang.Edit, n *node, hasGiven map[*node]bool) {
+	if hasGiven[n] || g.Skip(n.latest().File) || len(edit.Texts)+len(edit.Numbers) >= maxLiterals {
+		return
+	}
+	hasGiven[n] = true
+	for _, unit := range []*Unit{n.old, n.new} {
+		if unit == nil {
+			continue
+		}
+		edit.Texts = append(edit.Texts, unit.Texts[:min(len(unit.Texts), maxLiterals)]...)
+		for _, digits := range numeral.FindAllString(unit.Source, maxLiterals) {
+			if number, err := strconv.ParseInt(digits, 10, 64); err == nil {
+				edit.Numbers = append(edit.Numbers, number)
+			}
+		}
+		for _, use := range unit.Uses {
+			for _, callee := range g.named[use.Name] {
+				if callee.latest().Sort == lang.Function && len(g.changedBy(callee)) > 0 {
+					g.addLiterals(edit, callee, hasGiven)
+				}
+			}
+		}
+	}
 }

@@ -40,7 +40,8 @@ func (j *judge) withdrawPleasForTests() {
 	j.report.Claims = slices.DeleteFunc(j.report.Claims, func(claim verdict.Claim) bool {
 		isMoot := claim.Status == verdict.Unresolved && strings.HasPrefix(claim.Cure, "add a test") &&
 			slices.ContainsFunc(j.parts, func(p *part) bool { return p.isUntested && p.family.Owns(claim.File) })
-		if isMoot {
+		isListed := func(told verdict.Unexercised) bool { return told.Subject == claim.Subject && told.File == claim.File }
+		if isMoot && !slices.ContainsFunc(j.report.Change.NotExercised, isListed) {
 			j.notExercised(claim.Subject, &lang.Place{File: claim.File}, "only tests could judge it, and "+errNeedless.Error())
 		}
 		return isMoot
