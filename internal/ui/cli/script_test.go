@@ -16,6 +16,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"proofmark/internal/lang/languages/languagestest"
 	"proofmark/internal/prove/z3"
 	"proofmark/internal/prove/z3/z3test"
 	"proofmark/internal/ui/cli"
@@ -37,6 +38,12 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "misuse": misuse, "field": field, "write": write, "documented": documented, "hideengines": hideEngines,
 			"keep": keep, "sql": runSQL,
+			"toolchains": func(ts *testscript.TestScript, _ bool, _ []string) {
+				for _, variable := range languagestest.Env(t) {
+					name, text, _ := strings.Cut(variable, "=")
+					ts.Setenv(name, text)
+				}
+			},
 		},
 	})
 }
