@@ -146,14 +146,14 @@ func Total(n int, err error) (int, error) {
 	return n * 3, err
 }
 `}
-	doubling := "package a\nconst s = \"ab\"\ntype t = int\n"
+	doubling := []byte("package a\nconst s = \"ab\"\ntype t = int\n")
 	for name := "s"; len(name) <= 40; name += "s" {
-		doubling += fmt.Sprintf("const %[1]ss = %[1]s + %[1]s\n", name)
+		doubling = fmt.Appendf(doubling, "const %[1]ss = %[1]s + %[1]s\n", name)
 	}
 	for name := "t"; len(name) <= 9; name += "t" {
-		doubling += fmt.Sprintf("type %[1]st = func(%[2]s)\n", name, strings.Repeat(name+",", 40))
+		doubling = fmt.Appendf(doubling, "type %[1]st = func(%[2]s)\n", name, strings.Repeat(name+",", 40))
 	}
-	base["a/large.go"] = doubling
+	base["a/large.go"] = string(doubling)
 	reachtest.Run(t, impact.Analyse, base, []reachtest.Case{
 		{Name: "named initialiser", File: a, Old: `"eur", 2`, New: `"eur", 3`, Want: "ready[] runs; Rate*; Reset*"},
 		{Name: "blank with a type", File: a, Old: `"usd", 4`, New: `"usd", 3`, Want: "_[] runs; Rate*; Reset*"},

@@ -283,7 +283,8 @@ func (c *cutter) digestOf(from, to token.Pos, without []ast.Node, more ...string
 		from = part.End()
 	}
 	write(c.between(from, to))
-	c.scratch = append(text, strings.Join(more, "\n")...)
-	digest := sha256.Sum256(c.scratch)
+	text = append(text, strings.Join(more, "\n")...)
+	digest := sha256.Sum256(text)
+	c.scratch = text
 	return string(digest[:])
 }
