@@ -116,6 +116,9 @@ func (r *refuter) reproduce(smallest, first *trial, claim int) (bool, error) {
 	if err := r.foresee(slices.Concat(history, t.calls())); err != nil {
 		return false, err
 	}
+	if r.change != nil {
+		return r.confirmAlike(t, history, claim)
+	}
 	return r.confirm(arguments, history, printed, claim)
 }
 
