@@ -59,8 +59,8 @@ func Follow(ctx context.Context, request Request, before, after *Side) (*lang.Im
 	g.link()
 	g.admitServants()
 	edited := g.findEdits()
-	g.linkThroughCalls(edited)
 	g.describeEdits(edited)
+	g.linkThroughCalls(edited)
 	for _, n := range edited {
 		if err := ctx.Err(); err != nil {
 			return nil, err

@@ -10,11 +10,11 @@ import (
 
 // A comparison sees a call's results, and not what it leaves in variables for other calls to read.
 
-// linkThroughCalls has a variable depend on the edited code that changes it by way of other functions.
+// linkThroughCalls has a variable depend on the edits that could alter what is written to it by way of other functions.
 func (g *graph) linkThroughCalls(edited []*node) {
 	for _, n := range edited {
 		for _, unit := range []*Unit{n.old, n.new} {
-			for i := 0; n.edit != nil && unit != nil && i < len(unit.Steps); i++ {
+			for i := 0; n.edit != nil && len(n.edit.Outside) > 0 && unit != nil && i < len(unit.Steps); i++ {
 				for _, variable := range g.sharedWrites(n, unit, unit.Steps[i]) {
 					if variable != n && !slices.Contains(n.users, variable) {
 						n.users = append(n.users, variable)

@@ -161,7 +161,7 @@ func Total(n int, err error) (int, error) {
 		{Name: "effect elsewhere", File: a, Old: ":80", New: ":81", Want: "failure[15] runs"},
 		{Name: "write by a helper", File: a, Old: `"gbp"`, New: `"chf"`, Want: "Reset[23o]; Reset*; Rate"},
 		{Name: "before the write", File: a, Old: "+ usual", New: "- usual", Want: "Reset[22o]; Reset*; Rate"},
-		{Name: "after the write", File: a, Old: "n + 1", New: "1 + n", Want: "Reset[24]; Reset*; Rate"},
+		{Name: "after the write", File: a, Old: "n + 1", New: "1 + n", Want: "Reset[24]; Reset*"},
 		{Name: "helper of what is written", File: a, Old: "n * 2", New: "n * 4", Want: "twice[27o]; Reset*"},
 		{Name: "constant that is written", File: a, Old: "usual = 5", New: "usual = 6", Want: "usual[22o]; Reset*"},
 		{Name: "cache of its own", File: a, Old: "return remember(n)", New: "return remember(n + 0)", Want: "Cached[31]; Cached*"},
