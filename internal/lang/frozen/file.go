@@ -1,5 +1,5 @@
 // Package frozen reads the sources of one side once, and keeps them as a report and a replay need them.
-// It serves the languages whose programs are trees of files.
+// Every language reads through its Reader, and those whose programs are trees of files use its Tree.
 package frozen
 
 import (
@@ -26,12 +26,12 @@ type File struct {
 	Name string
 	// Disk is its absolute path. It is empty for a text and for a stored source.
 	Disk string
-	info fs.FileInfo
+	Info fs.FileInfo
 }
 
 // Is reports whether two are one file, under any names.
 func (f *File) Is(other *File) bool {
-	return other != nil && (f == other || f.info != nil && other.info != nil && os.SameFile(f.info, other.info))
+	return other != nil && (f == other || f.Info != nil && other.Info != nil && os.SameFile(f.Info, other.Info))
 }
 
 // Position returns a span of a line. Its columns count bytes from 1, and 0 leaves them out.
@@ -133,7 +133,7 @@ func (r *Reader) Read(name string) (*File, error) {
 		return nil, tooLarge(name)
 	}
 	f := newFile(name, string(content))
-	f.Disk, f.ProjectPath, f.info = path, projectPath, info
+	f.Disk, f.ProjectPath, f.Info = path, projectPath, info
 	return f, nil
 }
 
@@ -166,7 +166,7 @@ func unreadable(name string, err error) error {
 	if cause := errors.Unwrap(err); cause != nil {
 		err = cause
 	}
-	return fmt.Errorf("cannot read %s (%w); check its permissions", name, err)
+	return fmt.Errorf("%s cannot be read (%w); check its path and permissions", name, err)
 }
 
 func tooLarge(name string) error {

@@ -1,9 +1,6 @@
 package python
 
 import (
-	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,10 +11,11 @@ import (
 	"proofmark/internal/core/value"
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
+	"proofmark/internal/lang/frozen"
 )
 
 // MaxSourceBytes is the limit on one source file.
-const MaxSourceBytes = 1 << 20
+const MaxSourceBytes = frozen.MaxFileBytes
 
 // file is a source as it was when first read. Nothing reads it from the disk again.
 type file struct {
@@ -75,36 +73,11 @@ func (w *Workspace) read(name string) (*file, error) {
 	if f := w.files[path]; f != nil {
 		return f, nil
 	}
-	projectPath := w.projectPath(path)
-	if _, inside := w.treeOf(path); inside != "" {
-		name, projectPath = inside, inside
-	} else if inside, err := filepath.Rel(w.root, path); w.FromRoot && err == nil && filepath.IsLocal(inside) {
-		name = filepath.ToSlash(inside)
-	} else if w.FromRoot {
-		name = path
-	}
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("there is no file %s; check its path", name)
-	case err != nil:
-		return nil, unreadable(name, err)
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a file; name a Python file", name)
-	}
-	handle, err := os.Open(path)
+	read, err := w.reader().Read(name)
 	if err != nil {
-		return nil, unreadable(name, err)
+		return nil, err
 	}
-	defer func() { _ = handle.Close() }()
-	source, err := io.ReadAll(io.LimitReader(handle, MaxSourceBytes+1))
-	if err != nil {
-		return nil, unreadable(name, err)
-	}
-	if len(source) > MaxSourceBytes {
-		return nil, fmt.Errorf("%s is larger than the limit of 1 MiB for a source file; split it", name)
-	}
-	w.files[path] = &file{path: path, name: name, projectPath: projectPath, info: info, source: string(source)}
+	w.files[path] = &file{path: path, name: read.Path, projectPath: read.ProjectPath, info: read.Info, source: read.Content}
 	return w.files[path], nil
 }
 
@@ -113,23 +86,8 @@ func (f *file) is(info fs.FileInfo, pathInTree string) bool {
 	return os.SameFile(f.info, info) || pathInTree != "" && pathInTree == f.name
 }
 
-func (w *Workspace) projectPath(path string) string {
-	root, rootErr := filepath.EvalSymlinks(w.root)
-	target, err := filepath.EvalSymlinks(path)
-	if rootErr != nil || err != nil {
-		return ""
-	}
-	if inside, err := filepath.Rel(root, target); err == nil && filepath.IsLocal(inside) {
-		return filepath.ToSlash(inside)
-	}
-	return ""
-}
-
-func unreadable(name string, err error) error {
-	if pathError := (*fs.PathError)(nil); errors.As(err, &pathError) {
-		err = pathError.Err
-	}
-	return fmt.Errorf("%s cannot be read (%w); check its path and permissions", name, err)
+func (w *Workspace) reader() *frozen.Reader {
+	return frozen.NewReader(lang.Site{Root: w.root, Trees: w.trees, FromRoot: w.FromRoot})
 }
 
 // workerName is the file's name inside a worker, where it must be valid Unicode.

@@ -28,14 +28,7 @@ func (w *Workspace) UseTrees(trees *lang.Trees) { w.trees = trees }
 
 // treeOf returns the copy that holds a file and its path there, or "".
 func (w *Workspace) treeOf(file string) (folder, inside string) {
-	if w.trees != nil {
-		for _, folder := range []string{w.trees.Old, w.trees.New} {
-			if inside, err := filepath.Rel(folder, file); err == nil && filepath.IsLocal(inside) {
-				return folder, filepath.ToSlash(inside)
-			}
-		}
-	}
-	return "", ""
+	return w.reader().TreeOf(file)
 }
 
 // rootsFor returns the folders in which the project modules that a file imports are looked for, after its own.
