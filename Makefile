@@ -32,6 +32,8 @@ export PATH := $(PATH):$(CURDIR)/.tools/node/bin
 export CGO_ENABLED := 0
 # The build, the tests and the linter share compiled packages only if this is the same for all.
 export GOFLAGS := -trimpath $(shell go env GOFLAGS 2>/dev/null)
+# Cached findings name files by their whole path, and -trimpath gives every checkout the same keys.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.golangci_cache
 
 .PHONY: build demo tools test test-all soak node z3 lint dist bench bench-languages clean need-go need-python
 .DELETE_ON_ERROR:
