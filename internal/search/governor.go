@@ -3,6 +3,7 @@ package search
 import (
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // Size says how large an input is: for each parameter, the bits of its greatest positive number, of
@@ -161,3 +162,6 @@ func (s Size) IsSmall() bool {
 	}
 	return true
 }
+
+// IsTiny reports whether no number is past 15 and no parameter has more than 15 items and characters.
+func (s Size) IsTiny() bool { return slices.Max(append(Size{0}, s...)) <= 4 }

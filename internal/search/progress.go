@@ -55,6 +55,12 @@ func (s *Search) Done(wantedInputs int) bool {
 	return s.Exhausted() || s.TooLarge() || p.opened && (p.work >= patience*ordinaryWork || p.work >= ordinaryWork && !wantsMore)
 }
 
+// Resume allows a search that is Done as much work again as an ordinary one, and forgets which sizes were costly.
+func (s *Search) Resume() {
+	s.governor = governor{}
+	s.progress.work = min(s.progress.work, (patience-1)*ordinaryWork)
+}
+
 // PastBoundaries reports whether the small inputs and the boundary values have all been proposed.
 func (s *Search) PastBoundaries() bool { return s.progress.pastBoundaries }
 

@@ -64,6 +64,7 @@ type round struct {
 	hiddenFile   string      // that the candidate would find outside the sandbox
 	lively       bool        // an input of the last batch did something new
 	disturbances int
+	tinyHangs    int // of the oracle
 	retained     []retained
 	retainedWork int
 }
@@ -189,9 +190,12 @@ func (h *hunt) searchAt(factor, hopeless int) error {
 		}
 	}
 	p := &pair{judge: h.searching.judge, candidate: h.searching.candidate}
-	for size := firstBatch; !h.isOver(hopeless); size = min(2*size, batchSize) {
+	for size := firstBatch; !h.isOver(hopeless) || h.resumesInHaste(p, hopeless); size = min(2*size, batchSize) {
 		if h.lively || h.refused {
 			size, h.lively = min(size, livelyBatch), false
+		}
+		if p.isHasty {
+			size = firstBatch // each overrun ends a batch
 		}
 		if h.change != nil {
 			size = min(size, comparisonBatch)

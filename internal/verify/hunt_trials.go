@@ -15,6 +15,9 @@ import (
 
 // take acts on one trial of the search.
 func (h *hunt) take(p *pair, input *search.Input, t *trial) error {
+	if h.takesHang(p, input, t) {
+		return nil
+	}
 	feedback := t.feedback(h.factor)
 	if t.standing == overran {
 		if err := h.examineOverrun(p, input, t); err != nil {

@@ -194,6 +194,9 @@ func (x *subjectTarget) expect(p *pair, calls []lang.Call, limits lang.Limits) (
 		for i := range calls {
 			calls[i].Function = x.Name
 		}
+		if p.isHasty {
+			limits.Steps = hastySteps
+		}
 		var err error
 		if outcomes, err = x.askJudge(p, "expect", calls, limits); err != nil {
 			return nil, err

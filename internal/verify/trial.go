@@ -46,6 +46,7 @@ type pair struct {
 	judge, candidate *lang.Runner
 	spelling         spelling
 	inDetail         bool // exceptions come with their messages, as they do for calls that are spelt as text
+	isHasty          bool // the oracle gets only hastySteps
 
 	// unused holds what the spec said of calls that the candidate has not reached yet.
 	unused map[value.Encoded]lang.Outcome
