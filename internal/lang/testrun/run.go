@@ -36,6 +36,10 @@ type Outcome struct {
 	IsCollector bool   `json:"collector"`
 	// IsUnbuilt says that a collector does not compile. Its File and Line are those of the first error.
 	IsUnbuilt bool `json:"-"`
+	// IsSum says that it is a whole script, whose tests are counted by themselves.
+	IsSum bool `json:"-"`
+	// LacksCoverage says that a script's tests all passed, and ran less of the code than its settings demand.
+	LacksCoverage bool `json:"-"`
 }
 
 // Run is what a process that ran the code under test said. None of it is more than that process's word.

@@ -107,6 +107,7 @@ func (c *comparison) follow(was, old, now testrun.Outcome) {
 	case now.State == testrun.Failed:
 		c.stillFailing = append(c.stillFailing, was.ID)
 	case isFreeToChange(was, now):
+	case old.LacksCoverage && now.State == testrun.Passed: // BASE's tests cannot be expected to run new code
 	case old.State == testrun.Failed && passed && now.State != testrun.Passed && !c.isChanged(was.File):
 		c.failed(was, old, broke, true)
 	case old.State == testrun.Failed && now.State == testrun.Passed:
@@ -173,4 +174,4 @@ func (c *comparison) covered() map[lang.Line]bool {
 	return covered
 }
 
-func hasPassed(outcome testrun.Outcome) bool { return outcome.State == testrun.Passed }
+func hasPassed(outcome testrun.Outcome) bool { return outcome.State == testrun.Passed && !outcome.IsSum }

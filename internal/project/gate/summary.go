@@ -18,7 +18,8 @@ type tally struct{ passed, passedDoctests, skipped, all int }
 func (c *comparison) tally(ids []string) (t tally) {
 	for _, id := range ids {
 		outcome := c.final(id)
-		if outcome.State == testrun.Unreached && !c.gate.isPython() { // it is known only from its source, or by its cases
+		// One that is known only from its source, or by its cases, is not counted.
+		if outcome.State == testrun.Unreached && !c.gate.isPython() || outcome.IsSum {
 			continue
 		}
 		isSuite := !outcome.IsDoctest && !outcome.IsCollector || IsTestFile(outcome.File)

@@ -1,7 +1,6 @@
 package npmtest
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -34,6 +33,7 @@ type declaration struct {
 	file, title string
 	line        int
 	isOff       bool
+	mustFail    bool // runners tell of such a test as passed when it fails
 }
 
 var (
@@ -52,7 +52,8 @@ func declaredIn(tree string, folders []string) map[string][]declaration {
 			match := declares.FindStringSubmatch(source[at[0]:at[1]])
 			isOff := match[1]+match[6] != "" || strings.Contains(match[2], "skip") || strings.Contains(match[2], "todo") ||
 				strings.Contains(source, ".only(") && !strings.Contains(match[2], "only")
-			found = append(found, declaration{file, match[3] + match[4] + match[5], 1 + strings.Count(source[:at[0]], "\n"), isOff})
+			mustFail := strings.Contains(match[2], ".fail")
+			found = append(found, declaration{file, match[3] + match[4] + match[5], 1 + strings.Count(source[:at[0]], "\n"), isOff || mustFail, mustFail})
 		}
 		for _, folder := range folders {
 			if folder == "." || strings.HasPrefix(file, folder+"/") {
@@ -72,6 +73,9 @@ func (r *report) settle(run *testrun.Run, folder string, declared []declaration)
 	}
 	taken := map[string]int{}
 	for _, test := range tests {
+		if test.State == testrun.Passed && slices.ContainsFunc(declared, func(d declaration) bool { return d.mustFail && d.file == test.File && d.line == test.Line }) {
+			test.State = testrun.XFailed
+		}
 		if taken[test.ID]++; taken[test.ID] > 1 {
 			test.ID += fmt.Sprintf("[%d]", taken[test.ID])
 		}
@@ -85,9 +89,15 @@ func (r *report) settle(run *testrun.Run, folder string, declared []declaration)
 		run.Notes = append(run.Notes, "no line counts as run by the test script of "+manifest+", since some of its tests fail")
 	case r.Ending != "":
 		whole.State, whole.Reason, whole.Traceback = testrun.Failed, "the script "+r.Ending, testrun.FromRoot(r.Output[max(0, len(r.Output)-4000):])
+		if hasBegun := len(tests) > 0 || tapStart.MatchString(r.Output); hasBegun && len(r.Reports) == 0 && !tapEnd.MatchString(r.Output) {
+			run.Trouble = whole.Reason
+		} else if shortfall := lowCoverage.FindString(r.Output); len(tests) > 0 && shortfall != "" {
+			whole.Reason, whole.LacksCoverage = shortened(shortfall), true
+		}
 		run.Settle(whole)
 	case len(tests) > 0 || isEmpty.MatchString(r.Output):
-		run.Expect(whole.ID)
+		whole.IsSum = true
+		run.Settle(whole)
 	default:
 		run.Settle(whole)
 		run.Notes = append(run.Notes, "the test script of "+manifest+" does not tell of single tests, so it counts as one")
@@ -100,7 +110,12 @@ func (r *report) settle(run *testrun.Run, folder string, declared []declaration)
 	}
 }
 
-var isEmpty = regexp.MustCompile(`(?m)^(# tests 0|1\.\.0)$`)
+var (
+	isEmpty     = regexp.MustCompile(`(?m)^(# tests 0|1\.\.0)$`)
+	tapStart    = regexp.MustCompile(`(?m)^TAP version \d+$`)
+	tapEnd      = regexp.MustCompile(`(?m)^1\.\.\d+`)
+	lowCoverage = regexp.MustCompile(`ERROR: Coverage for .* does not meet .*`)
+)
 
 func shortened(reason string) string {
 	first, _, _ := strings.Cut(strings.TrimSpace(reason), "\n")
@@ -132,85 +147,4 @@ func (r *report) fromJest(declared []declaration) (tests []testrun.Outcome) {
 		}
 	}
 	return tests
-}
-
-var (
-	tapResult = regexp.MustCompile(`^( *)(not )?ok \d+(?: -)? ?(.*?)(?: # ((?i:skip|todo)).*| # time=.*)?$`)
-	tapHeader = regexp.MustCompile(`^( *)# (Subtest: )?(.*)`)
-	tapError  = regexp.MustCompile(`(?m)^\s*(?:error|message): (?:[|>]-?\s+)?(.+)`)
-)
-
-// fromTAP reads the Test Anything Protocol. A test is placed by finding its title in the sources.
-func fromTAP(output, manifest string, declared []declaration) (tests []testrun.Outcome) {
-	var open []string // the subtests around a line
-	heading, lastDepth, isDetail := "", 0, false
-	for line := range strings.Lines(output) {
-		line = strings.TrimRight(line, "\r\n")
-		match := tapResult.FindStringSubmatch(line)
-		if header := tapHeader.FindStringSubmatch(line); header != nil && header[2] != "" {
-			open, isDetail = append(open[:min(len(open), len(header[1])/4)], header[3]), false
-		} else if header != nil && slices.ContainsFunc(declared, func(d declaration) bool { return d.title == header[3] }) {
-			heading, isDetail = header[3], false // tape names a test, and then tells of its assertions
-		} else if match == nil && isDetail && len(tests[len(tests)-1].Traceback) < 8<<10 {
-			tests[len(tests)-1].Traceback += line + "\n"
-		}
-		if match == nil {
-			continue
-		}
-		depth := len(match[1]) / 4
-		isHolder := depth < lastDepth
-		lastDepth, isDetail = depth, false
-		if isHolder && (match[2] == "" || slices.ContainsFunc(tests, func(test testrun.Outcome) bool {
-			return test.State == testrun.Failed && strings.Contains(test.Body, match[3]+" > ")
-		})) {
-			continue
-		}
-		title := testrun.FromRoot(strings.Join(slices.DeleteFunc(append(slices.Clone(open[:min(len(open), depth)]), heading, match[3]), func(part string) bool { return part == "" }), " > "))
-		test := testrun.Outcome{File: manifest, State: testrun.Passed, Body: title}
-		if at := place(declared, cmp.Or(heading, title)); at != nil {
-			test.File, test.Line = at.file, at.line
-		}
-		if test.ID = test.File + "::" + title; match[4] != "" {
-			test.State = testrun.Skipped
-		} else if match[2] != "" {
-			test.State, isDetail = testrun.Failed, true
-		}
-		if test.File == title && test.State == testrun.Failed { // Node tells of a file as a test if it has none, or dies
-			test.ID, test.IsCollector = test.File, true
-		}
-		tests = append(tests, test)
-	}
-	for i, test := range tests {
-		if tests[i].Reason = strings.TrimPrefix(strings.TrimSpace(test.Traceback), "---"); tapError.MatchString(test.Traceback) {
-			tests[i].Reason = unquoted(tapError.FindStringSubmatch(test.Traceback)[1])
-		}
-	}
-	return tests
-}
-
-func unquoted(text string) string {
-	if last := len(text) - 1; last > 0 && text[0] == text[last] && strings.ContainsAny(text[:1], `'"`) {
-		return text[1:last]
-	}
-	return text
-}
-
-// place returns the declaration with the longest title that a test's full one ends with, in the file that accounts for most of it.
-func place(declared []declaration, title string) (best *declaration) {
-	shares := map[string]int{}
-	for _, d := range declared {
-		if strings.Contains(title, d.title) {
-			shares[d.file] += len(d.title)
-		}
-	}
-	for i, d := range declared {
-		if d.title == "" && d.file == title {
-			return &declared[i]
-		}
-		if d.title != "" && strings.HasSuffix(title, d.title) &&
-			(best == nil || cmp.Or(len(d.title)-len(best.title), shares[d.file]-shares[best.file]) > 0) {
-			best = &declared[i]
-		}
-	}
-	return best
 }
