@@ -106,6 +106,8 @@ clean:
 $(VENV)/installed: requirements-dev.txt | need-python
 	@$(PYTHON) -m venv $(VENV) || { echo "Python cannot make a virtualenv; on Debian or Ubuntu, install python3-venv" >&2; exit 1; }
 	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	@# pytest compiles its plugins in its own way. In a sandbox it cannot keep the result, and would do so at every start.
+	PYTHONDONTWRITEBYTECODE= $(VENV)/bin/python -m pytest --help >/dev/null
 	@touch $@
 
 # The tests install proofmark with no index, from these: what pyproject.toml needs to build it and to run it.
