@@ -25,6 +25,8 @@ type Language struct {
 	Confirmations int
 	// ReadsCalls says that a spec, too, is given the printed text of a counterexample.
 	ReadsCalls bool
+	// Recalls says that a candidate's worker can keep its results, and read them again; see Overwrite.
+	Recalls bool
 	// HasMutants says that bugs can be planted in a candidate, and tests written for it.
 	HasMutants bool
 	// Accidents are the classes of exception that come of misusing a value, and Exits those that are as good as an explicit refusal.

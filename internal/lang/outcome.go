@@ -43,6 +43,7 @@ type Details struct {
 	IsSpent       bool          // its worker could not stop the call, and can run no other
 	How           string        // it crashed, or an allocation was refused
 	Before, After value.Encoded // the arguments, if the call changed them
+	Spill         *Spill        // what it wrote past the end of one, if they were given Room
 	At            value.Value
 	// Traits is what a plain copy of the outcome lacks and a predicate can see. Only workers read it.
 	Traits value.Encoded
@@ -125,7 +126,7 @@ func decodeDetails(v value.Value) *Details {
 		Before: value.Encoded(v.Get("before").Text), After: value.Encoded(v.Get("after").Text),
 		Arguments: value.Encoded(v.Get("arguments").Text), Unreadable: v.Get("unreadable").True(),
 		Reason: v.Get("reason").Text, Cure: v.Get("cure").Text,
-		Traits: value.Encoded(v.Get("traits").Text), Escaped: v.Get("escaped").True(),
+		Traits: value.Encoded(v.Get("traits").Text), Escaped: v.Get("escaped").True(), Spill: decodeSpill(v.Get("spill")),
 	}
 	for _, branch := range listed(v.Get("reached"), maxListed) {
 		d.Reached = append(d.Reached, uint32(branch.Int.Int()))

@@ -245,6 +245,11 @@ func (r *refuter) shortenHistory(history []lang.PastCall, arguments value.Encode
 	if broken, err := breaks(history); !broken {
 		return nil, err
 	}
+	return r.shortenCalls(history, breaks)
+}
+
+// shortenCalls drops runs of calls for as long as the rest still break something.
+func (r *refuter) shortenCalls(history []lang.PastCall, breaks func([]lang.PastCall) (bool, error)) ([]lang.PastCall, error) {
 	trials, stop := historyTrials, r.clock.Left()/2
 	for chunk := (len(history) + 1) / 2; chunk > 0; chunk = min(chunk/2, (len(history)+1)/2) {
 		for at := 0; at < len(history) && trials > 0 && r.clock.Left() > stop; trials-- {
@@ -270,14 +275,9 @@ func (r *refuter) fail(t *trial, b breach, how spelling, fallback string) {
 		return
 	}
 	reason, expected, got := r.target.explain(t, b)
-	example := &verdict.Counterexample{Expected: expected, Got: cmp.Or(got, fallback), Setup: []string{}}
 	// All that the fresh worker was asked, in order, is the counterexample.
-	var texts, classes []string
-	for _, call := range append(slices.Clip(t.got.History), t.got.call) {
-		text, setup := r.spell(how, call.Function, call.Arguments)
-		texts, example.Setup, classes = append(texts, text), appendNew(example.Setup, setup.Imports...), appendNew(classes, setup.Classes...)
-	}
-	example.Setup, example.Before, example.Call = append(example.Setup, classes...), texts[:len(texts)-1], texts[len(texts)-1]
+	example := r.exampleOf(append(slices.Clip(t.got.History), t.got.call), how)
+	example.Expected, example.Got = expected, cmp.Or(got, fallback)
 	switch earlier := len(t.history()); earlier {
 	case 0:
 		for i := range t.earlier {
@@ -297,6 +297,17 @@ func (r *refuter) fail(t *trial, b breach, how spelling, fallback string) {
 	}
 	claim.Status, claim.Reason, claim.Counterexample = verdict.Failed, reason, example
 	r.failures = append(r.failures, failure{t, r.target, b, how, example})
+}
+
+// exampleOf writes down some calls, with what they need.
+func (s *session) exampleOf(calls []lang.PastCall, how spelling) *verdict.Counterexample {
+	var texts, classes []string
+	imports := []string{}
+	for _, call := range calls {
+		text, setup := s.spell(how, call.Function, call.Arguments)
+		texts, imports, classes = append(texts, text), appendNew(imports, setup.Imports...), appendNew(classes, setup.Classes...)
+	}
+	return &verdict.Counterexample{Setup: append(imports, classes...), Before: texts[:len(texts)-1], Call: texts[len(texts)-1]}
 }
 
 // locate finds the line at which the candidate returned, raised or looped. It is only a pointer for the reader.

@@ -47,7 +47,7 @@ func (h *hunt) retain(input *search.Input, t *trial, novel bool) {
 
 func (h *hunt) rerun() error {
 	h.fresh.candidate.Close()
-	p := &pair{judge: h.fresh.judge, candidate: h.newCandidateRunner(false)}
+	p := &pair{judge: h.fresh.judge, candidate: h.newCandidateRunner(false), keeps: h.language.Recalls && h.watchedSubject() != nil}
 	defer p.candidate.Close()
 	if h.proof.endsSearch() { // the spec was translated, so it cannot answer differently in another process
 		p.judge = h.searching.judge
@@ -88,7 +88,10 @@ func (h *hunt) rerun() error {
 			}}
 		}
 	}
-	return nil
+	if err := h.checkKept(p); err != nil {
+		return err
+	}
+	return h.checkRoom(p)
 }
 
 func (h *hunt) review(p *pair, kept *retained, t *trial) error {

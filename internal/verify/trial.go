@@ -47,6 +47,7 @@ type pair struct {
 	spelling         spelling
 	inDetail         bool // exceptions come with their messages, as they do for calls that are spelt as text
 	isHasty          bool // the oracle gets only hastySteps
+	keeps            bool // the candidate holds on to its results; see overwrites.go
 
 	// unused holds what the spec said of calls that the candidate has not reached yet.
 	unused map[value.Encoded]lang.Outcome
@@ -195,6 +196,9 @@ type interest struct{ arguments, traits bool }
 // callCandidate also refuses the kinds of outcome that only a spec may report.
 func (s *session) callCandidate(p *pair, calls []lang.Call, wanted interest, limits lang.Limits) ([]lang.Outcome, error) {
 	request := lang.Request{"op": value.OfStr("call"), "watch": value.OfBool(wanted.arguments), "traits": value.OfBool(wanted.traits)}
+	if p.keeps {
+		request["keep"] = value.OfBool(true)
+	}
 	calls, gaps := s.carry(calls)
 	if len(calls) == 0 {
 		return gaps.fill(nil, 0), nil

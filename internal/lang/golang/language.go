@@ -16,7 +16,7 @@ const (
 const confirmations = 60
 
 var language = lang.Language{
-	Name: "go", Title: "Go", Extensions: []string{".go"}, Family: "go", Confirmations: confirmations,
+	Name: "go", Title: "Go", Extensions: []string{".go"}, Family: "go", Confirmations: confirmations, Recalls: true,
 	Mapping:     lang.Mapping{BytesAreIntegers: true, MapsAreSets: true},
 	Assumptions: frontend.Assumptions, ModelAssumptions: frontend.ModelAssumptions,
 	Words: lang.Words{

@@ -22,6 +22,10 @@ func (p *program) Notation(value.Value) lang.Notation { return &notation{program
 
 // Call implements lang.Notation. Literals never share memory, so there is only one spelling.
 func (n *notation) Call(name string, arguments value.Value, _ bool) (string, lang.Setup) {
+	return n.call(name, arguments, lang.Room{})
+}
+
+func (n *notation) call(name string, arguments value.Value, room lang.Room) (string, lang.Setup) {
 	w, f := &writer{program: n.program, isInput: true}, n.form(name)
 	given, _ := arguments.SplitArguments()
 	if f == nil || len(given) != len(f.parameters) {
@@ -30,6 +34,10 @@ func (n *notation) Call(name string, arguments value.Value, _ bool) (string, lan
 	var texts []string
 	for i, argument := range given {
 		switch s := f.parameters[i].shape; {
+		case room.Items > 0 && i == room.Position && s.kind == slice:
+			if texts = append(texts, w.roomy(argument, s, room.Items)); f.isVariadic && i == len(given)-1 {
+				texts[i] += "..."
+			}
 		case !f.isVariadic || i < len(given)-1:
 			texts = append(texts, w.typed(argument, s, false))
 		case len(argument.Items) > 0:

@@ -36,6 +36,8 @@ type batch struct {
 	traced                          map[int]bool
 	steps                           int64
 	isWatched, inDetail, isOneByOne bool
+	keeps                           bool
+	room                            []node // a position and a number of items, if arguments are to have spare capacity
 
 	parser                 parser
 	before, after, results encoder
@@ -50,6 +52,7 @@ func newBatch(request *node) *batch {
 		function: functions[request.get("function").text], calls: request.get("calls").items, traced: map[int]bool{},
 		steps: request.get("steps").integer(), inDetail: request.get("in_detail").isTrue(), isOneByOne: request.get("one_by_one").isTrue(),
 		isWatched: request.get("watch").isTrue() || operation == "expect" || operation == "consult",
+		keeps:     request.get("keep").isTrue(), room: request.get("room").items,
 	}
 	b.results.maxBytes, b.before.maxBytes, b.after.maxBytes = maxBytes, batchBytes, batchBytes
 	for _, index := range request.get("traced").items {
@@ -153,6 +156,9 @@ func (b *batch) arguments(call *node) []reflect.Value {
 		arguments[i] = reflect.New(t.In(i)).Elem()
 		fill(arguments[i], &given.items[i])
 	}
+	if len(b.room) > 0 {
+		giveRoom(arguments, int(b.room[0].integer()), int(b.room[1].integer()))
+	}
 	return arguments
 }
 
@@ -188,8 +194,14 @@ func (b *batch) call(call *node, isTraced bool) bool {
 			details = details.str("before").bytes(before).str("after").bytes(after)
 		}
 	}
+	if len(b.room) > 0 {
+		details = b.spill(details, arguments)
+	}
 	if !fits {
 		kind, result, details = overran, nil, wire{}.str("limit").str("size")
+	}
+	if b.keeps {
+		keep(results, result)
 	}
 	b.record(kind, result, details, extraSteps)
 	return fits

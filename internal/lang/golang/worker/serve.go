@@ -79,6 +79,8 @@ func Serve(in, out int) {
 		case "reload": // the package keeps its state, but every line is reported again
 			forgetMarks()
 			send(replyDone, 1, wire{codeDict, codeDictEnd})
+		case "recall":
+			recall()
 		default:
 			// Each function's search must find its own way through the helpers that it shares with others.
 			if name := request.get("function").text; !called[name] {

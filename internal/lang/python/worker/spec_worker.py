@@ -208,7 +208,18 @@ def consult(request: dict[str, Any]) -> list[Any]:
     """Calls the oracle with no questions asked, as for an example."""
     subject = subjects[request["function"]]
     calls.prepare_scope(revival.classes, request)
-    return calls.run_batch(request, lambda call: calls.invoke(subject.function, subject.name, False, call))
+    function = subject.function
+    if request.get("keep"):
+        import keeping
+
+        function = keeping.keeping(function)
+    return calls.run_batch(request, lambda call: calls.invoke(function, subject.name, False, call))
+
+
+def recall(_request: dict[str, Any]) -> list[Any]:
+    import keeping
+
+    return [keeping.recall()]
 
 
 def ensure(request: dict[str, Any]) -> list[Any]:
@@ -282,6 +293,7 @@ OPERATIONS = {
     "example": review_example,
     "expect": expect,
     "consult": consult,
+    "recall": recall,
     "ensure": ensure,
     "law": check_law,
 }

@@ -1,0 +1,86 @@
+package verify
+
+import (
+	"proofmark/internal/core/value"
+	"proofmark/internal/core/verdict"
+	"proofmark/internal/lang"
+)
+
+// No input of a search has spare capacity, but a caller's may: it passes a part of something longer. So after the
+// rerun some inputs are given room. A write to it fails the candidate, unless the oracle makes such writes too.
+
+const (
+	ampleRoom      = 64 // items
+	maxRoomyInputs = 600
+	maxRoomyWork   = 300_000
+)
+
+func (h *hunt) checkRoom(p *pair) error {
+	x := h.watchedSubject()
+	notation, isRoomy := h.notation.(lang.Roomy)
+	if x == nil || !isRoomy || x.IgnoreMutation || !notation.TakesRoom(x.Name) {
+		return nil
+	}
+	calls, everywhere := h.roomyCalls(x.Name), lang.Room{Position: lang.EveryArgument, Items: ampleRoom}
+	call, seen, err := firstSpill(p.candidate, calls, everywhere, nil)
+	if seen == nil {
+		return ignoringBudget(err)
+	}
+	if _, own, err := firstSpill(p.judge, calls, everywhere, nil); own != nil || err != nil {
+		return err
+	}
+	arguments, _ := call.Arguments.Decode()
+	// The least room is the easiest to read, but a write whose last items are zeros needs more than it shows.
+	for _, room := range []lang.Room{seen.Room, {Position: seen.Position, Items: ampleRoom}} {
+		var setup lang.Setup
+		call.Text, setup = notation.RoomyCall(x.Name, arguments, room)
+		h.fresh.candidate.Close()
+		_, confirmed, err := firstSpill(h.fresh.candidate, []lang.Call{call}, room, setup.Imports)
+		if err != nil {
+			return err
+		}
+		if confirmed != nil && confirmed.Position == room.Position {
+			example := &verdict.Counterexample{Call: call.Text, Setup: append([]string{}, setup.Imports...), Before: []string{}}
+			expected, got := notation.Spilt(x.Name, *confirmed)
+			example.Expected, example.Got = expected, shorten(got, maxShown)
+			claim := h.claims[0]
+			claim.Status, claim.Reason, claim.Counterexample = verdict.Failed, "writes past the end of an argument, into its caller's memory", example
+			claim.Cure = "copy the argument before adding to it"
+			h.noteRefusal(true)
+			return nil
+		}
+	}
+	return &undecided{Problem: lang.Problem{
+		Reason: h.mention(x.Name, call.Arguments) + " wrote past the end of an argument that had spare capacity, and did not do so again in a fresh process",
+		Cure:   "copy the argument before adding to it",
+	}}
+}
+
+// roomyCalls has the first inputs, which are the smallest, and then those that did something new.
+func (h *hunt) roomyCalls(function string) (calls []lang.Call) {
+	work := 0
+	for i, kept := range h.retained {
+		if (i < firstRetained || kept.novel) && len(calls) < maxRoomyInputs && work+kept.work <= maxRoomyWork {
+			calls, work = append(calls, lang.Call{Function: function, Arguments: kept.input.Arguments}), work+kept.work
+		}
+	}
+	return calls
+}
+
+// firstSpill returns the first call that writes to the room in its arguments. A call's text has its own room.
+func firstSpill(runner *lang.Runner, calls []lang.Call, room lang.Room, setup []string) (lang.Call, *lang.Spill, error) {
+	request := lang.Request{"op": value.OfStr("call"), "room": room.Value(), "setup": value.OfStrs(setup)}
+	for len(calls) > 0 {
+		outcomes, err := runner.Run(lang.Batch{Request: request, Calls: calls, Limits: rerunLimits})
+		if err != nil {
+			return lang.Call{}, nil, err
+		}
+		for i := range outcomes {
+			if spill := outcomes[i].Spill; spill != nil {
+				return calls[i], spill, nil
+			}
+		}
+		calls = calls[len(outcomes):]
+	}
+	return lang.Call{}, nil, nil
+}
