@@ -17,6 +17,14 @@ type Spec struct {
 
 	IsReference bool     // every public function of it is an oracle
 	Notes       []string // on what it has that is not checked
+	Mismatches  []*Mismatch
+}
+
+// Mismatch is a name that a reference exports, and that the candidate's declarations alone show to be wrong. The Problem is At the candidate's.
+type Mismatch struct {
+	Name   string
+	SpecAt *verdict.Position
+	Problem
 }
 
 // Statement is what subjects and laws have in common: a claim over a domain of arguments.

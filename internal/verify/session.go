@@ -101,6 +101,11 @@ func (s *session) run() error {
 	s.importTime = time.Since(began)
 	s.loadTime = min(s.importTime, 2*lang.OrdinaryLoad)
 	isWanted := func(function string) bool { return s.request.Only == nil || s.request.Only(function) }
+	for _, mismatch := range s.described.Mismatches {
+		if isWanted(mismatch.Name) {
+			s.claims = append(s.claims, s.mismatchClaim(mismatch))
+		}
+	}
 	for _, subject := range s.described.Subjects {
 		if !isWanted(subject.Name) {
 			continue

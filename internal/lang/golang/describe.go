@@ -18,7 +18,7 @@ var noInstance = lang.Problem{
 
 // Describe implements lang.Program.
 func (p *program) Describe(_ value.Value, options lang.Options) (*lang.Spec, error) {
-	spec := &lang.Spec{IsReference: true, Notes: p.notes}
+	spec := &lang.Spec{IsReference: true, Notes: p.notes, Mismatches: p.mismatches(options.Tolerance)}
 	for _, name := range p.wanted {
 		f := p.function(name)
 		at := p.File(f.file).Position(f.line, 0, 0)

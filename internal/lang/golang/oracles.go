@@ -3,9 +3,6 @@ package golang
 import (
 	"fmt"
 	"go/ast"
-	"go/constant"
-	"go/token"
-	"go/types"
 	"slices"
 	"strings"
 )
@@ -30,6 +27,8 @@ func (p *program) chooseOracles(candidate *program) {
 		case f.declaration.Recv == nil:
 			p.wanted = append(append(p.wanted, f.name), p.function(f.name).otherInstances()...)
 		case f.declaration.Name.Name == "Error": // no error's message is compared
+		case candidate.named != nil && candidate.function(f.name) == nil && candidate.missesMethod(p, f.name):
+			p.lacked = append(p.lacked, p.lackedMethod(f, candidate))
 		case !hasOpenReceiver(p.form(f.name)):
 			closed = append(closed, f.name)
 		case candidate.function(f.name) == nil:
@@ -40,45 +39,14 @@ func (p *program) chooseOracles(candidate *program) {
 	}
 	p.note("not checked, as not every value of the receiver need be valid (export a function that makes one and calls them)", closed)
 	if candidate != p && candidate.named != nil {
-		variables, constants := p.uncheckedData(candidate.named.checked.pkg.Scope())
-		p.note("methods that the candidate lacks, which does not fail it", lacking)
-		p.note("constants that differ from the reference's, which does not fail the candidate", constants)
-		p.note("variables are not checked", variables)
+		p.note("not checked, as the candidate declares no such method", lacking)
+		p.pairData(candidate)
 	}
 }
 
 func hasOpenReceiver(method *form) bool {
 	hasSecret := func(s *shape) bool { return slices.ContainsFunc(s.fields, func(f field) bool { return !f.isExported }) }
 	return method != nil && method.parameters[0].unmakeable() == nil && method.parameters[0].find(map[*shape]bool{}, hasSecret) == nil
-}
-
-// uncheckedData names the file's exported variables, and those of its exported constants that a candidate does not share.
-func (p *program) uncheckedData(candidate *types.Scope) (variables, constants []string) {
-	c := p.named.checked
-	for _, name := range c.pkg.Scope().Names() {
-		object, twin := c.pkg.Scope().Lookup(name), candidate.Lookup(name)
-		if !object.Exported() || c.position(object.Pos()).Filename != p.Files[0].Name {
-			continue
-		}
-		switch object := object.(type) {
-		case *types.Var:
-			if twin == nil || !isError(object.Type()) || !isError(twin.Type()) {
-				variables = append(variables, name)
-			}
-		case *types.Const:
-			if own, isConstant := twin.(*types.Const); !isConstant {
-				constants = append(constants, name+" (lacking)")
-			} else if !areEqual(own.Val(), object.Val()) {
-				constants = append(constants, fmt.Sprintf("%s (%s, not %s)", name, own.Val(), object.Val()))
-			}
-		}
-	}
-	return variables, constants
-}
-
-func areEqual(a, b constant.Value) bool {
-	isComparable := a.Kind() == b.Kind() || a.Kind() >= constant.Int && b.Kind() >= constant.Int
-	return isComparable && constant.Compare(a, token.EQL, b)
 }
 
 func (p *program) note(heading string, names []string) {

@@ -34,6 +34,8 @@ type program struct {
 	wanted    []string          // the functions that a worker can call, as the spec spells them
 	aliases   map[string]string // see pairing
 	notes     []string          // on what a reference exports and is not checked
+	shared    []sharedConstant  // of a reference, with its candidate
+	lacked    []*lang.Mismatch  // a reference's methods that its candidate must have
 	godebug   []string          // the settings that its go.mod implies
 
 	rewritten map[string]string // the instrumented text of each file that has one

@@ -127,11 +127,11 @@ func TestNeitherSideReachesTheOthersTree(t *testing.T) {
 
 func TestNotesNameWhatIsExportedAndNotChecked(t *testing.T) {
 	t.Parallel()
-	const shared = rightText + "type Stack struct{ items []int }\ntype Size int\nconst Same = 1\nfunc (s Stack) Len() int { return 0 }\n"
+	const shared = rightText + "type Stack struct{ items []int }\nconst Same = 1\nfunc (s Stack) Len() int { return 0 }\n"
 	report, lines := summaries(t, newRequest(t, map[string]string{
-		"spec.go":      shared + "const Limit, Word = 100, \"a\"\nvar Names []string\nfunc (Size) Half() {}\nfunc (Size) Error() string { return \"a\" }\n",
-		"candidate.go": shared + "const Limit = \"b\"\nfunc (Size) Error() string { return \"b\" }\n",
+		"spec.go":      shared + "type Size int\nconst Word = \"a\"\nvar Names []string\nfunc (Size) Half() {}\nfunc (Size) Error() string { return \"a\" }\n",
+		"candidate.go": shared,
 	}))
 	expect(t, lines, "F VERIFIED")
-	expect(t, report.Notes, "not checked ... : Stack.Len", "methods that ... : Size.Half", `constants ... : Limit ("b", not 100), Word (lacking)`, "variables ... : Names")
+	expect(t, report.Notes, "not checked ... : Stack.Len", "not checked ... no such method: Size.Half", "not compared ... : Word", "variables ... : Names")
 }
