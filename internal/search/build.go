@@ -74,7 +74,8 @@ func (s *shape) buildText(chosen string, v *value.Value) bool {
 		}
 		*v = value.OfBytes(bytes)
 	}
-	return s.minLength <= length && length <= s.maxLength
+	// Only a stretched text comes here with more than an input may weigh.
+	return s.minLength <= length && (length <= s.maxLength || length > maxInputWeight && isStretchable(s))
 }
 
 func (s *shape) buildContainer(items []value.Value, v *value.Value) bool {

@@ -77,6 +77,7 @@ type Search struct {
 	opener, sweeps source
 	finite, swept  bool
 	clipped        bool // part of the domain is too large to be generated
+	stretch        int  // see stretch.go
 	fresh          *style
 	progress       progress
 }
@@ -98,7 +99,7 @@ func pull(inputs iter.Seq[*Input]) source {
 func New(d *domain.Domain, constants []value.Value, seed uint64) *Search {
 	s := &Search{
 		dictionary: newDictionary(constants), corpus: corpus{niches: map[Feature]*niche{}},
-		closest: map[uint32]float64{}, seen: map[uint64]struct{}{}, hashSeed: maphash.MakeSeed(),
+		closest: map[uint32]float64{}, seen: map[uint64]struct{}{}, hashSeed: maphash.MakeSeed(), stretch: stretchFor(constants),
 	}
 	s.shapes, s.clipped = compile(d)
 	if s.root = s.shapes[0]; s.root.depth == never && !s.clipped {

@@ -115,7 +115,10 @@ func (h *hunt) explore() error {
 		}
 	}
 	if !h.refused && (h.isEnough() || h.proof.provesAny()) {
-		return h.rerun()
+		if err := h.rerun(); err != nil {
+			return err
+		}
+		return h.tryStretched()
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"bufio"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -42,7 +43,7 @@ func (p *program) Constants(functions []string) []value.Value {
 			})
 		}
 	}
-	declarations, readsNumbers := p.declarations(), false
+	declarations, readsNumbers, hasWideLimit := p.declarations(), false, false
 	for i := 0; i < len(reached) && len(found) < maxConstants; i++ {
 		info := reached[i].info
 		ast.Inspect(reached[i].node, func(n ast.Node) bool {
@@ -59,6 +60,7 @@ func (p *program) Constants(functions []string) []value.Value {
 					add(value.OfStr(letter))
 				}
 			case *ast.Ident:
+				hasWideLimit = hasWideLimit || givesOutAt64K(info.Uses[n])
 				if used, isKnown := declarations[keyOf(info.Uses[n])]; isKnown && !slices.Contains(reached, used) {
 					reached = append(reached, used)
 				}
@@ -76,7 +78,15 @@ func (p *program) Constants(functions []string) []value.Value {
 			add(value.OfStr(numeral))
 		}
 	}
+	if hasWideLimit {
+		found = append(found, value.OfInt(bufio.MaxScanTokenSize))
+	}
 	return found
+}
+
+// givesOutAt64K reports whether a name brings a limit that no literal shows: a scanner's on a token, or 16 bits' on a length.
+func givesOutAt64K(object types.Object) bool {
+	return object != nil && (object.Pkg() != nil && object.Pkg().Path() == "bufio" || object == types.Universe.Lookup("uint16") || object == types.Universe.Lookup("int16"))
 }
 
 // edgeNumerals lie on each side of the limits of the wide integer types.

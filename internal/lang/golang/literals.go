@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"proofmark/internal/core/value"
 	"proofmark/internal/lang"
@@ -64,6 +65,43 @@ func (w *writer) float(f float64, s *shape) string {
 	return call
 }
 
+// longRun is how many of one ASCII character are written as a count.
+const longRun = 100
+
+// firstLongRun returns len(text) twice if there is none.
+func firstLongRun(text string) (from, to int) {
+	for ; from < len(text); from = to {
+		for to = from + 1; to < len(text) && text[to] == text[from]; {
+			to++
+		}
+		if to-from >= longRun && text[from] < utf8.RuneSelf {
+			return from, to
+		}
+	}
+	return len(text), len(text)
+}
+
+func hasLongRun(text string) bool {
+	from, to := firstLongRun(text)
+	return from < to
+}
+
+// quoted gives a constant unless the text hasLongRun.
+func (w *writer) quoted(text string) string {
+	var parts []string
+	for text != "" || parts == nil {
+		from, to := firstLongRun(text)
+		if from > 0 || from == to {
+			parts = append(parts, strconv.Quote(text[:from]))
+		}
+		if from < to {
+			parts = append(parts, fmt.Sprintf("%s.Repeat(%q, %d)", w.use("strings", "strings"), text[from:from+1], to-from))
+		}
+		text = text[to:]
+	}
+	return strings.Join(parts, " + ")
+}
+
 // plain writes a value by its kind alone.
 func (w *writer) plain(v value.Value) string {
 	switch v.Kind {
@@ -76,9 +114,9 @@ func (w *writer) plain(v value.Value) string {
 	case value.Float:
 		return w.float(v.Float(), nil)
 	case value.Str:
-		return strconv.Quote(v.Text)
+		return w.quoted(v.Text)
 	case value.Bytes:
-		return "[]byte(" + strconv.Quote(v.Text) + ")"
+		return "[]byte(" + w.quoted(v.Text) + ")"
 	case value.Tuple, value.Arguments:
 		given, _ := v.SplitArguments()
 		return "(" + w.joined(given, w.plain) + ")"
