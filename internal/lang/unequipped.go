@@ -12,6 +12,9 @@ type Unequipped struct{}
 // HiddenFile implements Candidate.
 func (Unequipped) HiddenFile([]string) string { return "" }
 
+// Untried implements Candidate.
+func (Unequipped) Untried([]string) string { return "" }
+
 // Doctests implements Candidate.
 func (Unequipped) Doctests() ([]Doctest, error) { return nil, nil }
 

@@ -229,5 +229,8 @@ func (h *hunt) scopeNotes() (notes string) {
 	if _, isSubject := h.target.(*subjectTarget); isSubject && c.slowCandidate == 0 && h.change == nil {
 		notes += h.branches.note(h.statement.Name)
 	}
+	if untried := h.candidate.Untried(h.functions); untried != "" && !h.isWhole() {
+		notes += "; " + untried
+	}
 	return notes + h.remarks
 }

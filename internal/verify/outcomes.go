@@ -90,7 +90,7 @@ func (t *trial) compare(want, got value.Encoded, tolerance value.Tolerance, how 
 	if !ok {
 		return
 	}
-	switch value.Compare(expected, actual, tolerance) {
+	switch value.Compare(expected, actual, tolerance.For(t.arguments)) {
 	case value.Different:
 		t.breach(0, how, "")
 	case value.Unreadable:

@@ -14,9 +14,7 @@ type Tolerance struct {
 	Exact bool
 	// Typed keeps booleans, integers and floats apart, and StrictBools only booleans from the others.
 	Typed, StrictBools bool
-	// Whole has two floats that are both modest whole numbers compare exactly, for a language that counts in floats.
-	// With Safe, all are modest that a float can count to.
-	Whole, Safe bool
+	Wholes             Wholeness
 }
 
 func (t Tolerance) mixes(a, b Kind) bool {
@@ -178,12 +176,6 @@ func compareShown(want, got Value, tolerance Tolerance, onlyShared bool) Likenes
 
 func (v Value) isSet() bool { return v.Kind == Set || v.Kind == FrozenSet }
 
-// isModestAndWhole leaves out floats so large that rounding alone could move them by one.
-func (v Value) isModestAndWhole(t Tolerance) bool {
-	size := math.Abs(v.Float())
-	return v.Kind == Float && (size < 1<<46 || t.Safe && size <= 1<<53) && v.Float() == math.Trunc(v.Float())
-}
-
 func sameNumber(want, got Value, tolerance Tolerance) bool {
 	switch {
 	case want.Kind == Int && got.Kind == Int:
@@ -193,7 +185,7 @@ func sameNumber(want, got Value, tolerance Tolerance) bool {
 			got = Of(Complex, got, OfFloat(0))
 		}
 		return sameNumber(want.At(0), got.At(0), tolerance) && sameNumber(want.At(1), got.At(1), tolerance)
-	case tolerance.Whole && want.isModestAndWhole(tolerance) && got.isModestAndWhole(tolerance):
+	case tolerance.Wholes.covers(want) && tolerance.Wholes.covers(got):
 	case want.Kind == Float && got.Kind != Complex && tolerance.Relative+tolerance.Absolute > 0:
 		a, b := want.Float(), got.approximate()
 		if !math.IsInf(a, 0) && !math.IsInf(b, 0) && math.Abs(a-b) <= max(tolerance.Relative*max(math.Abs(a), math.Abs(b)), tolerance.Absolute) {

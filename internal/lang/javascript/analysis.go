@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"proofmark/internal/lang"
+	"proofmark/internal/lang/frozen"
 )
 
 const (
@@ -48,6 +49,11 @@ type definition struct {
 	Constants []string // each after a letter for its kind
 	Uses      []string
 	Branches  [][2]int // with their lines
+
+	HasFractions bool // it may round, even when it is given whole numbers
+	SpreadLine   int  // of a call that is passed a collection's items
+
+	file *frozen.File // set by reachable
 }
 
 // question is what the parser is asked of one side.

@@ -22,7 +22,6 @@ const plainDataCure = "check a function that takes plain data, and builds the re
 type offer struct{ name, key string }
 
 func (p *program) Describe(loaded value.Value, options lang.Options) (*lang.Spec, error) {
-	options.Tolerance.Whole = options.Tolerance.Relative == lang.DefaultRelTol && options.Tolerance.Absolute == 0
 	spec := &lang.Spec{IsReference: true, Classes: value.Of(value.Dict)}
 	offers := p.offers(loaded)
 	if at := slices.IndexFunc(offers, func(o offer) bool { return o.key == "default" }); at >= 0 {
@@ -56,11 +55,19 @@ func (p *program) Describe(loaded value.Value, options lang.Options) (*lang.Spec
 	var constants []*lang.Subject
 	p.constants = loaded.Get("constants").Texts()
 	for _, name := range p.constants {
-		constant := options.Oracle(name, p.Files[0].Position(p.Line(name), 0, 0), of(domain.Arguments), "its value")
+		constant := withWholes(options, value.SafeWholes).Oracle(name, p.Files[0].Position(p.Line(name), 0, 0), of(domain.Arguments), "its value")
 		constant.IsOptional, constants = true, append(constants, constant)
 	}
 	spec.Subjects = append(constants, spec.Subjects...)
 	return spec, nil
+}
+
+// withWholes leaves alone a tolerance that the user has chosen, and by which whole numbers may differ.
+func withWholes(options lang.Options, wholes value.Wholeness) lang.Options {
+	if options.Tolerance.Relative == lang.DefaultRelTol && options.Tolerance.Absolute < 1 {
+		options.Tolerance.Wholes = wholes
+	}
+	return options
 }
 
 // uncalled keeps a run from being accepted while the reference exports code that nothing compares.
@@ -121,9 +128,7 @@ func (p *program) subject(o offer, options lang.Options) *lang.Subject {
 		}
 		exact, searched, scopes = append(exact, declared.arguments(each)), append(searched, whole.arguments(each)), append(scopes, cmp.Or(each.String(), "no arguments"))
 	}
-	// A reference that works in bigints means every digit.
-	options.Tolerance.Safe = slices.ContainsFunc(p.reachable([]string{o.name}), func(d definition) bool { return slices.Contains(d.Uses, "BigInt") })
-	subject := options.Oracle(o.name, at, exact[0], strings.Join(scopes, "; or "))
+	subject := withWholes(options, p.wholeNumbers(o.name)).Oracle(o.name, at, exact[0], strings.Join(scopes, "; or "))
 	if subject.Sampled = declared.isSampled; len(exact) > 1 {
 		subject.Domain = of(domain.Union, exact...)
 	}

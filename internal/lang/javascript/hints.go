@@ -40,15 +40,25 @@ func (p *program) definitions() []definition {
 	return p.Outlines[0].Definitions
 }
 
-// reachable returns the entry's definitions of some names, and of all that those use.
+// reachable returns the definitions of some names in any file, and of all that those use.
 func (p *program) reachable(names []string) (found []definition) {
 	wanted, isTaken := map[string]bool{}, map[int]bool{}
 	for _, name := range names {
 		wanted[lang.Folded(name)] = true
 	}
+	var all []definition
+	for i, each := range p.Outlines {
+		if each == nil {
+			continue
+		}
+		for _, d := range each.Definitions {
+			d.file = p.units[i].file
+			all = append(all, d)
+		}
+	}
 	for count := -1; count < len(found); {
 		count = len(found)
-		for i, d := range p.definitions() {
+		for i, d := range all {
 			if !isTaken[i] && slices.ContainsFunc(d.Names, func(name string) bool { return wanted[lang.Folded(name)] }) {
 				isTaken[i], found = true, append(found, d)
 				for _, name := range d.Uses {

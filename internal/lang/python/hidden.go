@@ -40,3 +40,6 @@ func (p *program) HiddenFile(functions []string) string {
 	}
 	return ""
 }
+
+// Untried implements lang.Candidate.
+func (*program) Untried([]string) string { return "" }

@@ -3,6 +3,7 @@
 
 const { SourceMap } = require("node:module");
 const { Instrumenter, childrenOf } = require("./instrument.js");
+const { findSpread, hasFractions } = require("./traits.js");
 
 const MAX_CONSTANTS = 400;
 
@@ -95,7 +96,9 @@ function outline(parser, file, isEntry, counter) {
     const [constants, uses] = [new Set(), new Set()];
     gather(node, constants, uses);
     const branches = instrumenter.branches.filter(({ at }) => node.start <= at && at <= node.end).map(({ id, line }) => [id, line]);
-    return { names, isBinding, arity: arityOf(node), line: lineOf(node.loc.start), constants: [...constants].slice(0, MAX_CONSTANTS), uses: [...uses], branches };
+    const spread = findSpread(node);
+    const traits = { hasFractions: hasFractions(node), spreadLine: spread && lineOf(spread.callee.loc.end) };
+    return { names, isBinding, arity: arityOf(node), line: lineOf(node.loc.start), constants: [...constants].slice(0, MAX_CONSTANTS), uses: [...uses], branches, ...traits };
   });
   return { code, definitions, statements: [...instrumenter.statements].sort((a, b) => a - b), marks: instrumenter.marks };
 }
