@@ -50,8 +50,8 @@ type Candidate interface {
 	Misfit(function string) *Problem
 	// HiddenFile names a data file of the project that some functions seem to look for, and would do without in the sandbox.
 	HiddenFile(functions []string) string
-	// Untried says, for a scope, where some functions would fail on an input larger than any that is generated.
-	Untried(functions []string) string
+	// Caveats says, for a scope, where some functions may have a fault that no search shows. isWhole says that every input was tried.
+	Caveats(functions []string, isWhole bool) []string
 	// Violations returns, by line, where the program's syntax breaks the global invariants. It runs none of it.
 	Violations(imports []string) ([]Violation, error)
 	// Doctests returns the examples in the program's own documentation.

@@ -12,8 +12,8 @@ type Unequipped struct{}
 // HiddenFile implements Candidate.
 func (Unequipped) HiddenFile([]string) string { return "" }
 
-// Untried implements Candidate.
-func (Unequipped) Untried([]string) string { return "" }
+// Caveats implements Candidate.
+func (Unequipped) Caveats([]string, bool) []string { return nil }
 
 // Doctests implements Candidate.
 func (Unequipped) Doctests() ([]Doctest, error) { return nil, nil }

@@ -229,8 +229,8 @@ func (h *hunt) scopeNotes() (notes string) {
 	if _, isSubject := h.target.(*subjectTarget); isSubject && c.slowCandidate == 0 && h.change == nil {
 		notes += h.branches.note(h.statement.Name)
 	}
-	if untried := h.candidate.Untried(h.functions); untried != "" && !h.isWhole() {
-		notes += "; " + untried
+	for _, caveat := range h.candidate.Caveats(h.functions, h.isWhole()) {
+		notes += "; " + caveat
 	}
 	return notes + h.remarks
 }

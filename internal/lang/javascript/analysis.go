@@ -50,8 +50,8 @@ type definition struct {
 	Uses      []string
 	Branches  [][2]int // with their lines
 
-	HasFractions bool // it may round, even when it is given whole numbers
-	SpreadLine   int  // of a call that is passed a collection's items
+	HasFractions bool           // it may round, even when it is given whole numbers
+	Caveats      map[string]int // lines, by the kinds in traits.go
 
 	file *frozen.File // set by reachable
 }

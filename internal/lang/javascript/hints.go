@@ -82,6 +82,9 @@ func (p *program) Constants(functions []string) (constants []value.Value) {
 	}
 	for _, d := range definitions {
 		for _, name := range d.Uses {
+			if name == "hasOwnProperty" { // as a key, it hides the method
+				constants = append(constants, value.OfStr(name))
+			}
 			for _, pattern := range readBy[name] {
 				constants = append(constants, patternOf(pattern))
 			}

@@ -28,12 +28,24 @@ func (p *program) wholeNumbers(function string) value.Wholeness {
 	return value.SafeFromSafe
 }
 
-// Untried implements lang.Candidate. So long an input is not tried, since it would refuse an idiom that most callers can afford.
-func (p *program) Untried(functions []string) string {
-	for _, d := range p.reachable(functions) {
-		if d.SpreadLine > 0 {
-			return fmt.Sprintf("%s:%d spreads items into a call, which throws a RangeError from about 120,000 of them, and no input was that long", d.file.Name, d.SpreadLine)
+// caveats are faults that a check cannot see. To provoke one would refuse an idiom that most callers can afford.
+var caveats = []struct {
+	kind, words string
+	needsSize   bool
+}{
+	{"spread", "spreads items into a call, which throws a RangeError from about 120,000 of them, and no input was that long", true},
+	{"localTime", "uses local time, and only UTC was tried", false},
+	{"sharing", "fills an array with one shared object, and sharing is not compared", false},
+}
+
+// Caveats implements lang.Candidate.
+func (p *program) Caveats(functions []string, isWhole bool) (found []string) {
+	definitions := p.reachable(functions)
+	for _, c := range caveats {
+		at := slices.IndexFunc(definitions, func(d definition) bool { return d.Caveats[c.kind] > 0 })
+		if at >= 0 && (!c.needsSize || !isWhole) {
+			found = append(found, fmt.Sprintf("%s:%d %s", definitions[at].file.Name, definitions[at].Caveats[c.kind], c.words))
 		}
 	}
-	return ""
+	return found
 }

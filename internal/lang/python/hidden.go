@@ -41,5 +41,5 @@ func (p *program) HiddenFile(functions []string) string {
 	return ""
 }
 
-// Untried implements lang.Candidate.
-func (*program) Untried([]string) string { return "" }
+// Caveats implements lang.Candidate.
+func (*program) Caveats([]string, bool) []string { return nil }

@@ -3,9 +3,11 @@
 
 const { SourceMap } = require("node:module");
 const { Instrumenter, childrenOf } = require("./instrument.js");
-const { findSpread, hasFractions } = require("./traits.js");
+const { findCaveats, hasFractions } = require("./traits.js");
 
 const MAX_CONSTANTS = 400;
+/** What `replace` does not take literally in its second argument. */
+const REPLACEMENTS = ["$$", "$&", "$1"];
 
 /** @param {any} node @returns {number | bigint | undefined} */
 function numberOf(node) {
@@ -38,6 +40,8 @@ function gather(node, constants, uses) {
     constants.add("s" + (node.value.cooked ?? ""));
   } else if (node.type === "Property" && !node.computed && node.key.name) {
     constants.add("s" + node.key.name);
+  } else if (/^replace(All)?$/.test(node.callee?.property?.name) && !/^Literal$|Function/.test(node.arguments[1]?.type)) {
+    REPLACEMENTS.forEach((pattern) => constants.add("s" + pattern));
   } else if (node.type === "Identifier") {
     uses.add(node.name);
   }
@@ -96,8 +100,8 @@ function outline(parser, file, isEntry, counter) {
     const [constants, uses] = [new Set(), new Set()];
     gather(node, constants, uses);
     const branches = instrumenter.branches.filter(({ at }) => node.start <= at && at <= node.end).map(({ id, line }) => [id, line]);
-    const spread = findSpread(node);
-    const traits = { hasFractions: hasFractions(node), spreadLine: spread && lineOf(spread.callee.loc.end) };
+    const caveats = Object.entries(findCaveats(node)).map(([kind, call]) => [kind, lineOf((call.callee.property ?? call).loc.start)]);
+    const traits = { hasFractions: hasFractions(node), caveats: Object.fromEntries(caveats) };
     return { names, isBinding, arity: arityOf(node), line: lineOf(node.loc.start), constants: [...constants].slice(0, MAX_CONSTANTS), uses: [...uses], branches, ...traits };
   });
   return { code, definitions, statements: [...instrumenter.statements].sort((a, b) => a - b), marks: instrumenter.marks };

@@ -7,6 +7,7 @@ const TRUNCATIONS = new Set(["floor", "ceil", "trunc"]);
 /** Members of Math that give whole numbers exactly when they are given such. */
 const WHOLE_MATH = new Set([...TRUNCATIONS, "round", "abs", "sign", "min", "max", "imul", "clz32", "pow"]);
 const FRACTIONAL_NAMES = new Set(["parseFloat", "toFixed", "toPrecision", "EPSILON"]);
+const LOCAL_TIME = /^([gs]et(FullYear|Month|Date|Day|Hours|Minutes)|getTimezoneOffset|to(Locale)?(Date|Time)String)$/;
 
 /** @param {any} node @returns {any} */
 const bare = (node) => (node?.type === "ParenthesizedExpression" ? bare(node.expression) : node);
@@ -28,13 +29,33 @@ function hasFractions(node, isTruncated = false) {
   return childrenOf(node).some((child) => hasFractions(bare(child), truncates));
 }
 
-/** Returns the first call that passes a collection's items as arguments. @param {any} node @param {string[]} [rests] parameters, which were arguments already @returns {any} */
-function findSpread(node, rests = []) {
-  const rest = node.params?.at(-1)?.argument?.name;
-  const spread = node.callee?.property?.name === "apply" ? node.arguments.slice(-1) : (node.arguments ?? []).map((/** @type {any} */ each) => each.type === "SpreadElement" && each.argument);
-  const mayBeLong = (/** @type {any} */ items) =>
-    items && !["arguments", ...rests].includes(items.name) && (items.type !== "ArrayExpression" || items.elements.some((/** @type {any} */ item) => item?.type === "SpreadElement"));
-  return spread.some(mayBeLong) ? node : childrenOf(node).reduce((found, child) => found ?? findSpread(child, rest ? [...rests, rest] : rests), undefined);
+/** Reports whether a call passes a collection's items as arguments. @param {any} call @param {string[]} rests parameters, which were arguments already */
+function spreads(call, rests) {
+  const isSpread = (/** @type {any} */ item) => item?.type === "SpreadElement";
+  const passed = call.callee.property?.name === "apply" ? call.arguments.slice(-1) : call.arguments.filter(isSpread).map((/** @type {any} */ each) => each.argument);
+  return passed.some((/** @type {any} */ items) => !rests.includes(items.name) && (items.type !== "ArrayExpression" || items.elements.some(isSpread)));
 }
 
-module.exports = { findSpread, hasFractions };
+/** @param {any} node */
+const makesObject = (node) => /^(Array|Object|New)Expression$/.test(node?.type) || node?.callee?.name === "Array" || node?.callee?.property?.name === "fill";
+
+/** Gives, by kind, the first call whose faults a search cannot see. @param {any} node @param {Record<string, any>} [found] @param {string[]} [rests] */
+function findCaveats(node, found = {}, rests = ["arguments"]) {
+  if (node.callee) {
+    const method = node.callee.property?.name;
+    if (spreads(node, rests)) {
+      found.spread ??= node;
+    }
+    if (LOCAL_TIME.test(method) || node.callee.name === "Date" && node.arguments.length > 1) {
+      found.localTime ??= node;
+    }
+    if (method === "fill" && makesObject(node.arguments[0])) {
+      found.sharing ??= node;
+    }
+  }
+  const rest = node.params?.at(-1)?.argument?.name;
+  childrenOf(node).forEach((child) => findCaveats(child, found, rest ? [...rests, rest] : rests));
+  return found;
+}
+
+module.exports = { findCaveats, hasFractions };
