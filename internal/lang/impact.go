@@ -21,8 +21,10 @@ type Impact struct {
 
 	// Mended are the changed files that did not parse at BASE. Python leaves it empty.
 	Mended []string
-	// Helpers are the edited private functions that can be compared by themselves. A difference in one proves nothing.
+	// Helpers are the edited private functions that can be compared by themselves. Callers may never meet a difference in one.
 	Helpers []*Affected
+	// Tables are the variables that may hold entries by key, and whose first value an edit may alter. Python leaves it empty.
+	Tables []*Table
 	// Reached are the files, tests among them, that hold something which an edit can reach. Python leaves it empty.
 	Reached []string
 }
@@ -30,7 +32,7 @@ type Impact struct {
 // Join adds what the change does in another language.
 func (i *Impact) Join(other *Impact) {
 	i.Edits, i.Subjects, i.Helpers = append(i.Edits, other.Edits...), append(i.Subjects, other.Subjects...), append(i.Helpers, other.Helpers...)
-	i.Names, i.Mended = append(i.Names, other.Names...), append(i.Mended, other.Mended...)
+	i.Names, i.Mended, i.Tables = append(i.Names, other.Names...), append(i.Mended, other.Mended...), append(i.Tables, other.Tables...)
 	i.Broken, i.Reworded = append(i.Broken, other.Broken...), append(i.Reworded, other.Reworded...)
 	maps.Copy(i.Modules, other.Modules)
 }
@@ -68,6 +70,18 @@ type Edit struct {
 	MayRun bool
 	// IsSetting says that it changes how the code is built, or with which packages. Only tests can judge that.
 	IsSetting bool
+}
+
+// Table is a variable that both sides have.
+type Table struct {
+	Name  string
+	Edits []*Edit // that may alter it
+	// Peek is a function that returns it, once OldPeek and NewPeek are added to its files.
+	Peek             *Affected
+	OldPeek, NewPeek string
+	Readers          []*Affected // the subjects that reach it
+	// IsAlone says that they reach no edit by another way, which could make up for a difference in it.
+	IsAlone bool
 }
 
 // Sort says what a public name stands for.

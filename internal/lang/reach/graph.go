@@ -69,6 +69,7 @@ func Follow(ctx context.Context, request Request, before, after *Side) (*lang.Im
 	}
 	g.ownLines(edited)
 	g.gatherSubjects()
+	g.gatherTables(edited)
 	g.describeFiles()
 	return &g.result, nil
 }

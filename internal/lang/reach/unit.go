@@ -43,6 +43,8 @@ type Unit struct {
 	Writes []string // the names of the variables that it may change
 	Texts  []string // its string literals
 	Embeds func(file string) bool
+	// Peek is, for a variable that may hold a table, source to end its file with: a function named by PeekAt that returns it.
+	Peek string
 
 	IsPublic  bool
 	Runs      bool // without being called

@@ -15,6 +15,7 @@ import (
 
 // conclude turns what was found of each subject and each edit into claims.
 func (j *judge) conclude() {
+	j.add(j.judgeHelpers()...)
 	for _, edit := range j.impact.Edits {
 		for _, line := range edit.Outside {
 			delete(j.reached, line)
@@ -30,7 +31,6 @@ func (j *judge) conclude() {
 		j.add(j.reachesNothing())
 	}
 	j.add(slices.DeleteFunc(j.tests.Claims, j.repeatsLoadFailure)...)
-	j.noteHelpers()
 	j.report.Notes = append(j.report.Notes, j.tests.Notes...)
 	j.countLines()
 }
@@ -54,13 +54,25 @@ func (j *judge) repeatsLoadFailure(claim verdict.Claim) bool {
 	})
 }
 
-// noteHelpers says where to look. Callers may never give a private function the input on which it differs.
-func (j *judge) noteHelpers() {
+// judgeHelpers returns a doubt for each private function that differs where no caller's comparison has been. That is never
+// a failure, since its callers may never give it that input.
+func (j *judge) judgeHelpers() (doubts []verdict.Claim) {
 	for _, helper := range j.impact.Helpers {
-		if claim := j.compared[helper].Claim; claim != nil && claim.Kind == verdict.KindUnchanged && claim.Status == verdict.Failed {
-			j.report.Notes = append(j.report.Notes, fmt.Sprintf("%s, at %s:%d, differs, which counts only if a caller shows it: %s", helper.Name, claim.File, claim.Line, claim.Reason))
+		found, edit := j.compared[helper].Claim, helper.Own[0]
+		if found == nil || found.Kind != verdict.KindUnchanged || found.Status != verdict.Failed {
+			continue
 		}
+		missed := slices.DeleteFunc(slices.Clone(edit.Lines), func(line lang.Line) bool { return j.reached[line] })
+		if len(missed) < len(edit.Lines) && !slices.ContainsFunc(missed, func(line lang.Line) bool { return !slices.Contains(edit.Minor, line) }) {
+			j.report.Notes = append(j.report.Notes, fmt.Sprintf("%s, at %s:%d, differs, though no caller that ran its edit showed that: %s", helper.Name, found.File, found.Line, found.Reason))
+			continue
+		}
+		claim := j.weighed(helper, found, 0)
+		claim.Reason += "; it is private, and no caller's comparison ran the changed " + listed(missed)
+		claim.Status, claim.Cure = verdict.Unresolved, "mend it or, if the difference is meant or no caller can meet it, add --allow "+helper.Name
+		doubts = append(doubts, claim)
 	}
+	return doubts
 }
 
 func (j *judge) judgeBrokenFiles() {

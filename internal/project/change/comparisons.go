@@ -68,6 +68,9 @@ func (j *judge) compareCallers(callers []*lang.Affected, recording value.Value) 
 	if err := j.compare(append(j.nearest(ofCompared, maxCallersOfCompared, maxFilesOfCompared), j.importProbes()...), recording, true); err != nil {
 		return err
 	}
+	if err := j.compareTables(); err != nil {
+		return err
+	}
 	return j.compare(j.unreachedHelpers(), recording, false)
 }
 

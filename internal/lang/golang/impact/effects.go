@@ -50,3 +50,19 @@ func (c *cutter) onlyMakes(callee ast.Expr) bool {
 		return false
 	}
 }
+
+// mayHoldMap reports whether a variable's declaration spells a map, or names something of the project's that could be or make one.
+func (c *cutter) mayHoldMap(declaration ast.Node) (found bool) {
+	ast.Inspect(declaration, func(n ast.Node) bool {
+		switch x := n.(type) {
+		case *ast.MapType:
+			found = true
+		case *ast.SelectorExpr:
+			found = found || c.imported[c.importOf(x)] != nil
+		case *ast.Ident:
+			found = found || c.pkg.types[x.Name] || c.pkg.functions[x.Name]
+		}
+		return !found
+	})
+	return found
+}

@@ -235,6 +235,9 @@ func (c *cutter) addValue(d *ast.GenDecl, name *ast.Ident, s, given *ast.ValueSp
 	if d.Tok == token.VAR && hasCall(given) {
 		unit.Rank, unit.Runs = c.line(s.Pos()), slices.ContainsFunc(given.Values, c.mayHaveEffects)
 	}
+	if d.Tok == token.VAR && c.isBuilt && name.Name != "_" && c.mayHoldMap(given) {
+		unit.Peek = fmt.Sprintf("func %s() interface{} { return %s }\n", reach.PeekAt(name.Name), name.Name)
+	}
 	unit.Embeds = c.embeds(directives(d.Doc, s.Doc))
 	unit.Digest = c.digestOf(given.Names[len(given.Names)-1].End(), given.End(), nil, append(more, strconv.Itoa(slices.Index(s.Names, name)))...)
 }

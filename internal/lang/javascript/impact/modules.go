@@ -23,6 +23,8 @@ var (
 	assignedOut  = regexp.MustCompile(`^(?:module\.)?exports(?:\.(` + identifier + `)|\["([^"]*)"\])? = `)
 	member       = regexp.MustCompile(`^(?:async |get )?\*?"?(` + identifier + `)"?(: |\(|$)`)
 	isIdentifier = regexp.MustCompile(`^` + identifier + `$`)
+	isESModule   = regexp.MustCompile(`(?m)^(import|export) `)
+	mayBeTable   = regexp.MustCompile(`^[^/].*[{(]|^[{\[]`)
 	isModule     = regexp.MustCompile(`(?m)^(import|export)\b|\bexports\b|\brequire\(`)
 )
 
@@ -79,12 +81,27 @@ func (t *tree) cut(file string) []*reach.Unit {
 		if strings.HasSuffix(file, "x") {
 			unit.Obstacle = "it is in a file with JSX"
 		}
+		if c.locals[unit.Name] == unit && c.spans[unit] != nil && unit.Sort == lang.Constant && !isScript {
+			unit.Peek = peekAt(unit.Name, c.spans[unit][0], p.shape)
+		}
 		unit.Runs = unit.Runs || isScript // a page may call any of its globals
 	}
 	if t.Units = append(t.Units, c.units...); len(t.exports[file]) > 0 && !strings.HasSuffix(file, "x") {
 		t.Modules[file] = file
 	}
 	return t.exports[file]
+}
+
+// peekAt returns "" for a value that cannot be a table.
+func peekAt(name string, given span, module string) string {
+	switch text := given.String(); {
+	case !mayBeTable.MatchString(given.shape[given.from:given.to]) && text != "", required.MatchString(text):
+		return ""
+	case isESModule.MatchString(module):
+		return fmt.Sprintf("export function %s() { return %s; }\n", reach.PeekAt(name), name)
+	default:
+		return fmt.Sprintf("module.exports.%s = function () { return %s; };\n", reach.PeekAt(name), name)
+	}
 }
 
 func (c *cutter) readStatement(s span) {
