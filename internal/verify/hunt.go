@@ -115,10 +115,11 @@ func (h *hunt) explore() error {
 		}
 	}
 	if !h.refused && (h.isEnough() || h.proof.provesAny()) {
-		if err := h.rerun(); err != nil {
-			return err
+		for _, last := range []func() error{h.rerun, h.tryStretched, h.tryAbroad} {
+			if err := last(); err != nil {
+				return err
+			}
 		}
-		return h.tryStretched()
 	}
 	return nil
 }

@@ -43,7 +43,7 @@ func (p *program) Constants(functions []string) []value.Value {
 			})
 		}
 	}
-	declarations, readsNumbers, hasWideLimit := p.declarations(), false, false
+	declarations, readsNumbers, readsFloats, hasWideLimit := p.declarations(), false, false, false
 	for i := 0; i < len(reached) && len(found) < maxConstants; i++ {
 		info := reached[i].info
 		ast.Inspect(reached[i].node, func(n ast.Node) bool {
@@ -68,6 +68,7 @@ func (p *program) Constants(functions []string) []value.Value {
 				readsNumbers = readsNumbers || n.Op == token.SUB && types.ExprString(n.Y) == "'0'"
 			case *ast.CallExpr:
 				readsNumbers = readsNumbers || slices.Contains([]string{"strconv.Atoi", "strconv.ParseInt", "strconv.ParseUint"}, calleeOf(info, n))
+				readsFloats = readsFloats || calleeOf(info, n) == "strconv.ParseFloat"
 				return !slices.Contains([]string{"panic", "errors.New", "fmt.Errorf"}, calleeOf(info, n))
 			}
 			return true
@@ -75,6 +76,11 @@ func (p *program) Constants(functions []string) []value.Value {
 	}
 	if readsNumbers {
 		for _, numeral := range edgeNumerals() {
+			add(value.OfStr(numeral))
+		}
+	}
+	if readsFloats {
+		for _, numeral := range oddFloats {
 			add(value.OfStr(numeral))
 		}
 	}
@@ -88,6 +94,9 @@ func (p *program) Constants(functions []string) []value.Value {
 func givesOutAt64K(object types.Object) bool {
 	return object != nil && (object.Pkg() != nil && object.Pkg().Path() == "bufio" || object == types.Universe.Lookup("uint16") || object == types.Universe.Lookup("int16"))
 }
+
+// oddFloats are what ParseFloat reads, or nearly, and a reader of digits does not expect.
+var oddFloats = []string{"NaN", "Inf", "-Inf", "infinity", "1e309", "1e-400", "1e39", "0x1p-2", "1_0", ".5", "5.", "-0.0"}
 
 // edgeNumerals lie on each side of the limits of the wide integer types.
 func edgeNumerals() (numerals []string) {

@@ -112,7 +112,7 @@ func (all domains) present(s *shape) *domain.Domain {
 	case s.kind == text:
 		d.Form = domain.Str
 	case s.kind == moment:
-		d.Form = domain.DateTime
+		*d = *moments()
 	case s.kind == background:
 		*d = *literal(value.OfBool(true))
 	case s.isBytes():

@@ -111,9 +111,12 @@ func (p *program) link(ctx context.Context, rewritten map[string]string) (string
 		}
 	}
 	main := &toolchain.Package{Path: "main", Language: toolchain.Oldest, Go: []string{"main.go"}, Imports: []*toolchain.Archive{worker, streams}}
-	data := map[string]string{"Worker": workerPath, "Streams": streamsPath, "Named": ""}
+	data := map[string]string{"Worker": workerPath, "Streams": streamsPath, "Named": "", "Zones": ""}
 	if p.named != nil {
 		main.Imports, data["Named"] = append(main.Imports, archives[p.named]), p.named.Path
+	}
+	if p.named != nil && p.needsZones() {
+		main.Standard, data["Zones"] = []string{"time/tzdata"}, "time/tzdata"
 	}
 	main.Files = map[string]string{"main.go": render("main", data)}
 	archive, err := p.builder.Compile(ctx, main)

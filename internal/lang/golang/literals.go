@@ -135,8 +135,7 @@ func (w *writer) plain(v value.Value) string {
 	case value.Complex:
 		return "complex(" + w.joined(v.Items, w.plain) + ")"
 	case value.DateTime:
-		part := func(i int) int { return v.At(i).Int.Int() }
-		return w.moment(time.Date(part(0), time.Month(part(1)), part(2), part(3), part(4), part(5), 1000*part(6), time.UTC))
+		return w.moment(instantOf(v))
 	case value.Enum:
 		return v.Text + "." + v.At(0).Text
 	case value.Object:

@@ -142,6 +142,8 @@ func (w *writer) typed(v value.Value, s *shape, isItem bool) string {
 		if held := holding(s, v.Kind); held != s && held.kind != float {
 			return w.typed(v, held, false)
 		}
+	case s.kind == moment && v.Kind == value.Tuple:
+		return w.zoned(v)
 	case s.kind == bigInteger && v.Kind == value.Int:
 		return "*" + w.bigInteger(v.Int)
 	case s.kind == integer && v.Kind == value.Int:

@@ -123,6 +123,10 @@ func (p *program) Learn(texts, setup []string) (int, error) {
 
 // Start implements lang.Program.
 func (p *program) Start(ctx context.Context, clock *lang.Clock, instrumented bool) (*lang.Worker, error) {
+	return p.start(ctx, clock, instrumented, "UTC")
+}
+
+func (p *program) start(ctx context.Context, clock *lang.Clock, instrumented bool, zone string) (*lang.Worker, error) {
 	path, err := p.executable(ctx, clock, instrumented)
 	if err != nil {
 		return nil, err
@@ -134,7 +138,7 @@ func (p *program) Start(ctx context.Context, clock *lang.Clock, instrumented boo
 	}
 	process, err := p.site.Sandbox.Start(ctx, sandbox.Job{
 		Path: path, Hide: p.site.Secrets, Limits: sandbox.Limits{IsResident: true},
-		Env: slices.Concat(p.site.Env, []string{threads, "GOGC=400", "GOMEMLIMIT=700MiB", "GOTRACEBACK=single", "GODEBUG=" + strings.Join(p.godebug, ",")}),
+		Env: slices.Concat(p.site.Env, []string{threads, "TZ=" + zone, "GOGC=400", "GOMEMLIMIT=700MiB", "GOTRACEBACK=single", "GODEBUG=" + strings.Join(p.godebug, ",")}),
 	})
 	if err != nil {
 		return nil, err

@@ -36,7 +36,7 @@ func newRequest(t *testing.T, files map[string]string) verify.Request {
 	root := t.TempDir()
 	writeFiles(t, root, files)
 	settings := verify.DefaultSettings()
-	settings.NoProofs = true
+	settings.NoProofs, settings.BudgetSeconds = true, 60
 	return verify.Request{Candidate: filepath.Join(root, "candidate.go"), Spec: filepath.Join(root, "spec.go"), Root: root, Python: "python3", Sandbox: box, Settings: settings}
 }
 

@@ -58,12 +58,34 @@ func fill(v reflect.Value, n *node) {
 	case isBigInt(t):
 		*(*bigInt)(v.Addr().UnsafePointer()) = bigInt{n.number < 0, n.magnitude()}
 	case t == timeType:
-		part := func(i int) int { return int(n.items[i].number) }
-		v.Set(reflect.ValueOf(time.Date(part(0), time.Month(part(1)), part(2), part(3), part(4), part(5), 1000*part(6), time.UTC)))
+		v.Set(reflect.ValueOf(timeOf(n)))
 	default:
 		fillStruct(v, &n.items[0])
 	}
 }
+
+// timeOf takes an instant in UTC, or a tuple of one, its zone and more nanoseconds.
+func timeOf(n *node) time.Time {
+	if n.code != codeTuple {
+		part := func(i int) int { return int(n.items[i].number) }
+		return time.Date(part(0), time.Month(part(1)), part(2), part(3), part(4), part(5), 1000*part(6), time.UTC)
+	}
+	instant, zone := timeOf(&n.items[0]).Add(time.Duration(n.items[2].number)), &n.items[1]
+	switch {
+	case zone.code == codeStr:
+		if zones[zone.text] == nil {
+			zones[zone.text], _ = time.LoadLocation(zone.text) // the table is linked in
+		}
+		own := *zones[zone.text]
+		return instant.In(&own)
+	case zone.number != 0:
+		return instant.In(time.FixedZone("", int(zone.number)))
+	default:
+		return instant
+	}
+}
+
+var zones = map[string]*time.Location{}
 
 func fillItems(v reflect.Value, n *node) {
 	if n.code == codeBytes {
