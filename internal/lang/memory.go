@@ -41,36 +41,32 @@ func (r *Runner) Recall() (*Overwrite, error) {
 // History returns the calls that the current worker has completed, if the Runner KeepsHistory.
 func (r *Runner) History() []PastCall { return r.history }
 
-// Room is spare capacity past the end of the argument at a position, which belongs to the caller.
-type Room struct{ Position, Items int }
-
-// EveryArgument is the Position of a Room that each argument gets, if it can have any.
-const EveryArgument = -1
-
-// Value is the "room" of a request.
-func (r Room) Value() value.Value {
-	return value.Of(value.Tuple, value.OfInt(r.Position), value.OfInt(r.Items))
+// Room is spare capacity past the end of a sequence in the arguments, which belongs to the caller.
+// A request's "room" is how many items of it every such sequence gets.
+type Room struct {
+	Path  []value.Value // an argument's position, then the indices and the names of fields that lead to the sequence
+	Items int
 }
 
 // Spill is as much of a Room as a call wrote to.
 type Spill struct {
 	Room
-	Whole value.Encoded // the argument, up to the end of that
+	Whole value.Encoded // the sequence, up to the end of that
 }
 
 func decodeSpill(v value.Value) *Spill {
 	if len(v.Items) != 3 {
 		return nil
 	}
-	return &Spill{Room{v.At(0).Int.Int(), v.At(1).Int.Int()}, value.Encoded(v.At(2).Text)}
+	return &Spill{Room{v.At(0).Items, v.At(1).Int.Int()}, value.Encoded(v.At(2).Text)}
 }
 
 // Roomy is a Notation of a language whose sequences can have spare capacity.
 type Roomy interface {
 	// TakesRoom reports whether any of a function's arguments can have some.
 	TakesRoom(function string) bool
-	// RoomyCall is Call, with room in one argument.
+	// RoomyCall is Call, with room in one sequence.
 	RoomyCall(function string, arguments value.Value, room Room) (string, Setup)
-	// Spilt writes what a call should have left past an argument's end, and what it did.
+	// Spilt writes what a call should have left past a sequence's end, and what it did.
 	Spilt(function string, spill Spill) (expected, got string)
 }

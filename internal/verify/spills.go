@@ -21,25 +21,25 @@ func (h *hunt) checkRoom(p *pair) error {
 	if x == nil || !isRoomy || x.IgnoreMutation || !notation.TakesRoom(x.Name) {
 		return nil
 	}
-	calls, everywhere := h.roomyCalls(x.Name), lang.Room{Position: lang.EveryArgument, Items: ampleRoom}
-	call, seen, err := firstSpill(p.candidate, calls, everywhere, nil)
+	calls := h.roomyCalls(x.Name)
+	call, seen, err := firstSpill(p.candidate, calls, nil)
 	if seen == nil {
 		return ignoringBudget(err)
 	}
-	if _, own, err := firstSpill(p.judge, calls, everywhere, nil); own != nil || err != nil {
+	if _, own, err := firstSpill(p.judge, calls, nil); own != nil || err != nil {
 		return err
 	}
 	arguments, _ := call.Arguments.Decode()
 	// The least room is the easiest to read, but a write whose last items are zeros needs more than it shows.
-	for _, room := range []lang.Room{seen.Room, {Position: seen.Position, Items: ampleRoom}} {
+	for _, room := range []lang.Room{seen.Room, {Path: seen.Path, Items: ampleRoom}} {
 		var setup lang.Setup
 		call.Text, setup = notation.RoomyCall(x.Name, arguments, room)
 		h.fresh.candidate.Close()
-		_, confirmed, err := firstSpill(h.fresh.candidate, []lang.Call{call}, room, setup.Imports)
+		_, confirmed, err := firstSpill(h.fresh.candidate, []lang.Call{call}, setup.Imports)
 		if err != nil {
 			return err
 		}
-		if confirmed != nil && confirmed.Position == room.Position {
+		if confirmed != nil {
 			example := &verdict.Counterexample{Call: call.Text, Setup: append([]string{}, setup.Imports...), Before: []string{}}
 			expected, got := notation.Spilt(x.Name, *confirmed)
 			example.Expected, example.Got = expected, shorten(got, maxShown)
@@ -68,8 +68,8 @@ func (h *hunt) roomyCalls(function string) (calls []lang.Call) {
 }
 
 // firstSpill returns the first call that writes to the room in its arguments. A call's text has its own room.
-func firstSpill(runner *lang.Runner, calls []lang.Call, room lang.Room, setup []string) (lang.Call, *lang.Spill, error) {
-	request := lang.Request{"op": value.OfStr("call"), "room": room.Value(), "setup": value.OfStrs(setup)}
+func firstSpill(runner *lang.Runner, calls []lang.Call, setup []string) (lang.Call, *lang.Spill, error) {
+	request := lang.Request{"op": value.OfStr("call"), "room": value.OfInt(ampleRoom), "setup": value.OfStrs(setup)}
 	for len(calls) > 0 {
 		outcomes, err := runner.Run(lang.Batch{Request: request, Calls: calls, Limits: rerunLimits})
 		if err != nil {

@@ -23,10 +23,6 @@ func (p *program) Notation(value.Value) lang.Notation { return &notation{program
 
 // Call implements lang.Notation. Literals never share memory, so there is only one spelling.
 func (n *notation) Call(name string, arguments value.Value, _ bool) (string, lang.Setup) {
-	return n.call(name, arguments, lang.Room{})
-}
-
-func (n *notation) call(name string, arguments value.Value, room lang.Room) (string, lang.Setup) {
 	w, f := &writer{program: n.program, isInput: true}, n.form(name)
 	given, _ := arguments.SplitArguments()
 	if f == nil || len(given) != len(f.parameters) {
@@ -35,13 +31,9 @@ func (n *notation) call(name string, arguments value.Value, room lang.Room) (str
 	var texts []string
 	for i, argument := range given {
 		switch s := f.parameters[i].shape; {
-		case room.Items > 0 && i == room.Position && s.kind == slice:
-			if texts = append(texts, w.roomy(argument, s, room.Items)); f.isVariadic && i == len(given)-1 {
-				texts[i] += "..."
-			}
 		case !f.isVariadic || i < len(given)-1:
 			texts = append(texts, w.typed(argument, s, false))
-		case len(argument.Items) > 0:
+		case len(argument.Items) > 0 && !isRoomy(argument):
 			texts = append(texts, w.joined(argument.Items, func(item value.Value) string { return w.typed(item, s.elem, false) }))
 		case argument.Kind != value.None:
 			texts = append(texts, w.typed(argument, s, false)+"...")
@@ -134,6 +126,8 @@ func (w *writer) typed(v value.Value, s *shape, isItem bool) string {
 	switch {
 	case v.Kind == value.None:
 		return "nil"
+	case s.kind == slice && isRoomy(v):
+		return w.roomy(v.At(0), s, v.At(1).Int.Int())
 	case s.kind == background:
 		return w.use("context", "context") + ".Background()"
 	case s.kind == pointer:

@@ -8,23 +8,59 @@ import (
 	"proofmark/internal/lang"
 )
 
+// objectRoomy names a value.Object of a slice and its spare capacity, which only the notation sees.
+const objectRoomy = "roomy"
+
+func isRoomy(v value.Value) bool { return v.Kind == value.Object && v.Text == objectRoomy }
+
 // TakesRoom implements lang.Roomy.
 func (n *notation) TakesRoom(name string) bool {
 	f := n.form(name)
-	return f != nil && slices.ContainsFunc(f.parameters, func(each field) bool { return each.kind == slice })
+	return f != nil && slices.ContainsFunc(f.parameters, func(each field) bool {
+		return each.find(map[*shape]bool{}, func(s *shape) bool { return s.kind == slice }) != nil
+	})
 }
 
 // RoomyCall implements lang.Roomy.
 func (n *notation) RoomyCall(name string, arguments value.Value, room lang.Room) (string, lang.Setup) {
-	return n.call(name, arguments, room)
+	given, _ := arguments.SplitArguments()
+	return n.Call(name, value.OfArguments(withRoom(value.Of(value.Tuple, given...), room.Path, room.Items).Items, nil), false)
+}
+
+// withRoom leaves a value as it is if the path leads nowhere.
+func withRoom(v value.Value, path []value.Value, spare int) value.Value {
+	if len(path) == 0 {
+		return value.Value{Kind: value.Object, Text: objectRoomy, Items: []value.Value{v, value.OfInt(spare)}}
+	}
+	v.Items = slices.Clone(v.Items)
+	for i := range v.Items {
+		switch {
+		case v.Kind == value.Record && i == 0: // its fields
+			v.Items[i] = withRoom(v.Items[i], path, spare)
+		case v.Kind == value.Dict && i%2 == 1 && v.Items[i-1].Text == path[0].Text,
+			(v.Kind == value.List || v.Kind == value.Tuple) && i == path[0].Int.Int():
+			v.Items[i] = withRoom(v.Items[i], path[1:], spare)
+		}
+	}
+	return v
 }
 
 // Spilt implements lang.Roomy.
 func (n *notation) Spilt(name string, spill lang.Spill) (expected, got string) {
-	parameter := n.form(name).parameters[spill.Position]
+	place, s := "an argument", &shape{}
+	for i, step := range spill.Path {
+		parameters, at := n.form(name).parameters, step.Int.Int()
+		if own := s.fieldFor(step.Text); own != nil {
+			place, s = place+"."+own.name, own.shape
+		} else if s.elem != nil {
+			place, s = fmt.Sprintf("%s[%d]", place, at), s.elem
+		} else if i == 0 && at >= 0 && at < len(parameters) {
+			place, s = parameters[at].name, parameters[at].shape
+		}
+	}
 	whole, _ := spill.Whole.Decode()
-	return "nothing written past the end of " + parameter.name,
-		fmt.Sprintf("%s[:%d] left as %s", parameter.name, len(itemsOf(whole)), (&writer{program: n.program}).typed(whole, parameter.shape, false))
+	return "nothing written past the end of " + place,
+		fmt.Sprintf("%s[:%d] left as %s", place, len(itemsOf(whole)), (&writer{program: n.program}).typed(whole, s, false))
 }
 
 // roomy writes a slice with spare capacity.

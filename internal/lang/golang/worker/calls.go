@@ -37,7 +37,7 @@ type batch struct {
 	steps                           int64
 	isWatched, inDetail, isOneByOne bool
 	keeps                           bool
-	room                            []node // a position and a number of items, if arguments are to have spare capacity
+	room                            int // the spare capacity that the arguments' slices are to have
 
 	parser                 parser
 	before, after, results encoder
@@ -52,7 +52,7 @@ func newBatch(request *node) *batch {
 		function: functions[request.get("function").text], calls: request.get("calls").items, traced: map[int]bool{},
 		steps: request.get("steps").integer(), inDetail: request.get("in_detail").isTrue(), isOneByOne: request.get("one_by_one").isTrue(),
 		isWatched: request.get("watch").isTrue() || operation == "expect" || operation == "consult",
-		keeps:     request.get("keep").isTrue(), room: request.get("room").items,
+		keeps:     request.get("keep").isTrue(), room: int(request.get("room").integer()),
 	}
 	b.results.maxBytes, b.before.maxBytes, b.after.maxBytes = maxBytes, batchBytes, batchBytes
 	for _, index := range request.get("traced").items {
@@ -156,9 +156,6 @@ func (b *batch) arguments(call *node) []reflect.Value {
 		arguments[i] = reflect.New(t.In(i)).Elem()
 		fill(arguments[i], &given.items[i])
 	}
-	if len(b.room) > 0 {
-		giveRoom(arguments, int(b.room[0].integer()), int(b.room[1].integer()))
-	}
 	return arguments
 }
 
@@ -169,6 +166,7 @@ func (b *batch) call(call *node, isTraced bool) bool {
 		return true
 	}
 	arguments := b.arguments(call)
+	lentSlices := b.lendAll(call, arguments)
 	var before, result, details wire
 	fits := true
 	if b.isWatched {
@@ -194,10 +192,7 @@ func (b *batch) call(call *node, isTraced bool) bool {
 			details = details.str("before").bytes(before).str("after").bytes(after)
 		}
 	}
-	if len(b.room) > 0 {
-		details = b.spill(details, arguments)
-	}
-	if !fits {
+	if details = b.spill(details, lentSlices); !fits {
 		kind, result, details = overran, nil, wire{}.str("limit").str("size")
 	}
 	if b.keeps {
