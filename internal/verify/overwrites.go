@@ -137,8 +137,8 @@ func (h *hunt) fewestOverwriting(x *subjectTarget, calls []lang.PastCall) ([]lan
 }
 
 func (h *hunt) failOverwrite(calls []lang.PastCall, found *lang.Overwrite) {
-	claim, example := h.claims[0], h.exampleOf(calls, printed)
-	was, now := h.showResult(claim.Subject, found.Was), h.showResult(claim.Subject, found.Now)
+	example := h.exampleOf(calls, printed)
+	was, now := h.showResult(h.statement.Name, found.Was), h.showResult(h.statement.Name, found.Now)
 	reason, whose := "overwrites what an earlier call returned", "the first result"
 	switch {
 	case found.Call == len(calls)-1:
@@ -151,7 +151,15 @@ func (h *hunt) failOverwrite(calls []lang.PastCall, found *lang.Overwrite) {
 		example.Results[found.Call] = was
 	}
 	example.Expected, example.Got = whose+" still "+was, whose+" changed to "+now
-	claim.Status, claim.Reason, claim.Counterexample = verdict.Failed, reason, example
-	claim.Cure = "return a copy of whatever is kept for later calls"
+	h.failForEffect(reason, "return a copy of whatever is kept for later calls", example)
+}
+
+// failForEffect fails the main claim for what a confirmed call did to its caller's memory.
+func (h *hunt) failForEffect(reason, cure string, example *verdict.Counterexample) {
+	claim := h.claims[0]
+	if h.change != nil { // there a reason is a whole sentence
+		reason = "`" + claim.Subject + "` now " + reason
+	}
+	claim.Status, claim.Reason, claim.Cure, claim.Counterexample = verdict.Failed, reason, cure, example
 	h.noteRefusal(true)
 }

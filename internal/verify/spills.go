@@ -13,6 +13,8 @@ const (
 	ampleRoom      = 64 // items
 	maxRoomyInputs = 600
 	maxRoomyWork   = 300_000
+
+	spillCure = "copy the argument before adding to it"
 )
 
 func (h *hunt) checkRoom(p *pair) error {
@@ -43,16 +45,13 @@ func (h *hunt) checkRoom(p *pair) error {
 			example := &verdict.Counterexample{Call: call.Text, Setup: append([]string{}, setup.Imports...), Before: []string{}}
 			expected, got := notation.Spilt(x.Name, *confirmed)
 			example.Expected, example.Got = expected, shorten(got, maxShown)
-			claim := h.claims[0]
-			claim.Status, claim.Reason, claim.Counterexample = verdict.Failed, "writes past the end of an argument, into its caller's memory", example
-			claim.Cure = "copy the argument before adding to it"
-			h.noteRefusal(true)
+			h.failForEffect("writes past the end of an argument, into its caller's memory", spillCure, example)
 			return nil
 		}
 	}
 	return &undecided{Problem: lang.Problem{
 		Reason: h.mention(x.Name, call.Arguments) + " wrote past the end of an argument that had spare capacity, and did not do so again in a fresh process",
-		Cure:   "copy the argument before adding to it",
+		Cure:   spillCure,
 	}}
 }
 

@@ -79,7 +79,7 @@ func (p *program) mismatches(tolerance value.Tolerance) []*lang.Mismatch {
 // areEqual holds whole numbers to their exact values, however they are written.
 func areEqual(wanted, own constant.Value, tolerance value.Tolerance) bool {
 	isWhole := func(c constant.Value) bool { return constant.ToInt(c).Kind() == constant.Int }
-	if a, b := constant.ToFloat(wanted), constant.ToFloat(own); a.Kind() == constant.Float && b.Kind() == constant.Float && !(isWhole(a) && isWhole(b)) {
+	if a, b := constant.ToFloat(wanted), constant.ToFloat(own); a.Kind() == constant.Float && b.Kind() == constant.Float && (!isWhole(a) || !isWhole(b)) {
 		return value.Compare(valueOf(a), valueOf(b), tolerance) == value.Same
 	}
 	isComparable := wanted.Kind() == own.Kind() || wanted.Kind() >= constant.Int && own.Kind() >= constant.Int

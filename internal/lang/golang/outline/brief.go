@@ -30,8 +30,32 @@ func Brief(source string, subjects []*lang.Subject) lang.Brief {
 		mention(function.Type, needed)
 	}
 	declared := f.typesAmong(needed)
+	// A candidate that declares a type must have its exported methods, which may bring in further types.
+	for shown := slices.Clone(functions); ; declared = f.typesAmong(needed) {
+		method := f.methodAmong(needed, shown)
+		if method == nil {
+			break
+		}
+		shown, headers = append(shown, method), append(headers, f.header(method))
+		mention(method.Type, needed)
+	}
 	parts := slices.Concat(f.importsAmong(needed), declared, headers)
 	return lang.Brief{Signatures: strings.Join(parts, "\n\n") + "\n", Lazy: []lang.Lazy{f.lazy(functions)}}
+}
+
+// methodAmong returns an exported method of one of the named types that is not shown yet, or nil.
+func (f *file) methodAmong(names map[string]bool, shown []*ast.FuncDecl) *ast.FuncDecl {
+	for _, declaration := range f.Decls {
+		method, _ := declaration.(*ast.FuncDecl)
+		if method == nil || method.Recv.NumFields() == 0 || !method.Name.IsExported() || slices.Contains(shown, method) {
+			continue
+		}
+		receiver, _, _ := strings.Cut(strings.TrimLeft(types.ExprString(method.Recv.List[0].Type), "(*"), "[")
+		if names[receiver] && ast.IsExported(receiver) {
+			return method
+		}
+	}
+	return nil
 }
 
 // mention adds the names that some syntax uses, and reports whether any is new.

@@ -70,6 +70,16 @@ func TestBriefHasTypesAndNoBodies(t *testing.T) {
 	}
 }
 
+func TestBriefHasTheExportedMethodsOfItsTypes(t *testing.T) {
+	const methods = "type Area int\n\nfunc (s *Shape) Area() Area { return 31337 }\nfunc (a Area) Half() Area { return a }\nfunc (s Shape) secret() {}\n"
+	got := Brief(reference+methods, []*lang.Subject{{Statement: lang.Statement{Name: "Reset"}}}).Signatures
+	for text, times := range map[string]int{"type Area int": 1, "func (s *Shape) Area() Area\n": 1, "Half()": 1, "secret": 0, "31337": 0, "Push": 0} {
+		if strings.Count(got, text) != times {
+			t.Errorf("%q is not %d times in\n%s", text, times, got)
+		}
+	}
+}
+
 func TestWithoutBodiesTakesASpecsSpelling(t *testing.T) {
 	got := withoutBodies(reference, []string{"edge_sum"})
 	if strings.Contains(got, "secret comment") || !strings.Contains(got, "s.Kind = 31337") || parse(got) == nil {
