@@ -89,6 +89,9 @@ func (r *report) settle(run *testrun.Run, folder string, declared []declaration)
 		run.Notes = append(run.Notes, "no line counts as run by the test script of "+manifest+", since some of its tests fail")
 	case r.Ending != "":
 		whole.State, whole.Reason, whole.Traceback = testrun.Failed, "the script "+r.Ending, testrun.FromRoot(r.Output[max(0, len(r.Output)-4000):])
+		if absent := notFound.FindStringSubmatch(r.Output); absent != nil && strings.HasSuffix(r.Ending, " 127") {
+			whole.Reason = "the script starts " + absent[1] + ", which is not installed; run `npm install`"
+		}
 		if hasBegun := len(tests) > 0 || tapStart.MatchString(r.Output); hasBegun && len(r.Reports) == 0 && !tapEnd.MatchString(r.Output) {
 			run.Trouble = whole.Reason
 		} else if shortfall := lowCoverage.FindString(r.Output); len(tests) > 0 && shortfall != "" {
@@ -112,6 +115,7 @@ func (r *report) settle(run *testrun.Run, folder string, declared []declaration)
 
 var (
 	isEmpty     = regexp.MustCompile(`(?m)^(# tests 0|1\.\.0)$`)
+	notFound    = regexp.MustCompile(`(?m)^sh: (?:(?:line )?\d+: )?(\S{1,80}): (?:command )?not found$`)
 	tapStart    = regexp.MustCompile(`(?m)^TAP version \d+$`)
 	tapEnd      = regexp.MustCompile(`(?m)^1\.\.\d+`)
 	lowCoverage = regexp.MustCompile(`ERROR: Coverage for .* does not meet .*`)
