@@ -114,7 +114,7 @@ func (g *generator) below(n int) int {
 }
 
 func (g *generator) moment() time.Time {
-	year := oneOf(g, []int{1900, 2000, 2023, 2024, 1960 + g.IntN(120), 1960 + g.IntN(120), 1 + g.below(9999)})
+	year := oneOf(g, []int{1900, 2000, 2023, 2024, 1960 + g.IntN(120), 1960 + g.IntN(120), 1 + g.below(9999), g.below(100)}) // only some parsers know a year 0
 	month := time.Month(1 + g.below(12))
 	days := time.Date(year, month+1, 0, 0, 0, 0, 0, time.UTC).Day()
 	zone := time.FixedZone("", 1800*g.IntN(2)*(g.IntN(49)-24))

@@ -3,6 +3,7 @@ package search
 import (
 	"maps"
 	"slices"
+	"strings"
 	"unicode"
 
 	"proofmark/internal/core/value"
@@ -167,6 +168,9 @@ func (g *generator) mutateNode(n node) {
 }
 
 func (g *generator) mutateText(original string) string {
+	if strings.ContainsAny(original, digits) && g.oneIn(6) {
+		return g.respelt(original, oneOf(g, oddNumerals))
+	}
 	runes := []rune(original)
 	if len(runes) > 0 && g.oneIn(6) {
 		i := g.IntN(len(runes))

@@ -37,6 +37,7 @@ var integerBoundaries = sync.OnceValue(func() []value.Integer {
 		{10, 1}, {2, 4}, {2, 5}, {2, 6}, {10, 2}, {2, 7}, {2, 8}, {10, 3}, {2, 10}, {2, 12}, {10, 4}, {2, 15}, {2, 16}, {10, 5},
 		{10, 6}, {2, 20}, {2, 24}, {10, 9}, {2, 31}, {2, 32}, {10, 12}, {10, 15}, {2, 53}, {10, 16}, {2, 54}, {10, 18}, {2, 63},
 		{2, 64}, {10, 23}, {10, 28}, {2, 128}, {2, 1024},
+		{1<<26 + 1, 2}, // a double holds the number before this one, and rounds its root up
 	} {
 		all = append(all, value.Power(power[0], power[1]))
 	}

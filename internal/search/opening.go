@@ -47,7 +47,8 @@ func (s *Search) opening() iter.Seq[*Input] {
 			return
 		}
 		s.progress.pastBoundaries = true
-		s.progress.opened = run(s.listedProposals, s.longInputs, s.chainInputs, s.deepInputs)
+		s.progress.opened = run(s.listedProposals, s.phraseInputs, s.respeltInputs, s.splicedInputs, s.twinInputs, s.runInputs,
+			s.longInputs, s.chainInputs, s.deepInputs)
 	}
 }
 
@@ -157,10 +158,8 @@ func (s *Search) listedProposals(yield func(choice) bool) {
 	}
 }
 
-func (s *Search) longInputs(yield func(choice) bool) {
-	if !s.uses(isKind(seq)) && !s.uses(isKind(text)) {
-		return
-	}
+// longLengths are just past the usual thresholds, and at and past those that the sources may set. They ascend.
+func (s *Search) longLengths() []int {
 	lengths := slices.Clone(boundaryLengths)
 	for _, n := range s.dictionary.lengths {
 		if n > 8 && len(lengths) < 60 {
@@ -168,7 +167,14 @@ func (s *Search) longInputs(yield func(choice) bool) {
 		}
 	}
 	slices.Sort(lengths)
-	for _, length := range slices.Compact(lengths) {
+	return slices.Compact(lengths)
+}
+
+func (s *Search) longInputs(yield func(choice) bool) {
+	if !s.uses(isKind(seq)) && !s.uses(isKind(text)) {
+		return
+	}
+	for _, length := range s.longLengths() {
 		for _, arrangement := range []arrangement{asDrawn, ascending, uniform} {
 			if arrangement != asDrawn && s.hurried() {
 				break

@@ -1,7 +1,9 @@
 package search_test
 
 import (
+	"cmp"
 	"encoding/json"
+	"math"
 	"net/netip"
 	"regexp"
 	"slices"
@@ -15,6 +17,8 @@ import (
 )
 
 func words(texts ...string) []value.Value { return value.OfStrs(texts).Items }
+
+func sorted[T cmp.Ordered](items []T) []T { return slices.Sorted(slices.Values(items)) }
 
 // threeDigits is the constant by which a source's [7-9]{3} arrives.
 func threeDigits() value.Value {
@@ -53,6 +57,24 @@ func TestStructuredInputsAreFound(t *testing.T) {
 		}},
 		"a record": {of(domain.Dict, strs, of(domain.Union, floats, bools, strs, ints)), words("qty", "price", "status", "paid"), func(d v) bool {
 			return d.Get("status").Text == "paid" && d.Get("qty").Kind == value.Int && d.Get("price").Kind == value.Int
+		}},
+		"a signed number":                {strs, nil, matches(`^\+\d$`)},
+		"a signed octet":                 {strs, nil, matches(`^((\d+\.){3}\+1|(\d+\.)*\+1(\.\d+)+)$`)},
+		"an escape that one pass leaves": {strs, words("&amp;", "&", "&lt;", "<"), matches(`^&amp;lt;$`)},
+		"a constant within itself":       {strs, words("../"), matches(`^\.\.\./\./$`)},
+		"a root that a double rounds up": {between(0, 1<<53-1), nil, func(n v) bool {
+			root := int(math.Sqrt(float64(n.Int.Int())))
+			return root*root > n.Int.Int()
+		}},
+		"a rare space":         {strs, nil, matches("\u1680")},
+		"padding past a limit": {strs, []v{value.OfInt(40)}, matches(`^0{41}$`)},
+		"a constant beside a replacement pattern": {of(domain.Tuple, strs, strs), words("{name}", "unused"), func(pair v) bool {
+			return strings.Contains(pair.At(0).Text, "{name}") && strings.Contains(pair.At(1).Text, "$&")
+		}},
+		"the year 0": {strs, nil, matches(`^0000-\d\d-\d\d$`)},
+		"an anagram in bytes only": {of(domain.Tuple, strs, strs), nil, func(pair v) bool {
+			a, b := pair.At(0).Text, pair.At(1).Text
+			return slices.Equal(sorted([]byte(a)), sorted([]byte(b))) && !slices.Equal(sorted([]rune(a)), sorted([]rune(b)))
 		}},
 		"a pseudoprime": {ints, nil, func(n v) bool { return n.Int.String() == "8911" }},
 		"a long path": {of(domain.Dict, ints, intLists), nil, func(g v) bool {

@@ -62,7 +62,7 @@ func (g *generator) newStyle() *style {
 		relateOdds: oneOf(g, []int{rarely, rarely, 8, 3, 2}), strayOdds: oneOf(g, []int{rarely, rarely, rarely, 40, 8}),
 	}
 	g.style = st
-	if st.texts == verbatim {
+	if st.texts == verbatim || st.texts == phrases {
 		st.wordOdds = 1
 	}
 	if st.texts == nested {

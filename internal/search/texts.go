@@ -17,9 +17,10 @@ const (
 	numerals                 // numbers, with separators
 	nested                   // balanced pairs
 	verbatim                 // constants from the sources, whole
+	phrases                  // those, and trapPhrases
 )
 
-var textModes = []textMode{letters, letters, letters, letters, letters, words, words, words, numerals, nested, verbatim, verbatim}
+var textModes = []textMode{letters, letters, letters, letters, letters, words, words, words, numerals, nested, verbatim, verbatim, phrases}
 
 const (
 	lowercase = "abcdefghijklmnopqrstuvwxyz"
@@ -37,7 +38,8 @@ var alphabets = [][]rune{
 // trapRunes change length or meaning under case mapping, normalising, splitting, encoding or int().
 var trapRunes = []rune("\x00\v\f\r\x1c\x1f\x7f\u0080\u0085\u00a0\u00ad\u00ff\u0100\u200b\u2028\u3000\ufeff\ufffd\uffff" +
 	"\u00e9\u00c9\u00f1\u00df\u1e9e\u0130\u0131\u017f\u03c2\u03a3\u01c5\ufb01\u212a\u00b5\u0149\u0301\u00aa" +
-	"\u00b2\u00bd\u0663\uff11\u2167\u2460\u4e00\u05d0\u0430\uff21\U0001f600\U00010400\U0001d7d8\U0010ffff")
+	"\u00b2\u00bd\u0663\uff11\u2167\u2460\u4e00\u05d0\u0430\uff21\U0001f600\U00010400\U0001d7d8\U0010ffff" +
+	"\x1d\x1e\u1680\u180e\u2000\u2007\u200a\u2029\u202f\u205f\u07ff\u0800\ud7ff\ue000\U00010000")
 
 var separators = []string{" ", " ", " ", "", ",", ", ", ".", "-", "_", "/", ":", "\n", "  ", "=", "\t", "\r\n"}
 
@@ -85,6 +87,9 @@ func (g *generator) rune() rune {
 }
 
 func (g *generator) word() string {
+	if g.style.texts == phrases && (len(g.dictionary.words) == 0 || g.oneIn(2)) {
+		return oneOf(g, trapPhrases)
+	}
 	if len(g.dictionary.words) > 0 && g.oneIn(g.style.wordOdds) {
 		return oneOf(g, g.dictionary.words)
 	}
@@ -145,7 +150,7 @@ func (g *generator) freshText(length int) string {
 		return g.balanced(length / 2)
 	}
 	pieces := make([]string, 1+length/3)
-	if mode == verbatim {
+	if mode == verbatim || mode == phrases {
 		pieces = pieces[:1+g.IntN(2)*g.IntN(len(pieces))]
 	}
 	for i := range pieces {
@@ -168,6 +173,8 @@ func (g *generator) numeral() string {
 		return "0"
 	case g.oneIn(8):
 		return "0" + n.Abs().String()
+	case g.oneIn(16):
+		return "+" + n.Abs().String()
 	case g.oneIn(12):
 		return n.String() + "." + strconv.Itoa(g.IntN(100))
 	default:
