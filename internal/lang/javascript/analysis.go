@@ -48,6 +48,7 @@ type definition struct {
 	Arity     int      // of a function, as its length
 	Constants []string // each after a letter for its kind
 	Uses      []string
+	Keys      []string // that it reads from objects
 	Branches  [][2]int // with their lines
 
 	HasFractions bool           // it may round, even when it is given whole numbers

@@ -148,6 +148,13 @@ func (p *program) subject(o offer, options lang.Options) *lang.Subject {
 			}
 		}
 	}
+	// Nor does an object of any keys have the ones that the code reads.
+	if keyed := newDomains(false); declared.hasOpenKeys {
+		keyed.keys = p.keys(o.name)
+		for _, each := range s.Overloads {
+			searched = append(searched, keyed.arguments(each))
+		}
+	}
 	if len(searched) > 0 {
 		subject.Searched = of(domain.Union, append(searched, exact...)...)
 	}

@@ -48,12 +48,14 @@ func madeOf(maker string, argument *domain.Domain) *domain.Domain {
 type domains struct {
 	isWhole bool           // every number is a safe integer
 	words   *domain.Domain // if set, all that an array's strings can be
+	keys    *domain.Domain // if set, all that the keys of an open object can be
 	known   map[*typeRow]*domain.Domain
 
-	hasNumbers bool
-	hasWords   bool     // an array of strings
-	isSampled  bool     // a type has values that are never generated
-	leftOut    *typeRow // the first that cannot be generated, where a call can do without it
+	hasNumbers  bool
+	hasWords    bool     // an array of strings
+	hasOpenKeys bool     // an object whose keys are any strings
+	isSampled   bool     // a type has values that are never generated
+	leftOut     *typeRow // the first that cannot be generated, where a call can do without it
 }
 
 func newDomains(isWhole bool) *domains {
@@ -142,6 +144,9 @@ func (b *domains) build(t *typeRow) *domain.Domain {
 		if t.parts[0].Kind == kindNumber {
 			return of(domain.Dict, between(-maxSafe, maxSafe), b.of(t.parts[1]))
 		}
+		if t.parts[0].Kind == kindString {
+			return b.openObject(b.of(t.parts[1]))
+		}
 		return of(domain.Dict, b.all(t.parts)...)
 	case kindMap:
 		return madeOf(makeMap, of(domain.Dict, b.all(t.parts)...))
@@ -160,10 +165,15 @@ func (b *domains) build(t *typeRow) *domain.Domain {
 	case kindAny:
 		self := b.known[t]
 		return of(domain.Union, literal(value.Value{}), literal(value.OfBool(false)), literal(value.OfBool(true)), b.number(), of(domain.Str),
-			literal(undefined), of(domain.List, self), of(domain.Dict, of(domain.Str), self))
+			literal(undefined), of(domain.List, self), b.openObject(self))
 	default:
 		return of(domain.Union)
 	}
+}
+
+func (b *domains) openObject(values *domain.Domain) *domain.Domain {
+	b.hasOpenKeys = true
+	return of(domain.Dict, cmp.Or(b.keys, of(domain.Str)), values)
 }
 
 // tuples has one for each length that optional parts allow.

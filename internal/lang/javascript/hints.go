@@ -13,7 +13,10 @@ import (
 	"proofmark/internal/lang"
 )
 
-const maxVocabulary = 40
+const (
+	maxVocabulary = 40
+	maxKeys       = 16
+)
 
 // inherited are keys that every plain object seems to have.
 var inherited = []string{"constructor", "__proto__", "toString"}
@@ -114,6 +117,23 @@ func (p *program) vocabulary(function string) *domain.Domain {
 		return nil
 	}
 	return words
+}
+
+// keys returns the names that either side reads from objects, as in `env.PORT`, and two that a path may repeat.
+func (p *program) keys(function string) *domain.Domain {
+	names := []string{"", "a"}
+	for _, d := range slices.Concat(p.reachable([]string{function}), p.workspace.candidate.reachable([]string{function})) {
+		for _, key := range d.Keys {
+			if len(names) < maxKeys && !slices.Contains(names, key) {
+				names = append(names, key)
+			}
+		}
+	}
+	keys := of(domain.Union)
+	for _, name := range names {
+		keys.Parts = append(keys.Parts, literal(value.OfStr(name)))
+	}
+	return keys
 }
 
 func constantOf(text string) value.Value {

@@ -3,7 +3,7 @@
 
 const { SourceMap } = require("node:module");
 const { Instrumenter, childrenOf } = require("./instrument.js");
-const { findCaveats, hasFractions } = require("./traits.js");
+const { findCaveats, findKeys, hasFractions } = require("./traits.js");
 
 const MAX_CONSTANTS = 400;
 /** What `replace` does not take literally in its second argument. */
@@ -101,7 +101,7 @@ function outline(parser, file, isEntry, counter) {
     gather(node, constants, uses);
     const branches = instrumenter.branches.filter(({ at }) => node.start <= at && at <= node.end).map(({ id, line }) => [id, line]);
     const caveats = Object.entries(findCaveats(node)).map(([kind, call]) => [kind, lineOf((call.callee.property ?? call).loc.start)]);
-    const traits = { hasFractions: hasFractions(node), caveats: Object.fromEntries(caveats) };
+    const traits = { hasFractions: hasFractions(node), keys: [...findKeys(node)], caveats: Object.fromEntries(caveats) };
     return { names, isBinding, arity: arityOf(node), line: lineOf(node.loc.start), constants: [...constants].slice(0, MAX_CONSTANTS), uses: [...uses], branches, ...traits };
   });
   return { code, definitions, statements: [...instrumenter.statements].sort((a, b) => a - b), marks: instrumenter.marks };

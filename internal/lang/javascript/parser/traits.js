@@ -58,4 +58,14 @@ function findCaveats(node, found = {}, rests = ["arguments"]) {
   return found;
 }
 
-module.exports = { findCaveats, hasFractions };
+/** Gathers the names that code reads from objects. @param {any} node @param {Set<string>} [keys] @param {boolean} [isCalled] */
+function findKeys(node, keys = new Set(), isCalled = false) {
+  const isData = node.type === "MemberExpression" && !isCalled && !/^([A-Z]|module$|exports$)/.test(node.object.name ?? "");
+  const taken = node.type === "ObjectPattern" ? node.properties.map((/** @type {any} */ each) => !each.computed && each.key?.name) : [];
+  const named = isData ? [node.computed ? node.property.value : node.property.name] : node.operator === "in" ? [node.left.value] : taken;
+  named.filter((/** @type {unknown} */ key) => typeof key === "string").forEach((/** @type {string} */ key) => keys.add(key));
+  childrenOf(node).forEach((child) => findKeys(child, keys, child === node.callee));
+  return keys;
+}
+
+module.exports = { findCaveats, findKeys, hasFractions };
