@@ -48,7 +48,7 @@ func madeOf(maker string, argument *domain.Domain) *domain.Domain {
 type domains struct {
 	isWhole bool           // every number is a safe integer
 	words   *domain.Domain // if set, all that an array's strings can be
-	keys    *domain.Domain // if set, all that the keys of an open object can be
+	keys    []string       // if set, all that the keys of an open object can be
 	known   map[*typeRow]*domain.Domain
 
 	hasNumbers  bool
@@ -165,15 +165,24 @@ func (b *domains) build(t *typeRow) *domain.Domain {
 	case kindAny:
 		self := b.known[t]
 		return of(domain.Union, literal(value.Value{}), literal(value.OfBool(false)), literal(value.OfBool(true)), b.number(), of(domain.Str),
-			literal(undefined), of(domain.List, self), b.openObject(self))
+			literal(undefined), of(domain.List, self), b.openObject(self, b.number(), of(domain.Str), literal(value.OfInt(0)), literal(value.OfStr(""))))
 	default:
 		return of(domain.Union)
 	}
 }
 
-func (b *domains) openObject(values *domain.Domain) *domain.Domain {
-	b.hasOpenKeys = true
-	return of(domain.Dict, cmp.Or(b.keys, of(domain.Str)), values)
+// openObject may also have every key that the code reads at once, and then often holds the likely values.
+func (b *domains) openObject(values *domain.Domain, likely ...*domain.Domain) *domain.Domain {
+	if b.hasOpenKeys = true; b.keys == nil {
+		return of(domain.Dict, of(domain.Str), values)
+	}
+	some, full, field := of(domain.Union), of(domain.TypedDict), of(domain.Union, append(likely, values)...)
+	for _, key := range b.keys {
+		if some.Parts = append(some.Parts, literal(value.OfStr(key))); !slices.Contains(commonKeys, key) {
+			full.Parts, full.Fields = append(full.Parts, field), append(full.Fields, domain.Field{Name: key})
+		}
+	}
+	return of(domain.Union, of(domain.Dict, some, values), full)
 }
 
 // tuples has one for each length that optional parts allow.

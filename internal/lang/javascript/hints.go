@@ -18,6 +18,9 @@ const (
 	maxKeys       = 16
 )
 
+// commonKeys are those that a generated path or template is likely to name.
+var commonKeys = []string{"", "a", "b"}
+
 // inherited are keys that every plain object seems to have.
 var inherited = []string{"constructor", "__proto__", "toString"}
 
@@ -119,9 +122,9 @@ func (p *program) vocabulary(function string) *domain.Domain {
 	return words
 }
 
-// keys returns the names that either side reads from objects, as in `env.PORT`, and two that a path may repeat.
-func (p *program) keys(function string) *domain.Domain {
-	names := []string{"", "a"}
+// keys returns the names that either side reads from objects, as in `env.PORT`, after the common ones.
+func (p *program) keys(function string) []string {
+	names := slices.Clone(commonKeys)
 	for _, d := range slices.Concat(p.reachable([]string{function}), p.workspace.candidate.reachable([]string{function})) {
 		for _, key := range d.Keys {
 			if len(names) < maxKeys && !slices.Contains(names, key) {
@@ -129,11 +132,7 @@ func (p *program) keys(function string) *domain.Domain {
 			}
 		}
 	}
-	keys := of(domain.Union)
-	for _, name := range names {
-		keys.Parts = append(keys.Parts, literal(value.OfStr(name)))
-	}
-	return keys
+	return names
 }
 
 func constantOf(text string) value.Value {

@@ -10,8 +10,9 @@ var (
 
 func describe(name, title string, extensions ...string) *lang.Language {
 	return &lang.Language{
-		Name: name, Title: title, Extensions: extensions, Family: "javascript", Open: open, Confirmations: 1, Accidents: []string{"builtins.TypeError", "builtins.ReferenceError"},
-		Mapping: lang.Mapping{FloatsAreNumbers: true, ObjectsAreMaps: true},
+		Name: name, Title: title, Extensions: extensions, Family: "javascript", Open: open, Confirmations: 1, Recalls: true,
+		Accidents: []string{"builtins.TypeError", "builtins.ReferenceError"},
+		Mapping:   lang.Mapping{FloatsAreNumbers: true, ObjectsAreMaps: true},
 		Words: lang.Words{
 			Comment: "//", Unparsable: "does not parse", Unloadable: "dies on import", Raise: "throw", Verbs: []lang.Verb{{Present: "throws", Past: "threw"}},
 			Declarations: "declared types", Declare: "give its parameters types, in JSDoc or TypeScript",

@@ -5,6 +5,7 @@ const { process } = require("./realm.js");
 const channel = require("./channel.js");
 const failures = require("./failures.js");
 const { argumentsOf } = require("./inputs.js");
+const { keep } = require("./keeping.js");
 const meter = require("./meter.js");
 const { Yielded, encodeArguments, encodeResult, isIterator } = require("./results.js");
 const timers = require("./timers.js");
@@ -53,6 +54,8 @@ class Batch {
     this.kind = RETURNED;
     /** @type {Record<string, unknown> | null} */
     this.details = null;
+    /** @type {unknown} */
+    this.value = undefined;
     this.extraSteps = 0;
     result.limit = request.bytes;
     before.limit = after.limit = BATCH_BYTES;
@@ -60,6 +63,7 @@ class Batch {
 
   /** @param {unknown} value */
   returned(value) {
+    this.value = value;
     try {
       encodeResult(result, value);
     } catch (thrown) {
@@ -183,6 +187,7 @@ class Batch {
       this.kind = RETURNED;
       this.details = null;
       Yielded.unfinished = undefined;
+      Yielded.isAnyRead = false;
       this.extraSteps = hints.returned = 0;
       timers.begin(!isConfirming);
       waiting.state.isStirred = false;
@@ -199,6 +204,9 @@ class Batch {
         await waiting.aftermath(this.kind === OVERRAN ? 0 : patience);
       }
       this.record(traced.has(index));
+      if (this.request.keep) {
+        keep(this.kind === RETURNED && !Yielded.isAnyRead ? this.value : undefined, result);
+      }
       if (this.kind === OVERRAN) {
         break;
       }

@@ -22,9 +22,12 @@ const typedName = /** @type {Function} */ (Object.getOwnPropertyDescriptor(Objec
 class Yielded {
   /** The one that is being read, whose items still count if it throws. @type {Yielded | undefined} */
   static unfinished;
+  /** Whether any was read in this call, which uses it up. */
+  static isAnyRead = false;
 
   constructor() {
     Yielded.unfinished = this;
+    Yielded.isAnyRead = true;
     /** @type {unknown[]} */
     this.items = [];
     this.isCut = false;

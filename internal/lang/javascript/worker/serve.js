@@ -6,6 +6,7 @@ const { Batch, FUEL_A_STEP, sayNothing } = require("./calls.js");
 const channel = require("./channel.js");
 const { match, offersOf, othersOf } = require("./exported.js");
 const failures = require("./failures.js");
+const { recall } = require("./keeping.js");
 const meter = require("./meter.js");
 const { Loader } = require("./modules.js");
 const results = require("./results.js");
@@ -85,6 +86,8 @@ async function answer(reader) {
       meter.fuel[0] = meter.UNLIMITED;
       return channel.record().data(loaded);
     }
+    case "recall":
+      return channel.record().data(recall());
     case "call":
     case "consult":
     case "expect":
