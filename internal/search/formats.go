@@ -62,9 +62,9 @@ func patternFormat(p *domain.Pattern) format {
 			return min(low+g.IntN(1+g.IntN(6)), high)
 		}
 		if g.oneIn(3) {
-			return string(spell(nil, g.withNames(p), repeats, g.IntN))
+			return spell(g.withNames(p), repeats, g.IntN)
 		}
-		return string(spell(nil, p, repeats, g.IntN))
+		return spell(p, repeats, g.IntN)
 	}
 }
 

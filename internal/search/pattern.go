@@ -20,13 +20,13 @@ func (s *shape) simplestText() string {
 	if s.pattern == nil {
 		return strings.Repeat(string(simplestRunes[0]), s.minLength)
 	}
-	return string(spell(nil, s.pattern, func(low, _ int) int { return low }, func(int) int { return 0 }))
+	return spell(s.pattern, func(low, _ int) int { return low }, func(int) int { return 0 })
 }
 
-// spell appends a string of the pattern. repeats and index make its decisions.
-func spell(out []rune, p *domain.Pattern, repeats func(low, high int) int, index func(n int) int) []rune {
+// spell returns a string of the pattern. repeats and index make its decisions.
+func spell(p *domain.Pattern, repeats func(low, high int) int, index func(n int) int) string {
 	visitsLeft := 8 * maxLength // a repeat may add no characters, so the length alone is no bound
-	return spellWithin(&visitsLeft, out, p, repeats, index)
+	return string(spellWithin(&visitsLeft, nil, p, repeats, index))
 }
 
 func spellWithin(visitsLeft *int, out []rune, p *domain.Pattern, repeats func(low, high int) int, index func(n int) int) []rune {

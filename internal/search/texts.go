@@ -115,7 +115,7 @@ func (g *generator) separator() string {
 func (g *generator) text(s *shape, depth int) string {
 	if s.pattern != nil {
 		repeats := func(low, high int) int { return g.length(low, high, depth+g.IntN(3)) }
-		return string(spell(nil, s.pattern, repeats, g.IntN))
+		return spell(s.pattern, repeats, g.IntN)
 	}
 	var drawn string
 	switch {

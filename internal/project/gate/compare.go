@@ -174,4 +174,6 @@ func (c *comparison) covered() map[lang.Line]bool {
 	return covered
 }
 
-func hasPassed(outcome testrun.Outcome) bool { return outcome.State == testrun.Passed && !outcome.IsSum }
+func hasPassed(outcome testrun.Outcome) bool {
+	return outcome.State == testrun.Passed && !outcome.IsSum
+}

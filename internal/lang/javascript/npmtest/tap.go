@@ -75,7 +75,8 @@ func withoutFences(detail string) string {
 	for line := range strings.Lines(detail) {
 		if text := strings.TrimSpace(line); text != "---" && text != "..." && text != "" {
 			if isFirst {
-				margin, isFirst = line[:strings.Index(line, text)], false
+				margin, _, _ = strings.Cut(line, text)
+				isFirst = false
 			}
 			kept.WriteString(strings.TrimPrefix(line, margin))
 		}
