@@ -1,4 +1,4 @@
-// Package testneed decides what a test does when the machine lacks a component.
+// Package testneed has what tests share: their files, and what they do when the machine lacks a component.
 package testneed
 
 import (

@@ -13,6 +13,7 @@ import (
 
 	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang/python"
+	"proofmark/internal/testneed"
 	"proofmark/internal/verify"
 )
 
@@ -42,7 +43,7 @@ func TestStaleBytecodeIsNeverRun(t *testing.T) {
 			request := newRequest(t, map[string]string{"candidate.py": "from helper import negate\n", "helper.py": negation, "spec.py": negation})
 			source := filepath.Join(request.Root, edited+".py")
 			runPython(t, "-c", compileUnchecked, source)
-			writeFile(t, source, wrongNegation)
+			testneed.Write(t, source, wrongNegation)
 			const ask = "import sys; sys.path.insert(0, sys.argv[1]); print(__import__(sys.argv[2]).negate(False))"
 			if got := runPython(t, "-B", "-c", ask, request.Root, edited); got != "True" {
 				t.Fatalf("plain Python gives %s, so the stale bytecode is no trap", got)
@@ -68,7 +69,7 @@ def readable():
 	request := newRequest(t, map[string]string{"spec.py": "def readable():\n    return []\n"})
 	bytecode := runPython(t, "-c", "import py_compile, sys; print(py_compile.compile(sys.argv[1]))", request.Spec)
 	paths := fmt.Sprintf("[%q, %q, 'spec.py', __file__.replace('candidate.py', 'spec.py')]", request.Spec, bytecode)
-	writeFile(t, request.Candidate, fmt.Sprintf(candidate, paths))
+	testneed.Write(t, request.Candidate, fmt.Sprintf(candidate, paths))
 	if got := runPython(t, "-c", "import runpy, sys; print(len(runpy.run_path(sys.argv[1])['readable']()))", request.Candidate); got != "3" {
 		t.Fatalf("outside the sandbox it reads %s of the paths, want the 3 absolute ones", got)
 	}
@@ -209,8 +210,8 @@ func TestSecretsAreHiddenEvenAmongInstalledPackages(t *testing.T) {
 	runPython(t, "-m", "venv", "--without-pip", request.Python)
 	packages, _ := filepath.Glob(filepath.Join(request.Python, "lib", "*", "site-packages"))
 	key := filepath.Join(packages[0], "keys", "key.pem")
-	writeFile(t, key, "secret")
-	writeFile(t, request.Candidate, fmt.Sprintf("def is_readable():\n    try:\n        return bool(open(%q).read())\n    except OSError:\n        return False\n", key))
+	testneed.Write(t, key, "secret")
+	testneed.Write(t, request.Candidate, fmt.Sprintf("def is_readable():\n    try:\n        return bool(open(%q).read())\n    except OSError:\n        return False\n", key))
 	check(t, request, verdict.Failed)
 	request.Secrets = []string{filepath.Dir(key)}
 	check(t, request, verdict.Verified)

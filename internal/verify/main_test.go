@@ -3,7 +3,6 @@ package verify_test
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -27,23 +26,10 @@ func newRequest(t *testing.T, files map[string]string) verify.Request {
 	if err != nil {
 		testneed.Missing(t, "no sandbox: %v", err)
 	}
-	root := t.TempDir()
-	for name, text := range files {
-		writeFile(t, filepath.Join(root, name), text)
-	}
+	root := testneed.Tree(t, files)
 	return verify.Request{
 		Candidate: filepath.Join(root, "candidate.py"), Spec: filepath.Join(root, "spec.py"), Root: root, Python: "python3", Sandbox: box,
 		Settings: verdict.Settings{Require: verdict.Verified, Seed: verify.DefaultSeed, BudgetSeconds: ampleBudget, RelTol: verify.DefaultRelTol, NoProofs: true},
-	}
-}
-
-func writeFile(t *testing.T, path, text string) {
-	t.Helper()
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
-		t.Fatal(err)
 	}
 }
 

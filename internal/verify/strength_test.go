@@ -9,6 +9,7 @@ import (
 
 	"proofmark/internal/core/value"
 	"proofmark/internal/core/verdict"
+	"proofmark/internal/testneed"
 	"proofmark/internal/verify"
 )
 
@@ -206,7 +207,7 @@ def echo(tag: Annotated[str, Built(_tag)]):
 	request := newRequest(t, map[string]string{"spec.py": spec, "candidate.py": "def echo(tag):\n    return '' if int(tag[1:]) == 987654321 else tag\n"})
 	found := check(t, request, verdict.Failed).Recipe.Found
 	digest := runPython(t, "-c", "import hashlib; print(hashlib.sha256(b'#987654321').hexdigest())")
-	writeFile(t, filepath.Join(request.Root, "candidate.py"),
+	testneed.Write(t, filepath.Join(request.Root, "candidate.py"),
 		"import hashlib\ndef echo(tag):\n    return '' if hashlib.sha256(tag.encode()).hexdigest() == '"+digest+"' else tag\n")
 	check(t, request, verdict.Verified)
 	request.Earlier = append([]verdict.Witness{{Statement: "echo", Arguments: []byte("not a value")}}, found...)

@@ -51,12 +51,12 @@ func TestEmittedTests(t *testing.T) {
 			p.run("coverage", "report", "--fail-under=100", "--show-missing")
 			for name, text := range files {
 				if strings.HasPrefix(name, "wrong/") {
-					writeFile(t, request.TestsPath, tests)
-					writeFile(t, request.Candidate, text)
+					testneed.Write(t, request.TestsPath, tests)
+					testneed.Write(t, request.Candidate, text)
 					p.expect(false, name)
 					p.emit(false)
 					p.expect(false, name+", with its own counterexample")
-					writeFile(t, request.Candidate, files[candidate])
+					testneed.Write(t, request.Candidate, files[candidate])
 					p.expect(true, "the candidate, with the counterexample of "+name)
 				}
 			}
@@ -78,8 +78,8 @@ func TestEmittedTestsFindTheirOwnFileAmongNamesakes(t *testing.T) {
 	for n, name := range candidates {
 		source := fmt.Sprintf("def f(flag: bool):\n    return %d\n", n)
 		p.request.Candidate, p.request.TestsPath = filepath.Join(p.request.Root, name), filepath.Join(p.request.Root, "tests", fmt.Sprintf("test_%d.py", n))
-		writeFile(t, p.request.Candidate, source)
-		writeFile(t, p.request.Spec, source)
+		testneed.Write(t, p.request.Candidate, source)
+		testneed.Write(t, p.request.Spec, source)
 		p.emit(true)
 	}
 	p.run("pytest", "-q", "-p", "no:cacheprovider", "tests")
@@ -99,7 +99,7 @@ func (p pytest) emit(accepted bool) string {
 	if report.Accepted != accepted || report.Tests == "" || len(report.Notes) > 0 {
 		p.Fatalf("%s, with the notes %q and %d bytes of tests\n%s", report.Status, report.Notes, len(report.Tests), listClaims(report))
 	}
-	writeFile(p.T, p.request.TestsPath, report.Tests)
+	testneed.Write(p.T, p.request.TestsPath, report.Tests)
 	return report.Tests
 }
 

@@ -4,7 +4,6 @@ package gotest_test
 import (
 	"context"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -33,24 +32,10 @@ func newRequest(t *testing.T, files map[string]string) verify.Request {
 	if _, err := toolchain.Find(t.Context()); err != nil {
 		testneed.Missing(t, "%v", err)
 	}
-	root := t.TempDir()
-	writeFiles(t, root, files)
+	root := testneed.Tree(t, files)
 	settings := verify.DefaultSettings()
 	settings.NoProofs, settings.BudgetSeconds = true, 60
 	return verify.Request{Candidate: filepath.Join(root, "candidate.go"), Spec: filepath.Join(root, "spec.go"), Root: root, Python: "python3", Sandbox: box, Settings: settings}
-}
-
-func writeFiles(t *testing.T, root string, files map[string]string) {
-	t.Helper()
-	for name, text := range files {
-		name = filepath.Join(root, name)
-		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
 }
 
 // summaries has a line for each claim, or the error of a check that gave no report.

@@ -91,7 +91,7 @@ func TestAChangeMarksItsLinesInAFileThatMoved(t *testing.T) {
 func TestLandlockAloneCanBuild(t *testing.T) {
 	t.Parallel()
 	request := newRequest(t, map[string]string{"spec.go": rightText})
-	writeFiles(t, request.Root, map[string]string{"candidate.go": wrongText + "// not in the cache: " + request.Root})
+	testneed.Write(t, request.Candidate, wrongText+"// not in the cache: "+request.Root)
 	var err error
 	if request.Sandbox, err = sandbox.Open(t.Context(), "landlock"); err != nil {
 		testneed.Missing(t, "%v", err)

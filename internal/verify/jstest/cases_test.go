@@ -2,7 +2,6 @@
 package jstest_test
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -38,32 +37,13 @@ func newRequest(t *testing.T, files map[string]string, candidate, spec string) v
 		testneed.Missing(t, "%v", err)
 	}
 	request := verify.Request{
-		Root: writeTree(t, files), Python: "python3", Sandbox: box,
+		Root: testneed.Tree(t, files), Python: "python3", Sandbox: box,
 		Settings: verdict.Settings{Require: verdict.Verified, Seed: verify.DefaultSeed, BudgetSeconds: 60, RelTol: verify.DefaultRelTol},
 	}
 	if request.Candidate = filepath.Join(request.Root, candidate); spec != "" {
 		request.Spec = filepath.Join(request.Root, spec)
 	}
 	return request
-}
-
-// writeTree makes a link of a file whose text is "-> target".
-func writeTree(t *testing.T, files map[string]string) string {
-	t.Helper()
-	root := t.TempDir()
-	for name, text := range files {
-		name = filepath.Join(root, name)
-		err := os.MkdirAll(filepath.Dir(name), 0o755)
-		if target, isLink := strings.CutPrefix(strings.TrimSpace(text), "-> "); isLink {
-			err = cmp.Or(err, os.Symlink(target, name))
-		} else {
-			err = cmp.Or(err, os.WriteFile(name, []byte(text), 0o644))
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	return root
 }
 
 func check(t *testing.T, request verify.Request, want verdict.Status) *verdict.Report {
