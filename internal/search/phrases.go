@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	maxRun     = 1025 // well under the digits that CPython will read as a number
+	maxRun     = 1025 // few enough digits for any parser to read as a number
 	maxSpliced = 8    // constants whose pairs the opening tries
 	maxRespelt = 8    // odd numerals that it tries in each format
 )

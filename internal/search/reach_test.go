@@ -188,3 +188,24 @@ func TestARealTableIsSoonTriedWithNoRows(t *testing.T) {
 		}
 	}
 }
+
+func TestAResumedSearchForgetsWhichSizesOverran(t *testing.T) {
+	t.Parallel()
+	s := start(t, parameters(intLists), 0)
+	var overran []*search.Input
+	drive(t, s, func(input *search.Input, v value.Value, feedback *search.Feedback) bool {
+		if len(v.At(0).Items) > 2 {
+			overran, feedback.Overran, feedback.Work = append(overran, input), true, 200_000
+		}
+		return false
+	})
+	shunsAny := func() bool {
+		return slices.ContainsFunc(overran, func(input *search.Input) bool { return !s.Affordable(input) })
+	}
+	if !shunsAny() {
+		t.Fatal("sizes that always overran are still tried")
+	}
+	if s.Resume(); s.Done(math.MaxInt) || shunsAny() {
+		t.Errorf("once resumed: done = %v, shuns a size = %v", s.Done(math.MaxInt), shunsAny())
+	}
+}

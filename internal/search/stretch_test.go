@@ -6,7 +6,6 @@ import (
 
 	"proofmark/internal/core/domain"
 	"proofmark/internal/core/value"
-	"proofmark/internal/search"
 )
 
 func TestOnlyAnUnboundedTextIsStretchedAndOnlyPastAConstant(t *testing.T) {
@@ -22,9 +21,8 @@ func TestOnlyAnUnboundedTextIsStretchedAndOnlyPastAConstant(t *testing.T) {
 		"a bounded length":  {sized(of(domain.Str), 0, 60_000), 1 << 16, 0},
 		"a text of a shape": {matching(characters('a', 'z', 0, 9)), 1 << 16, 0},
 	} {
-		s := search.New(parameters(c.text), []value.Value{value.OfInt(c.constant)}, 1)
+		s := start(t, parameters(c.text), 1, value.OfInt(c.constant))
 		stretched := s.Stretched(s.Next(100))
-		s.Close()
 		if (len(stretched) > 0) != (c.length > 0) || len(stretched) > 24 {
 			t.Errorf("%s: %d inputs were stretched", name, len(stretched))
 		}
