@@ -91,7 +91,10 @@ func (h *hunt) rerun() error {
 	if err := h.checkKept(p); err != nil {
 		return err
 	}
-	return h.checkRoom(p)
+	if err := h.checkRoom(p); err != nil {
+		return err
+	}
+	return h.checkBreaks(p)
 }
 
 func (h *hunt) review(p *pair, kept *retained, t *trial) error {

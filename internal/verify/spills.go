@@ -11,8 +11,8 @@ import (
 
 const (
 	ampleRoom      = 64 // items
-	maxRoomyInputs = 600
-	maxRoomyWork   = 300_000
+	maxExtraInputs = 600
+	maxExtraWork   = 300_000
 
 	spillCure = "copy the argument before adding to it"
 )
@@ -23,7 +23,7 @@ func (h *hunt) checkRoom(p *pair) error {
 	if x == nil || !isRoomy || x.IgnoreMutation || !notation.TakesRoom(x.Name) {
 		return nil
 	}
-	calls := h.roomyCalls(x.Name)
+	calls := h.extraCalls(x.Name, func(retained) bool { return true })
 	call, seen, err := firstSpill(p.candidate, calls, nil)
 	if seen == nil {
 		return ignoringBudget(err)
@@ -55,11 +55,11 @@ func (h *hunt) checkRoom(p *pair) error {
 	}}
 }
 
-// roomyCalls has the first inputs, which are the smallest, and then those that did something new.
-func (h *hunt) roomyCalls(function string) (calls []lang.Call) {
+// extraCalls are those of a check after the rerun: the first inputs, which are the smallest, and then those that did something new.
+func (h *hunt) extraCalls(function string, isWanted func(retained) bool) (calls []lang.Call) {
 	work := 0
 	for i, kept := range h.retained {
-		if (i < firstRetained || kept.novel) && len(calls) < maxRoomyInputs && work+kept.work <= maxRoomyWork {
+		if (i < firstRetained || kept.novel) && isWanted(kept) && len(calls) < maxExtraInputs && work+kept.work <= maxExtraWork {
 			calls, work = append(calls, lang.Call{Function: function, Arguments: kept.input.Arguments}), work+kept.work
 		}
 	}

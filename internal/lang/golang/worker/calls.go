@@ -38,6 +38,7 @@ type batch struct {
 	isWatched, inDetail, isOneByOne bool
 	keeps                           bool
 	room                            int // the spare capacity that the arguments' slices are to have
+	breakAt                         int // the item at which a loop over an iterator breaks, or 0
 
 	parser                 parser
 	before, after, results encoder
@@ -52,7 +53,7 @@ func newBatch(request *node) *batch {
 		function: functions[request.get("function").text], calls: request.get("calls").items, traced: map[int]bool{},
 		steps: request.get("steps").integer(), inDetail: request.get("in_detail").isTrue(), isOneByOne: request.get("one_by_one").isTrue(),
 		isWatched: request.get("watch").isTrue() || operation == "expect" || operation == "consult",
-		keeps:     request.get("keep").isTrue(), room: int(request.get("room").integer()),
+		keeps:     request.get("keep").isTrue(), room: int(request.get("room").integer()), breakAt: int(request.get("break").integer()),
 	}
 	b.results.maxBytes, b.before.maxBytes, b.after.maxBytes = maxBytes, batchBytes, batchBytes
 	for _, index := range request.get("traced").items {
@@ -173,7 +174,7 @@ func (b *batch) call(call *node, isTraced bool) bool {
 		before, fits = b.before.encode(arguments, false)
 	}
 	startMeter(b.steps, isTraced)
-	results, failed := invoke(b.function, arguments)
+	results, failed := invoke(b.function, arguments, b.breakAt)
 	meter.Lock()
 	defer meter.Unlock()
 	if meter.overran { // in a goroutine that it started
@@ -202,7 +203,7 @@ func (b *batch) call(call *node, isTraced bool) bool {
 	return fits
 }
 
-func invoke(function reflect.Value, arguments []reflect.Value) (results []reflect.Value, failed *failure) {
+func invoke(function reflect.Value, arguments []reflect.Value, breakAt int) (results []reflect.Value, failed *failure) {
 	t := function.Type()
 	hasError := t.NumOut() > 0 && t.Out(t.NumOut()-1) == errorType
 	hasReturned := false
@@ -223,7 +224,7 @@ func invoke(function reflect.Value, arguments []reflect.Value) (results []reflec
 		results = results[:len(results)-1]
 	}
 	for i := range results {
-		results[i] = drained(results[i])
+		results[i] = drained(results[i], breakAt)
 	}
 	return results, nil
 }

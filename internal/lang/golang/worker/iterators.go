@@ -7,7 +7,8 @@ import "reflect"
 const yieldTicks = 100
 
 // drained returns all that an iterator yields, or any other value as it is. An iterator of pairs gives its keys and its values.
-func drained(v reflect.Value) reflect.Value {
+// If breakAt is not 0, the loop breaks at that item.
+func drained(v reflect.Value, breakAt int) reflect.Value {
 	if v.Kind() != reflect.Func || v.IsNil() || v.Type().NumIn() != 1 || v.Type().NumOut() != 0 {
 		return v
 	}
@@ -24,8 +25,11 @@ func drained(v reflect.Value) reflect.Value {
 		for i, item := range items {
 			columns[i] = reflect.Append(columns[i], item)
 		}
-		return []reflect.Value{reflect.ValueOf(columns[0].Len() <= maxItems)} // more is too large a result
+		return []reflect.Value{reflect.ValueOf(columns[0].Len() <= maxItems && (breakAt == 0 || columns[0].Len() < breakAt))} // more is too large a result
 	})})
+	if breakAt > 0 && columns[0].Len() > breakAt {
+		panic("range function continued iteration after the loop broke")
+	}
 	if len(columns) == 1 {
 		return columns[0]
 	}
