@@ -5,6 +5,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +21,7 @@ import (
 type sharedConstant struct {
 	name        string
 	wanted, own constant.Value
+	wantedType  types.Type
 	wantedAt    *verdict.Position
 	ownAt       *verdict.Position
 }
@@ -44,7 +46,7 @@ func (p *program) pairData(candidate *program) {
 			}
 		case *types.Const:
 			if own, isConstant := twin.(*types.Const); isConstant {
-				p.shared = append(p.shared, sharedConstant{name, object.Val(), own.Val(), p.placeOf(object), candidate.placeOf(own)})
+				p.shared = append(p.shared, sharedConstant{name, object.Val(), own.Val(), object.Type(), p.placeOf(object), candidate.placeOf(own)})
 			} else {
 				lacking = append(lacking, name)
 			}
@@ -66,7 +68,7 @@ func (p *program) placeOf(object types.Object) *verdict.Position {
 func (p *program) mismatches(tolerance value.Tolerance) []*lang.Mismatch {
 	found := slices.Clone(p.lacked)
 	for _, c := range p.shared {
-		if !areEqual(c.wanted, c.own, tolerance) {
+		if !areEqual(c.wanted, roundedAs(c.wantedType, c.own), tolerance) {
 			found = append(found, &lang.Mismatch{Name: c.name, SpecAt: c.wantedAt, Problem: lang.Problem{
 				Reason: fmt.Sprintf("is %s, where the reference's is %s", constantText(c.own), constantText(c.wanted)), At: c.ownAt,
 				Cure: "give it the reference's value, or give the reference's constant a lower-case name if it is not to be checked",
@@ -76,9 +78,29 @@ func (p *program) mismatches(tolerance value.Tolerance) []*lang.Mismatch {
 	return found
 }
 
-// areEqual holds whole numbers to their exact values, however they are written.
+// roundedAs gives a number no more precision than the reference's type has.
+func roundedAs(t types.Type, c constant.Value) constant.Value {
+	number := constant.ToFloat(c)
+	if number.Kind() != constant.Float {
+		return c
+	}
+	switch t.Underlying() {
+	case types.Typ[types.Float32]:
+		rounded, _ := constant.Float32Val(number)
+		return constant.MakeFloat64(float64(rounded))
+	case types.Typ[types.Float64]:
+		rounded, _ := constant.Float64Val(number)
+		return constant.MakeFloat64(rounded)
+	default:
+		return c
+	}
+}
+
+// areEqual holds whole numbers to their exact values, however they are written. A float past 2^53 is whole only for want of digits.
 func areEqual(wanted, own constant.Value, tolerance value.Tolerance) bool {
-	isWhole := func(c constant.Value) bool { return constant.ToInt(c).Kind() == constant.Int }
+	isWhole := func(c constant.Value) bool {
+		return c.Kind() == constant.Int || constant.ToInt(c).Kind() == constant.Int && (wanted.Kind() == constant.Int || math.Abs(valueOf(c).Float()) <= 1<<53)
+	}
 	if a, b := constant.ToFloat(wanted), constant.ToFloat(own); a.Kind() == constant.Float && b.Kind() == constant.Float && (!isWhole(a) || !isWhole(b)) {
 		return value.Compare(valueOf(a), valueOf(b), tolerance) == value.Same
 	}
