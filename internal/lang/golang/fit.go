@@ -54,6 +54,9 @@ func (p *program) misfitOf(own, wanted *form, reference *program, aliases map[st
 		}
 		problem := &lang.Problem{Cure: cure, Reason: fmt.Sprintf("takes %s as %s, which cannot hold every %s that the reference takes",
 			parameter.name, p.spell(parameter.typ), reference.spell(given.typ))}
+		if i == 0 && strings.HasPrefix(own.callee, "(*") && given.kind != pointer {
+			problem.Reason, problem.Cure = "has a pointer receiver, so a plain "+reference.spell(given.typ)+" lacks the method", "give it a value receiver, as the reference does"
+		}
 		if parameter.kind == anything || parameter.kind == opaque && types.IsInterface(parameter.typ) {
 			problem.Reason, problem.IsObstacle = fmt.Sprintf("takes %s as an interface, where the reference takes %s", parameter.name, reference.spell(given.typ)), true
 		}

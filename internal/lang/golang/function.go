@@ -16,7 +16,9 @@ type function struct {
 	declaration *ast.FuncDecl
 	file        string
 	line        int
-	// forms are the ways to call it, of which only a generic one has several, or none. The first is in use.
+	// through is the type by which an alias or an embedded field gives callers a method that is declared on another.
+	through *types.Named
+	// forms are the ways to call it: one for each instance, and for each receiver that has it. The first is in use.
 	forms  []*form
 	misfit *lang.Problem
 }
@@ -46,12 +48,42 @@ func (p *program) declareFunctions() {
 			p.functions = append(p.functions, &function{name: nameOf(d), declaration: d, file: p.named.Go[i], line: c.position(d.Name.Pos()).Line})
 		}
 	}
+	p.declareInherited()
+}
+
+// declareInherited lists a method again under each exported type that has it from another of the package's.
+func (p *program) declareInherited() {
+	c := p.named.checked
+	methods, names := map[types.Object]*function{}, map[string]bool{}
+	for _, f := range p.functions {
+		methods[c.info.Defs[f.declaration.Name]], names[f.name] = f, true
+	}
+	for _, name := range c.pkg.Scope().Names() {
+		declared, isType := c.pkg.Scope().Lookup(name).(*types.TypeName)
+		if !isType || !declared.Exported() {
+			continue
+		}
+		named, isNamed := types.Unalias(declared.Type()).(*types.Named)
+		if !isNamed || named.TypeParams().Len() > named.TypeArgs().Len() {
+			continue
+		}
+		for selected := range types.NewMethodSet(types.NewPointer(named)).Methods() {
+			method := selected.Obj().(*types.Func).Origin()
+			if f, inherited := methods[method], name+"."+method.Name(); f != nil && method.Exported() && !names[inherited] {
+				p.functions = append(p.functions, &function{name: inherited, declaration: f.declaration, file: f.file, line: f.line, through: named})
+			}
+		}
+	}
 }
 
 // settle works out a function's forms, which is left until it is wanted.
 func (p *program) settle(f *function) *function {
 	object, isFunction := p.named.checked.info.Defs[f.declaration.Name].(*types.Func)
 	if f.forms != nil || !isFunction {
+		return f
+	}
+	if f.through != nil {
+		f.forms = p.formsOf(object, f.through, nil)
 		return f
 	}
 	var generic types.Type = object.Signature()
@@ -68,19 +100,32 @@ func (p *program) settle(f *function) *function {
 		generic, parameters = named.Origin(), named.Origin().TypeParams()
 	}
 	if parameters.Len() == 0 {
-		f.forms = []*form{p.formOf(object, generic, nil)}
+		f.forms = p.formsOf(object, generic, nil)
 		return f
 	}
 	for _, arguments := range typeArguments(parameters) {
 		if instance, err := types.Instantiate(nil, generic, arguments, true); err == nil {
-			made := p.formOf(object, instance, arguments)
-			made.operand, f.forms = operandOf(parameters, arguments), append(f.forms, made)
+			for _, made := range p.formsOf(object, instance, arguments) {
+				made.operand, f.forms = operandOf(parameters, arguments), append(f.forms, made)
+			}
 		}
 	}
 	return f
 }
 
-// formOf takes a function's signature, or a method's receiver, with any type arguments filled in.
+// formsOf takes a function's signature, or a method's receiver, with any type arguments filled in. A pointer has its value's methods too.
+func (p *program) formsOf(object *types.Func, instance types.Type, arguments []types.Type) (forms []*form) {
+	if object.Signature().Recv() == nil {
+		return []*form{p.formOf(object, instance, arguments)}
+	}
+	for _, receiver := range []types.Type{instance, types.NewPointer(instance)} {
+		if types.NewMethodSet(receiver).Lookup(object.Pkg(), object.Name()) != nil {
+			forms = append(forms, p.formOf(object, receiver, arguments))
+		}
+	}
+	return forms
+}
+
 func (p *program) formOf(object *types.Func, instance types.Type, arguments []types.Type) *form {
 	var names []string
 	for _, argument := range arguments {
@@ -92,8 +137,7 @@ func (p *program) formOf(object *types.Func, instance types.Type, arguments []ty
 		method, _, _ := types.LookupFieldOrMethod(instance, true, object.Pkg(), object.Name())
 		signature = method.Type().(*types.Signature)
 		made.callee = p.spell(instance) + "." + object.Name()
-		if _, isPointer := types.Unalias(signature.Recv().Type()).(*types.Pointer); isPointer {
-			instance = types.NewPointer(instance)
+		if _, isPointer := instance.(*types.Pointer); isPointer {
 			made.callee = "(" + p.spell(instance) + ")." + object.Name()
 		}
 		made.add(signature.Recv().Name(), p.shaper.of(instance))

@@ -24,6 +24,7 @@ func (p *program) chooseOracles(candidate *program) {
 	for _, f := range p.functions {
 		switch {
 		case f.file != p.Files[0].Name || !ast.IsExported(f.name) || !f.declaration.Name.IsExported():
+		case f.through != nil && !candidate.declares(f.name): // it is checked where it is declared
 		case f.declaration.Recv == nil:
 			p.wanted = append(append(p.wanted, f.name), p.function(f.name).otherInstances()...)
 		case f.declaration.Name.Name == "Error": // no error's message is compared
@@ -42,6 +43,11 @@ func (p *program) chooseOracles(candidate *program) {
 		p.note("not checked, as the candidate declares no such method", lacking)
 		p.pairData(candidate)
 	}
+}
+
+func (p *program) declares(name string) bool {
+	f := p.function(name)
+	return f != nil && f.through == nil
 }
 
 func hasOpenReceiver(method *form) bool {
