@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"proofmark/internal/core/value"
+	"proofmark/internal/lang"
 )
 
 const (
@@ -87,7 +88,7 @@ func (p *program) Constants(functions []string) []value.Value {
 	if hasWideLimit {
 		found = append(found, value.OfInt(bufio.MaxScanTokenSize))
 	}
-	return found
+	return lang.WithPieces(found)
 }
 
 // givesOutAt64K reports whether a name brings a limit that no literal shows: a scanner's on a token, or 16 bits' on a length.

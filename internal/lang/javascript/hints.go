@@ -101,7 +101,7 @@ func (p *program) Constants(functions []string) (constants []value.Value) {
 			}
 		}
 	}
-	return append(constants, value.OfStrs(inherited).Items...)
+	return append(lang.WithPieces(constants), value.OfStrs(inherited).Items...)
 }
 
 // vocabulary returns the strings that a function spells out, or nil if there are too few or too many to be one.
