@@ -1,6 +1,10 @@
 package lang
 
-import "maps"
+import (
+	"maps"
+
+	"proofmark/internal/core/value"
+)
 
 // Impact is what a change to a project can do to its callers. All paths in it are from the project's root, with slashes.
 type Impact struct {
@@ -64,6 +68,8 @@ type Edit struct {
 	// Texts and Numbers are the literals with which it fills variables as the program starts. No function that reads those shows them.
 	Texts   []string
 	Numbers []int64
+	// Keys are those of the entries that it was seen to alter in a Table.
+	Keys []value.Value
 	// Data is a changed file that the definition names, if that is what the edit consists of.
 	Data string
 	// MayRun says that code which no caller asks for reaches it, such as a script's.
@@ -72,7 +78,7 @@ type Edit struct {
 	IsSetting bool
 }
 
-// Table is a variable that both sides have.
+// Table is a variable that both sides have, perhaps under another name.
 type Table struct {
 	Name  string
 	Edits []*Edit // that may alter it

@@ -154,13 +154,18 @@ func (c *change) wanted() lang.Request {
 // maxLiteral is the longest text that could be a key.
 const maxLiteral = 200
 
-// literals returns those with which the edits that some functions reach fill variables. Outside a comparison there are none.
-func (c *change) literals(functions []string) (found []value.Value) {
+// maxBesideKeys other constants are kept once some keys are known to differ, or a large table's would crowd those out.
+const maxBesideKeys = 32
+
+// withLiterals adds those with which the edits that some functions reach fill variables. Outside a comparison there are none.
+func (c *change) withLiterals(functions []string, found []value.Value) []value.Value {
+	var keys []value.Value
 	for i := 0; c != nil && i < len(c.Subjects); i++ {
 		if !slices.Contains(functions, c.Subjects[i].Name) {
 			continue
 		}
 		for _, edit := range c.Subjects[i].Edits {
+			keys = append(keys, edit.Keys...)
 			for _, text := range edit.Texts {
 				if len(text) <= maxLiteral && utf8.ValidString(text) {
 					found = append(found, value.OfStr(text))
@@ -170,6 +175,9 @@ func (c *change) literals(functions []string) (found []value.Value) {
 				found = append(found, value.OfInt(number))
 			}
 		}
+	}
+	if len(keys) > 0 {
+		return append(keys, found[:min(len(found), maxBesideKeys)]...)
 	}
 	return found
 }

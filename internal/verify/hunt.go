@@ -152,7 +152,7 @@ func (h *hunt) hasOpenClaims() bool {
 
 // newSearch returns nil if the domain is empty.
 func (h *hunt) newSearch() *search.Search {
-	constants := slices.Concat(h.spec.Constants(h.functions), h.candidate.Constants(h.functions), h.change.literals(h.functions))
+	constants := h.change.withLiterals(h.functions, slices.Concat(h.spec.Constants(h.functions), h.candidate.Constants(h.functions)))
 	return searchOf(h.statement, constants, h.request.Settings.Seed)
 }
 

@@ -1,7 +1,10 @@
 package reach
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
+	"strings"
 
 	"proofmark/internal/lang"
 )
@@ -26,15 +29,23 @@ func (g *graph) gatherTables(edited []*node) {
 			}
 		}
 	}
+	earlier := renamedTables(edited)
+	for n, gone := range earlier {
+		makers[n] = []*lang.Edit{n.edit, gone.edit}
+	}
 	for _, n := range g.nodes {
 		if makers[n] == nil || g.Skip(n.new.File) || len(g.result.Tables) == maxTables {
 			continue
 		}
+		old := cmp.Or(earlier[n], n).old
 		table := &lang.Table{
-			Name: n.new.Name, Edits: makers[n], OldPeek: n.old.Peek, NewPeek: n.new.Peek, IsAlone: true,
-			Peek: &lang.Affected{Module: n.new.Module, Name: PeekAt(n.new.Name), Sort: lang.Function, Old: &n.old.Place, New: &n.new.Place, Files: []string{n.new.File}},
+			Name: n.new.Name, Edits: makers[n], OldPeek: strings.Replace(old.Peek, PeekAt(old.Name), PeekAt(n.new.Name), 1), NewPeek: n.new.Peek, IsAlone: true,
+			Peek: &lang.Affected{Module: n.new.Module, Name: PeekAt(n.new.Name), Sort: lang.Function, Old: &old.Place, New: &n.new.Place, Files: []string{n.new.File}},
 		}
-		readers, others := usersOf([]*node{n}, nil), usersOf(edited, n)
+		rest := slices.DeleteFunc(slices.Clone(edited), func(other *node) bool {
+			return earlier[n] != nil && (other == earlier[n] || onlyRenames(other.old, other.new, old.Name, n.new.Name))
+		})
+		readers, others := usersOf([]*node{n}, nil), usersOf(rest, n)
 		for _, reader := range g.nodes {
 			if reader.subject != nil && readers[reader] && reader != n {
 				table.Readers, table.IsAlone = append(table.Readers, reader.subject), table.IsAlone && !others[reader]
@@ -42,6 +53,34 @@ func (g *graph) gatherTables(edited []*node) {
 		}
 		g.result.Tables = append(g.result.Tables, table)
 	}
+}
+
+// renamedTables pairs each new variable with one that is gone and had a user in common with it: its exact twin, or else the first.
+func renamedTables(edited []*node) map[*node]*node {
+	gone := slices.DeleteFunc(slices.Clone(edited), func(n *node) bool { return n.new != nil || n.old.Peek == "" })
+	earlier := map[*node]*node{}
+	for _, mustBeTwin := range []bool{true, false} {
+		for _, n := range edited {
+			if n.old != nil || n.new.Peek == "" || earlier[n] != nil {
+				continue
+			}
+			isUser := func(user *node) bool { return slices.Contains(n.users, user) }
+			at := slices.IndexFunc(gone, func(other *node) bool {
+				return slices.ContainsFunc(other.users, isUser) && (!mustBeTwin || onlyRenames(other.old, n.new, other.old.Name, n.new.Name))
+			})
+			if at >= 0 {
+				earlier[n] = gone[at]
+				gone = slices.Delete(gone, at, at+1)
+			}
+		}
+	}
+	return earlier
+}
+
+// onlyRenames reports whether all that sets two units apart is one name for another.
+func onlyRenames(before, after *Unit, from, to string) bool {
+	name := regexp.MustCompile(`\b` + regexp.QuoteMeta(from) + `\b`)
+	return before != nil && after != nil && before.Source != after.Source && name.ReplaceAllLiteralString(before.Source, to) == after.Source
 }
 
 // usersOf returns some nodes and all that use them, by any way that does not pass a barrier.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
+	"unicode"
 
 	"proofmark/internal/core/value"
 	"proofmark/internal/core/verdict"
@@ -64,18 +66,30 @@ func (j *judge) compareTables() error {
 		return err
 	}
 	for _, table := range j.impact.Tables {
+		for _, edit := range table.Edits {
+			edit.Keys = nil // they narrow a search, which suits only a second one
+		}
 		key, differs := firstKeys[table]
 		isShown := slices.ContainsFunc(table.Readers, func(reader *lang.Affected) bool {
 			claim := j.compared[reader].Claim
 			return j.specified[reader] || j.allowances.subjects[reader] || claim != nil && claim.Status == verdict.Failed
 		})
-		if at := slices.IndexFunc(table.Readers, hasAgreed); differs && table.IsAlone && !isShown && at >= 0 {
-			claim := j.compared[table.Readers[at]].Claim
-			claim.Status, claim.Cure = verdict.Unresolved, "undo that or, if it is meant, add --allow "+table.Readers[at].Name
-			claim.Reason = fmt.Sprintf("it reads %s, whose entry for `%.70s` differs, and no generated input showed what that does", table.Name, spelt(key))
+		if at := slices.IndexFunc(table.Readers, hasAgreed); differs && !isShown && at >= 0 {
+			j.doubtReader(table.Readers[at], table, key)
 		}
 	}
 	return nil
+}
+
+// doubtReader only leaves a note where another edit may make up for the entry.
+func (j *judge) doubtReader(reader *lang.Affected, table *lang.Table, key value.Value) {
+	doubt := fmt.Sprintf(" reads %s, whose entry for `%.70s` differs, and no generated input showed what that does", table.Name, spelt(key))
+	if !table.IsAlone {
+		j.report.Notes = append(j.report.Notes, reader.Name+doubt)
+		return
+	}
+	claim := j.compared[reader].Claim
+	claim.Status, claim.Reason, claim.Cure = verdict.Unresolved, "it"+doubt, "undo that or, if it is meant, add --allow "+reader.Name
 }
 
 // peek returns nothing for tables that cannot be read, which leaves their readers' comparisons as they are.
@@ -172,22 +186,32 @@ func entriesOf(v value.Value) (entries [][2]value.Value, isKeyed bool) {
 
 // suggest has the search try some keys, and the parts of those that are made of several.
 func suggest(edits []*lang.Edit, keys []value.Value) {
-	var texts []string
-	var numbers []int64
-	for _, key := range keys {
+	var parts []value.Value
+	for _, key := range slices.Concat(keys, piecesOf(keys)) {
 		key.Any(func(part *value.Value) bool {
 			if number, err := strconv.ParseInt(spelt(*part), 10, 64); err == nil {
-				numbers = append(numbers, number)
+				parts = append(parts, value.OfInt(number))
 			}
 			if part.Kind == value.Str {
-				texts = append(texts, part.Text)
+				parts = append(parts, *part)
 			}
 			return false
 		})
 	}
 	for _, edit := range edits {
-		edit.Texts, edit.Numbers = slices.Concat(texts, edit.Texts), slices.Concat(numbers, edit.Numbers)
+		edit.Keys = append(edit.Keys, parts...)
 	}
+}
+
+// piecesOf splits keys such as "eu/pro", which a reader may join from its arguments.
+func piecesOf(keys []value.Value) (pieces []value.Value) {
+	for _, key := range keys {
+		words := strings.FieldsFunc(key.Text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		if key.Kind == value.Str && len(words) > 1 && len(pieces) < 2*maxKeys {
+			pieces = append(pieces, value.OfStrs(words).Items...)
+		}
+	}
+	return pieces
 }
 
 func spelt(key value.Value) string {
