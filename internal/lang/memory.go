@@ -44,7 +44,7 @@ func (r *Runner) History() []PastCall { return r.history }
 // Room is spare capacity past the end of a sequence in the arguments, which belongs to the caller.
 // A request's "room" is how many items of it every such sequence gets.
 type Room struct {
-	Path  []value.Value // an argument's position, then the indices and the names of fields that lead to the sequence
+	Path  []value.Value // an argument's position, then the indices and the names of fields that lead to the sequence; if empty, every argument that is one
 	Items int
 }
 

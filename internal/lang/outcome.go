@@ -73,6 +73,11 @@ const (
 	OfSize       Limit = "size"
 )
 
+// LacksRoom reports whether a call overran or crashed for want of stack, memory or space for its result.
+func (d *Details) LacksRoom() bool {
+	return d.Limit != "" && d.Limit != OfSteps && d.Limit != OfTime || strings.Contains(d.How, "out of memory") || strings.Contains(d.How, "stack overflow")
+}
+
 func decodeLimit(name string) Limit {
 	if limit := Limit(name); slices.Contains([]Limit{OfSteps, OfMemory, OfAllocation, OfStack, OfSize}, limit) {
 		return limit

@@ -29,22 +29,25 @@ func stretchFor(constants []value.Value) (length int) {
 
 func isStretchable(s *shape) bool { return isFreeText(s) && s.domain.MaxLength == domain.Unbounded }
 
-// Stretched returns the arguments of such calls, made of some inputs that are in the domain, the lightest first.
-func (s *Search) Stretched(sources []*Input) (stretched []value.Encoded) {
+// Stretch is the arguments of such a call. Control has a quarter of the run, which shows what its size alone costs.
+type Stretch struct{ Arguments, Control value.Encoded }
+
+// Stretched returns such calls, made of some inputs that are in the domain, the lightest first.
+func (s *Search) Stretched(sources []*Input) (stretched []Stretch) {
 	if s.stretch == 0 || !s.uses(isStretchable) {
 		return nil
 	}
 	sources = slices.DeleteFunc(slices.Clone(sources), func(source *Input) bool { return source.weight > maxStretchSource })
 	slices.SortStableFunc(sources, func(a, b *Input) int { return a.weight - b.weight })
-	var all []func() (value.Encoded, bool)
+	var all []func(length int) (value.Encoded, bool)
 	for _, source := range sources {
 		for at, n := range nodes(nil, s.root, &source.choice) {
 			if !isStretchable(n.shape) {
 				continue
 			}
 			for _, cut := range stretchPoints(n.text) {
-				all = append(all, func() (value.Encoded, bool) {
-					longer := cut.before + strings.Repeat(cut.letter, s.stretch) + cut.after
+				all = append(all, func(length int) (value.Encoded, bool) {
+					longer := cut.before + strings.Repeat(cut.letter, length) + cut.after
 					var arguments value.Value
 					s.arena.reset()
 					isBuilt := s.root.build(new(withNode(&source.choice, at, choice{text: longer})), &arguments, &s.arena)
@@ -59,8 +62,10 @@ func (s *Search) Stretched(sources []*Input) (stretched []value.Encoded) {
 		if i >= maxStretched/2 && (i-maxStretched/2)%stride != 0 {
 			continue
 		}
-		if arguments, isBuilt := all[i](); isBuilt && !slices.Contains(stretched, arguments) {
-			stretched = append(stretched, arguments)
+		arguments, isBuilt := all[i](s.stretch)
+		control, _ := all[i](s.stretch / 4)
+		if both := (Stretch{arguments, control}); isBuilt && !slices.Contains(stretched, both) {
+			stretched = append(stretched, both)
 		}
 	}
 	return stretched

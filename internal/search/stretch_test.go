@@ -26,8 +26,8 @@ func TestOnlyAnUnboundedTextIsStretchedAndOnlyPastAConstant(t *testing.T) {
 		if (len(stretched) > 0) != (c.length > 0) || len(stretched) > 24 {
 			t.Errorf("%s: %d inputs were stretched", name, len(stretched))
 		}
-		for _, encoded := range stretched {
-			arguments, _ := encoded.Decode()
+		for _, each := range stretched {
+			arguments, _ := each.Arguments.Decode()
 			text := arguments.At(0).Text
 			if middle := text[len(text)/2:][:1]; !strings.Contains(text, strings.Repeat(middle, c.length)) {
 				t.Errorf("%s: a text of %d bytes has no run of %d", name, len(text), c.length)

@@ -1,6 +1,8 @@
 package verify
 
 import (
+	"errors"
+
 	"proofmark/internal/lang"
 	"proofmark/internal/search"
 )
@@ -10,7 +12,7 @@ func (h *hunt) tryAbroad() error {
 	x := h.watchedSubject()
 	candidate, canGo := h.candidate.(lang.Traveller)
 	spec, canFollow := h.spec.(lang.Traveller)
-	if x == nil || !canGo || !canFollow || h.outOfTime() || !candidate.ReadsLocalTime(x.Name) && !spec.ReadsLocalTime(x.Name) {
+	if x == nil || !canGo || !canFollow || !candidate.ReadsLocalTime(x.Name) && !spec.ReadsLocalTime(x.Name) {
 		return nil
 	}
 	movedCandidate, setting := candidate.Abroad()
@@ -28,11 +30,15 @@ func (h *hunt) tryAbroad() error {
 		}
 		h.searching, h.fresh = searching, fresh
 	}()
-	err := h.pursueRetained()
+	err, where := h.pursueRetained(), ", with "+setting+" in the environment"
 	if failed := h.claims[0]; failed.Counterexample != nil {
-		failed.Reason += ", with " + setting + " in the environment"
+		failed.Reason += where
+	} else if open := (*undecided)(nil); errors.As(err, &open) {
+		open.Reason += where
+	} else if errors.Is(err, lang.ErrBudget) {
+		h.remarks += "; the budget did not allow all to be run again with " + setting
 	}
-	return err
+	return ignoringBudget(err)
 }
 
 func (h *hunt) pursueRetained() error {
@@ -41,14 +47,20 @@ func (h *hunt) pursueRetained() error {
 		inputs = append(inputs, kept.input)
 	}
 	h.isFinishing = true
-	for len(inputs) > 0 && !h.refused && !h.outOfTime() {
+	for len(inputs) > 0 && !h.refused {
+		if h.outOfTime() {
+			return lang.ErrBudget
+		}
 		trials, err := h.target.try(&h.searching, callsOf(inputs, false), h.limits)
 		if err != nil {
-			return ignoringBudget(err)
+			return err
 		}
 		for i := range trials {
-			if len(trials[i].breaches) == 0 {
-				continue
+			if trials[i].standing == overran {
+				if err := h.examineOverrun(&h.searching, inputs[i], &trials[i]); err != nil {
+					return err
+				}
+				h.noteRefusal(true)
 			}
 			if err := h.pursue(&h.searching, inputs[i], &trials[i]); err != nil {
 				return err

@@ -1,11 +1,10 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 
 	"proofmark/internal/core/value"
-	"proofmark/internal/core/verdict"
 	"proofmark/internal/lang"
 )
 
@@ -25,54 +24,29 @@ func (h *hunt) checkBreaks(p *pair) error {
 	}
 	calls := h.extraCalls(x.Name, func(kept retained) bool { return kept.want.Kind == lang.Returned })
 	for item := 1; item <= lastBreak; item++ {
-		call, err := firstUnbreakable(p.candidate, calls, item, nil)
+		breaking := lang.Request{"break": value.OfInt(item)}
+		call, seen, err := firstOutcome(p.candidate, breaking, calls, isRaised)
 		if err != nil {
 			return ignoringBudget(err)
 		}
-		if call == nil {
+		if seen == nil {
 			continue
 		}
-		if own, err := firstUnbreakable(p.judge, calls, item, nil); own != nil || err != nil {
+		if _, own, err := firstOutcome(p.judge, breaking, calls, isRaised); own != nil || err != nil {
 			return err
 		}
-		return h.failBreak(*call, item)
+		arguments, _ := call.Arguments.Decode()
+		var setup lang.Setup
+		call.Text, setup = h.notation.Call(call.Function, arguments, false)
+		example, confirmed, err := h.confirmExtra(breaking, call, setup, isRaised)
+		if confirmed == nil {
+			return cmp.Or(err, h.unconfirmed(call, "failed as a loop over it broke", breakCure))
+		}
+		example.Expected, example.Got = fmt.Sprintf("a loop over it can break at item %d", item), "that loop panics"
+		h.failForEffect("returns an iterator that does not stop when its loop breaks", breakCure, example)
+		break
 	}
 	return nil
 }
 
-func (h *hunt) failBreak(call lang.Call, item int) error {
-	arguments, _ := call.Arguments.Decode()
-	var setup lang.Setup
-	call.Text, setup = h.notation.Call(call.Function, arguments, false)
-	h.fresh.candidate.Close()
-	confirmed, err := firstUnbreakable(h.fresh.candidate, []lang.Call{call}, item, setup.Imports)
-	if err != nil {
-		return err
-	}
-	if confirmed == nil {
-		return &undecided{Problem: lang.Problem{
-			Reason: h.mention(call.Function, call.Arguments) + " failed as a loop over it broke, and did not do so again in a fresh process", Cure: breakCure,
-		}}
-	}
-	h.failForEffect("returns an iterator that does not stop when its loop breaks", breakCure, &verdict.Counterexample{
-		Call: call.Text, Setup: append([]string{}, setup.Imports...), Before: []string{},
-		Expected: fmt.Sprintf("a loop over it can break at item %d", item), Got: "that loop panics",
-	})
-	return nil
-}
-
-// firstUnbreakable returns the first call that fails when the loop over its result breaks at an item.
-func firstUnbreakable(runner *lang.Runner, calls []lang.Call, item int, setup []string) (*lang.Call, error) {
-	request := lang.Request{"op": value.OfStr("call"), "break": value.OfInt(item), "setup": value.OfStrs(setup)}
-	for len(calls) > 0 {
-		outcomes, err := runner.Run(lang.Batch{Request: request, Calls: calls, Limits: rerunLimits})
-		if err != nil {
-			return nil, err
-		}
-		if at := slices.IndexFunc(outcomes, func(each lang.Outcome) bool { return each.Kind == lang.Raised }); at >= 0 {
-			return &calls[at], nil
-		}
-		calls = calls[len(outcomes):]
-	}
-	return nil, nil
-}
+func isRaised(_ lang.Call, outcome *lang.Outcome) bool { return outcome.Kind == lang.Raised }

@@ -74,7 +74,7 @@ func (s *session) peekAt(function string) (both [2]value.Value, hasBoth bool, er
 		return both, false, err
 	}
 	for i, outcome := range []lang.Outcome{was[0], now[0]} {
-		result, unreadable := outcome.Result.Decode()
+		result, unreadable := outcome.Result.DecodeInert()
 		if both[i] = result; outcome.Kind != lang.Returned || unreadable != nil {
 			return both, false, nil //nolint:nilerr // what cannot be read is left out
 		}

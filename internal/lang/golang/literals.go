@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"proofmark/internal/core/value"
 	"proofmark/internal/lang"
@@ -65,41 +64,11 @@ func (w *writer) float(f float64, s *shape) string {
 	return call
 }
 
-// longRun is how many of one ASCII character are written as a count.
-const longRun = 100
-
-// firstLongRun returns len(text) twice if there is none.
-func firstLongRun(text string) (from, to int) {
-	for ; from < len(text); from = to {
-		for to = from + 1; to < len(text) && text[to] == text[from]; {
-			to++
-		}
-		if to-from >= longRun && text[from] < utf8.RuneSelf {
-			return from, to
-		}
-	}
-	return len(text), len(text)
-}
-
-func hasLongRun(text string) bool {
-	from, to := firstLongRun(text)
-	return from < to
-}
-
-// quoted gives a constant unless the text hasLongRun.
+// quoted gives a constant unless the text has a long run.
 func (w *writer) quoted(text string) string {
-	var parts []string
-	for text != "" || parts == nil {
-		from, to := firstLongRun(text)
-		if from > 0 || from == to {
-			parts = append(parts, strconv.Quote(text[:from]))
-		}
-		if from < to {
-			parts = append(parts, fmt.Sprintf("%s.Repeat(%q, %d)", w.use("strings", "strings"), text[from:from+1], to-from))
-		}
-		text = text[to:]
-	}
-	return strings.Join(parts, " + ")
+	return lang.SpellRuns(text, strconv.Quote, func(character string, count int) string {
+		return fmt.Sprintf("%s.Repeat(%s, %d)", w.use("strings", "strings"), character, count)
+	})
 }
 
 // plain writes a value by its kind alone.

@@ -144,7 +144,7 @@ func (w *writer) typed(v value.Value, s *shape, isItem bool) string {
 		return integerText(v.Int, s)
 	case s.kind == float && v.Kind == value.Float:
 		return w.float(v.Float(), s)
-	case s.kind == text && v.Kind == value.Str && s.name != "" && hasLongRun(v.Text):
+	case s.kind == text && v.Kind == value.Str && s.name != "" && lang.HasLongRun(v.Text):
 		return w.name(s) + "(" + w.quoted(v.Text) + ")"
 	case countsBytes(v, s) && w.isInput: // a conversion may leave spare capacity
 		return fmt.Sprintf("%s(%s)[:%d:%[3]d]", w.name(s), w.quoted(v.Text), len(v.Text))
@@ -161,7 +161,7 @@ func (w *writer) typed(v value.Value, s *shape, isItem bool) string {
 
 // countsBytes reports whether a slice is best converted from a string that has a count in it.
 func countsBytes(v value.Value, s *shape) bool {
-	return s.kind == slice && s.isBytes() && s.elem.name == "" && v.Kind == value.Bytes && hasLongRun(v.Text)
+	return s.kind == slice && s.isBytes() && s.elem.name == "" && v.Kind == value.Bytes && lang.HasLongRun(v.Text)
 }
 
 func (w *writer) address(v value.Value, s *shape, isItem bool) string {

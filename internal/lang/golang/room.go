@@ -24,7 +24,16 @@ func (n *notation) TakesRoom(name string) bool {
 // RoomyCall implements lang.Roomy.
 func (n *notation) RoomyCall(name string, arguments value.Value, room lang.Room) (string, lang.Setup) {
 	given, _ := arguments.SplitArguments()
-	return n.Call(name, value.OfArguments(withRoom(value.Of(value.Tuple, given...), room.Path, room.Items).Items, nil), false)
+	all := value.Of(value.Tuple, given...)
+	if len(room.Path) > 0 {
+		all = withRoom(all, room.Path, room.Items)
+	}
+	for i, parameter := range n.form(name).parameters {
+		if len(room.Path) == 0 && parameter.shape.kind == slice && all.At(i).Kind != value.None {
+			all = withRoom(all, []value.Value{value.OfInt(i)}, room.Items)
+		}
+	}
+	return n.Call(name, value.OfArguments(all.Items, nil), false)
 }
 
 // withRoom leaves a value as it is if the path leads nowhere.

@@ -108,7 +108,7 @@ func (w writer) write(v value.Value) string {
 	case value.Float:
 		return number(v.Float())
 	case value.Str:
-		return quoted(v.Text)
+		return lang.SpellRuns(v.Text, quoted, func(character string, count int) string { return fmt.Sprintf("%s.repeat(%d)", character, count) })
 	case value.Bytes:
 		return "new Uint8Array(" + byteList(v.Text) + ")"
 	case value.List, value.Tuple:
@@ -151,7 +151,7 @@ func (w writer) dict(v value.Value) string {
 		key := entry[0]
 		text := w.write(key)
 		switch {
-		case key.Kind == value.Str && key.Text != "__proto__":
+		case key.Kind == value.Str && key.Text != "__proto__" && !lang.HasLongRun(key.Text):
 			if identifier().MatchString(key.Text) && text == `"`+key.Text+`"` {
 				text = key.Text
 			}

@@ -18,15 +18,24 @@ function importsPackage(node) {
   return typeof specifier === "string" && !/^(\.|node:)/.test(specifier);
 }
 
-/** Reports whether code may round a fraction, though all that it is given is whole. @param {any} node @param {boolean} [isTruncated] @returns {boolean} */
-function hasFractions(node, isTruncated = false) {
+/** @param {any} node @param {(node: any) => boolean} test @returns {boolean} */
+const hasAny = (node, test) => test(node) || childrenOf(node).some((child) => hasAny(child, test));
+
+/** Reports whether an operation can take safe integers past 2^53. @param {any} node */
+const grows = (node) => node.type !== "UnaryExpression" && /^(\+|-|\*\*?)=?$/.test(node.operator) && hasAny(node, (part) => part.type === "Identifier");
+
+/** Reports whether code may round, though all that it is given is whole. A division can bring a rounded sum back among the safe integers. @param {any} node */
+const hasFractions = (node) => makesFractions(node) || hasAny(node, grows) && hasAny(node, (part) => /^\/=?$/.test(part.operator));
+
+/** @param {any} node @param {boolean} [isTruncated] @returns {boolean} */
+function makesFractions(node, isTruncated = false) {
   const divides = /^\/=?$/.test(node.operator) && !isTruncated && !Number.isInteger(Math.log2(Number(node.right.value))); // halving is exact
   const isReal = node.object?.name === "Math" ? !WHOLE_MATH.has(node.property.name) : FRACTIONAL_NAMES.has(node.name);
   if (divides || isReal || importsPackage(node) || typeof node.value === "number" && !Number.isInteger(node.value)) {
     return true;
   }
   const truncates = node.callee?.object?.name === "Math" && TRUNCATIONS.has(node.callee.property.name) || /^(\||~|>>>?)$/.test(node.operator);
-  return childrenOf(node).some((child) => hasFractions(bare(child), truncates));
+  return childrenOf(node).some((child) => makesFractions(bare(child), truncates));
 }
 
 /** Reports whether a call passes a collection's items as arguments. @param {any} call @param {string[]} rests parameters, which were arguments already */
