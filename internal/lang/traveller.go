@@ -1,5 +1,8 @@
 package lang
 
+// ShiftingZone has daylight saving, so some of its days are not 24 hours long.
+const ShiftingZone = "America/New_York"
+
 // Traveller is a Program that can run as it would on a machine in another time zone than the sandbox's UTC.
 type Traveller interface {
 	// ReadsLocalTime reports whether that could matter to a function.

@@ -12,16 +12,13 @@ import (
 	"proofmark/internal/lang"
 )
 
-// shiftingZone has daylight saving, so some of its days are not 24 hours long.
-const shiftingZone = "America/New_York"
-
 // moments has instants in UTC to the microsecond, and as (instant, zone, more nanoseconds). A zone is an offset in seconds, or a name.
 func moments() *domain.Domain {
 	instant, zones := newDomain(domain.DateTime), newDomain(domain.Union)
 	for _, minutes := range []int{0, 60, -8 * 60, 5*60 + 30, 14 * 60} {
 		zones.Parts = append(zones.Parts, literal(value.OfInt(60*minutes)))
 	}
-	zones.Parts = append(zones.Parts, literal(value.OfStr(shiftingZone)))
+	zones.Parts = append(zones.Parts, literal(value.OfStr(lang.ShiftingZone)))
 	nanoseconds := newDomain(domain.Union, literal(value.OfInt(0)), literal(value.OfInt(1)), literal(value.OfInt(999)))
 	return newDomain(domain.Union, instant, newDomain(domain.Tuple, instant, zones, nanoseconds))
 }
@@ -87,12 +84,12 @@ func (p *program) ReadsLocalTime(function string) bool {
 }
 
 // Abroad implements lang.Traveller.
-func (p *program) Abroad() (lang.Program, string) { return abroad{p}, "TZ=" + shiftingZone }
+func (p *program) Abroad() (lang.Program, string) { return abroad{p}, "TZ=" + lang.ShiftingZone }
 
 // abroad is a program on a machine whose zone is not UTC.
 type abroad struct{ *program }
 
 // Start implements lang.Program.
 func (a abroad) Start(ctx context.Context, clock *lang.Clock, instrumented bool) (*lang.Worker, error) {
-	return a.start(ctx, clock, instrumented, shiftingZone)
+	return a.start(ctx, clock, instrumented, lang.ShiftingZone)
 }

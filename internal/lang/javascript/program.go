@@ -107,6 +107,10 @@ func (p *program) packageFolders() (folders []string) {
 }
 
 func (p *program) Start(ctx context.Context, clock *lang.Clock, instrumented bool) (*lang.Worker, error) {
+	return p.start(ctx, clock, instrumented, "UTC")
+}
+
+func (p *program) start(ctx context.Context, clock *lang.Clock, instrumented bool, zone string) (*lang.Worker, error) {
 	w, stack := p.workspace, usualStack
 	if p.isSpec {
 		stack = specStack
@@ -114,6 +118,7 @@ func (p *program) Start(ctx context.Context, clock *lang.Clock, instrumented boo
 		stack = instrumentedStack
 	}
 	job := w.job()
+	job.Env = append(slices.DeleteFunc(job.Env, func(setting string) bool { return strings.HasPrefix(setting, "TZ=") }), "TZ="+zone)
 	job.Args = []string{
 		"--experimental-vm-modules", "--no-warnings", "--single-threaded-gc", fmt.Sprint("--stack-size=", stack), fmt.Sprint("--max-old-space-size=", heapMegabytes),
 		filepath.Join(w.scripts.Path, "worker", "boot.js"),

@@ -28,13 +28,15 @@ func (p *program) wholeNumbers(function string) value.Wholeness {
 	return value.SafeFromSafe
 }
 
+const localTime = "localTime"
+
 // caveats are faults that a check cannot see. To provoke one would refuse an idiom that most callers can afford.
 var caveats = []struct {
 	kind, words string
 	needsSize   bool
 }{
 	{"spread", "spreads items into a call, which throws a RangeError from about 120,000 of them, and no input was that long", true},
-	{"localTime", "uses local time, and only UTC was tried", false},
+	{localTime, "uses local time, and only UTC was tried", false},
 	{"sharing", "fills an array with one shared object, and sharing is not compared", false},
 }
 
@@ -43,7 +45,8 @@ func (p *program) Caveats(functions []string, isWhole bool) (found []string) {
 	definitions := p.reachable(functions)
 	for _, c := range caveats {
 		at := slices.IndexFunc(definitions, func(d definition) bool { return d.Caveats[c.kind] > 0 })
-		if at >= 0 && (!c.needsSize || !isWhole) {
+		isProvoked := c.needsSize && isWhole || c.kind == localTime && !p.isPort // a reference can go abroad with it
+		if at >= 0 && !isProvoked {
 			found = append(found, fmt.Sprintf("%s:%d %s", definitions[at].file.Name, definitions[at].Caveats[c.kind], c.words))
 		}
 	}

@@ -92,7 +92,7 @@ func (j *judge) doubtReader(reader *lang.Affected, table *lang.Table, key value.
 	claim.Status, claim.Reason, claim.Cure = verdict.Unresolved, "it"+doubt, "undo that or, if it is meant, add --allow "+reader.Name
 }
 
-// peek returns nothing for tables that cannot be read, which leaves their readers' comparisons as they are.
+// peek returns nothing for tables that cannot be read, which leaves their readers' comparisons as they are, and a note.
 func (j *judge) peek(tables []*lang.Table) (map[*lang.Affected][2]value.Value, error) {
 	first := tables[0].Peek
 	before, _ := read(j.Trees.Old, first.Old.File)
@@ -110,11 +110,11 @@ func (j *judge) peek(tables []*lang.Table) (map[*lang.Affected][2]value.Value, e
 		*tree = staged.Path
 	}
 	comparison.Trees = &trees
-	values, err := verify.Peek(j.ctx, comparison)
-	if err != nil {
-		return nil, j.ctx.Err()
+	values, _ := verify.Peek(j.ctx, comparison)
+	if values == nil {
+		j.report.Notes = append(j.report.Notes, "the tables of "+first.New.File+" could not be read, so only the entries that an input asked for were compared")
 	}
-	return values, nil
+	return values, j.ctx.Err()
 }
 
 // differingKeys returns the keys that lead to what differs in two values, the outer ones first, and whether anything does.
