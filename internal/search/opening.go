@@ -47,8 +47,8 @@ func (s *Search) opening() iter.Seq[*Input] {
 			return
 		}
 		s.progress.pastBoundaries = true
-		s.progress.opened = run(s.listedProposals, s.phraseInputs, s.respeltInputs, s.splicedInputs, s.twinInputs, s.runInputs,
-			s.longInputs, s.chainInputs, s.deepInputs)
+		s.progress.opened = run(s.listedProposals, s.phraseInputs, s.respeltInputs, s.measureInputs, s.splicedInputs, s.twinInputs,
+			s.runInputs, s.longInputs, s.chainInputs, s.deepInputs)
 	}
 }
 

@@ -1,14 +1,18 @@
 package search
 
 import (
+	"math/bits"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 )
 
 const (
 	maxRun     = 1025 // few enough digits for any parser to read as a number
 	maxSpliced = 8    // constants whose pairs the opening tries
 	maxRespelt = 8    // odd numerals that it tries in each format
+	maxUnits   = 24   // words that it tries after each limit
 )
 
 // oddNumerals are numbers to one parser and not to another. The likeliest come first.
@@ -73,6 +77,26 @@ func (s *Search) respeltInputs(yield func(choice) bool) {
 			}
 		}
 	}
+}
+
+// measureInputs put a unit after a limit of an integer type, as in "9223372036854775807ns": a parser of measures refuses either alone.
+func (s *Search) measureInputs(yield func(choice) bool) {
+	units := slices.DeleteFunc(slices.Clone(s.dictionary.words), func(word string) bool {
+		return len(word) > 8 || strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) })
+	})
+	for _, limit := range slices.DeleteFunc(slices.Clone(s.dictionary.words), func(word string) bool { return !isLimit(word) }) {
+		for _, unit := range units[:min(len(units), maxUnits)] {
+			if !s.placeText(yield, func(string) string { return limit + unit }) {
+				return
+			}
+		}
+	}
+}
+
+// isLimit reports whether a word spells a number at or beside a large power of two.
+func isLimit(word string) bool {
+	n, err := strconv.ParseUint(strings.TrimPrefix(word, "-"), 10, 64)
+	return err == nil && n >= 1<<31-1 && (bits.OnesCount64(n-1) == 1 || bits.OnesCount64(n) == 1 || bits.OnesCount64(n+1) <= 1)
 }
 
 // splicedInputs hold a constant that appears only once another is replaced or removed, as in "&amp;lt;" and "..././".

@@ -62,6 +62,7 @@ func TestStructuredInputsAreFound(t *testing.T) {
 		"a signed octet":                 {strs, nil, matches(`^((\d+\.){3}\+1|(\d+\.)*\+1(\.\d+)+)$`)},
 		"an escape that one pass leaves": {strs, words("&amp;", "&", "&lt;", "<"), matches(`^&amp;lt;$`)},
 		"a constant within itself":       {strs, words("../"), matches(`^\.\.\./\./$`)},
+		"a limit with its unit":          {strs, words("ms", "-", "ns", "-9223372036854775808"), matches(`^-9223372036854775808ns$`)},
 		"a root that a double rounds up": {between(0, 1<<53-1), nil, func(n v) bool {
 			root := int(math.Sqrt(float64(n.Int.Int())))
 			return root*root > n.Int.Int()
