@@ -39,6 +39,14 @@ var readBy = map[string][]string{
 	"RegExp": {`[a-c]?[.*+?^$|(\[\\][a-c]?`},
 }
 
+// locales differ in case mapping, digits, separators and order; the letters are those that Turkish maps its own way.
+// A string drawn by chance is no locale, or acts as the default.
+var locales = []string{"tr", "de", "ar-EG", "sv", "I", "i"}
+
+func takesLocale(name string) bool {
+	return name == "Intl" || name == "localeCompare" || strings.HasPrefix(name, "toLocale")
+}
+
 func (p *program) definitions() []definition {
 	if p.Outlines[0] == nil {
 		return nil
@@ -90,6 +98,9 @@ func (p *program) Constants(functions []string) (constants []value.Value) {
 		for _, name := range d.Uses {
 			if name == "hasOwnProperty" { // as a key, it hides the method
 				constants = append(constants, value.OfStr(name))
+			}
+			if takesLocale(name) {
+				constants = append(constants, value.OfStrs(locales).Items...)
 			}
 			for _, pattern := range readBy[name] {
 				constants = append(constants, patternOf(pattern))
