@@ -115,7 +115,7 @@ func (h *hunt) explore() error {
 		}
 	}
 	if !h.refused && (h.isEnough() || h.proof.provesAny()) {
-		for _, last := range []func() error{h.rerun, h.tryStretched, h.tryAbroad} {
+		for _, last := range []func() error{h.rerun, h.tryMalformed, h.tryStretched, h.tryAbroad} {
 			if err := last(); err != nil {
 				return err
 			}

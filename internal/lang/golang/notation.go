@@ -146,6 +146,8 @@ func (w *writer) typed(v value.Value, s *shape, isItem bool) string {
 		return w.float(v.Float(), s)
 	case s.kind == text && v.Kind == value.Str && s.name != "" && lang.HasLongRun(v.Text):
 		return w.name(s) + "(" + w.quoted(v.Text) + ")"
+	case s.kind == text && v.Kind == value.Bytes && w.isInput: // not valid UTF-8
+		return strconv.Quote(v.Text)
 	case countsBytes(v, s) && w.isInput: // a conversion may leave spare capacity
 		return fmt.Sprintf("%s(%s)[:%d:%[3]d]", w.name(s), w.quoted(v.Text), len(v.Text))
 	case countsBytes(v, s):

@@ -52,9 +52,11 @@ var localTimes = []string{"time.Unix", "time.UnixMilli", "time.UnixMicro", "time
 
 // usesTime reports whether some functions can reach any of some names of the package time, as keyOf spells them.
 func (p *program) usesTime(functions, keys []string) bool {
-	if !slices.ContainsFunc(p.units, func(u *unit) bool { return slices.Contains(u.Standard, "time") }) {
-		return false
-	}
+	return slices.ContainsFunc(p.units, func(u *unit) bool { return slices.Contains(u.Standard, "time") }) && p.reaches(functions, keys)
+}
+
+// reaches reports whether some functions, or the project's definitions that they use, name any of some keys.
+func (p *program) reaches(functions, keys []string) bool {
 	var reached []declaration
 	for _, name := range functions {
 		if f := p.function(name); f != nil {
