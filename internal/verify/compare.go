@@ -242,13 +242,39 @@ func goneClaim(subject *lang.Affected) verdict.Claim {
 	}
 }
 
+const (
+	maxQuoted = 70
+	leftAs    = "arguments left as "
+)
+
+// fromDifference drops the start that two long outcomes share, if quoting them would show nothing else.
+func fromDifference(expected, got string) (string, string) {
+	shared := 0
+	for shared < min(len(expected), len(got)) && expected[shared] == got[shared] {
+		shared++
+	}
+	if shared < maxQuoted-4 || max(len(expected), len(got)) <= maxQuoted || expected == got {
+		return expected, got
+	}
+	lead := ""
+	if strings.HasPrefix(got, leftAs) {
+		lead = leftAs
+	}
+	rest := func(text string) string { return lead + "... " + strings.ToValidUTF8(text[shared-maxQuoted/3:], "") }
+	return rest(expected), rest(got)
+}
+
 // tell says in one sentence how a call's outcome has changed.
 func tell(example *verdict.Counterexample, how manner, verbs []lang.Verb) string {
 	quoted := func(text string) string {
-		if len(text) > 70 {
-			text = strings.ToValidUTF8(text[:66], "") + " ..."
+		if len(text) > maxQuoted {
+			text = strings.ToValidUTF8(text[:maxQuoted-4], "") + " ..."
 		}
 		return "`" + text + "`"
+	}
+	expected, got := example.Expected, example.Got
+	if !slices.ContainsFunc(verbs, func(verb lang.Verb) bool { return strings.HasPrefix(got, verb.Present) }) {
+		expected, got = fromDifference(expected, got)
 	}
 	phrase := func(outcome, returned, left string, tense func(lang.Verb) string) string {
 		for _, verb := range verbs {
@@ -258,16 +284,16 @@ func tell(example *verdict.Counterexample, how manner, verbs []lang.Verb) string
 				return tense(verb) + " " + quoted(class[1:])
 			}
 		}
-		if arguments, isLeft := strings.CutPrefix(outcome, "arguments left as "); isLeft {
+		if arguments, isLeft := strings.CutPrefix(outcome, leftAs); isLeft {
 			return left + " " + quoted(arguments)
 		}
 		return returned + " " + quoted(outcome)
 	}
-	now := phrase(example.Got, "returns", "leaves them as", func(verb lang.Verb) string { return verb.Present })
+	now := phrase(got, "returns", "leaves them as", func(verb lang.Verb) string { return verb.Present })
 	if how == crashed || how == endless {
 		now = "fails: " + example.Got
 	}
-	was := phrase(example.Expected, "returned", "left its arguments as", func(verb lang.Verb) string { return verb.Past })
+	was := phrase(expected, "returned", "left its arguments as", func(verb lang.Verb) string { return verb.Past })
 	sentence := fmt.Sprintf("%s %s, now %s", quoted(example.Call), was, now)
 	switch earlier := len(example.Before); {
 	case earlier > 3:

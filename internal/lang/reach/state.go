@@ -106,7 +106,7 @@ func (g *graph) feedsState(n *node, line int, seen map[*node]bool) bool {
 	if line <= g.lastWrite(n) {
 		return true
 	}
-	if seen[n] || n.new.IsPublic {
+	if seen[n] || n.new.IsPublic || n.new.IsOffered {
 		return false
 	}
 	seen[n] = true

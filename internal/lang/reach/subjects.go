@@ -103,10 +103,21 @@ func reachedBy(subject *lang.Affected, edit *lang.Edit, isOwn bool, via []*lang.
 	}
 }
 
+// onlyPassesOn reports whether a node is still a name for another subject's function, whose verdict is then its own.
+func (g *graph) onlyPassesOn(n *node) bool {
+	if n.old == nil || n.new == nil || n.subject.IsEdited || n.new.Sort != lang.Function || n.old.SameAs != n.new.SameAs {
+		return false
+	}
+	return slices.ContainsFunc(g.named[n.new.SameAs], func(other *node) bool {
+		return other != n && other.subject != nil && g.isPublic(other.old) && g.isPublic(other.new)
+	})
+}
+
 func (g *graph) gatherSubjects() {
 	var public []*node
 	for _, n := range g.nodes {
 		if n.subject != nil {
+			n.subject.IsSame = n.subject.IsSame || g.onlyPassesOn(n)
 			public = append(public, n)
 		} else if n.edit != nil && n.old != nil && n.new != nil && n.new.Sort == lang.Function && n.old.Name == n.new.Name && !n.new.Runs {
 			if helper := g.describe(n); helper.Difference == "" && helper.Obstacle == "" {

@@ -28,6 +28,7 @@ type Unit struct {
 	Key    string   // the same on both sides, and unique on each
 	Names  []string // by which a Use finds it; several units may share one
 	Alias  string   // another name by which callers know it
+	SameAs string   // the name of the unit that it only passes on
 	Module string
 	Sort   lang.Sort
 
@@ -47,6 +48,7 @@ type Unit struct {
 	Peek string
 
 	IsPublic  bool
+	IsOffered bool // by a public unit that is another name for it
 	Runs      bool // without being called
 	IsSetting bool
 	Obstacle  string // why it cannot be called as a function

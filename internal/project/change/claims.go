@@ -199,7 +199,11 @@ func (j *judge) weighEdit(claim *verdict.Claim, edit *lang.Edit) {
 	case len(missed) == 0 || claim.Status == verdict.Unresolved:
 	case len(outside) > 0:
 		claim.Status, claim.Cure = verdict.Unresolved, "add a test that does"
-		claim.Reason = "only tests judge output, the environment and the clock, and no passing test runs the changed " + listed(outside)
+		unseen := "output, the environment and the clock"
+		if !project.IsPython(outside[0].File) {
+			unseen = "output, the environment, the clock and variables that functions share"
+		}
+		claim.Reason = "only tests judge " + unseen + ", and no passing test runs the changed " + listed(outside)
 	case len(missed) == len(edit.Lines) && len(untested) > 0:
 		claim.Status, claim.Cure = verdict.Unresolved, "add a test that does"
 		claim.Reason = "no generated input reached the change to " + nameOf(placeOf(edit)) + ", and no passing test runs " + listed(untested)

@@ -240,16 +240,26 @@ func (c *cutter) bind(unit *reach.Unit, from, name string) *reach.Unit {
 	delete(c.spans, unit)
 	targets := c.resolve(c.file, from)
 	unit.Digest, unit.Sort, unit.Texts = verdict.Digest(fmt.Sprint(from, " ", name)), lang.Function, targets
+	if len(targets) == 1 && strings.HasPrefix(from, ".") { // "./a" and "./a.js" are one file
+		unit.Digest = verdict.Digest(exportName(targets[0], name))
+	}
 	unit.Source = c.excerpt(unit.Line, unit.Line)
 	for _, target := range targets {
 		exports, use := c.cut(target), everything(target)
 		if at := slices.IndexFunc(exports, func(other *reach.Unit) bool { return other.Name == name }); at >= 0 && len(targets) == 1 {
 			use, unit.Digest = exportName(target, name), verdict.Digest(exportName(target, name))
 			standFor(unit, exports[at])
+			if !c.hasDeclarations() { // else it may have types where the other has none
+				unit.SameAs = use
+			}
 		}
 		unit.Uses = append(unit.Uses, reach.Use{Name: use})
 	}
 	return unit
+}
+
+func (c *cutter) hasDeclarations() bool {
+	return slices.ContainsFunc([]string{".d.ts", ".d.mts", ".d.cts"}, func(ending string) bool { return c.has(stem(c.file) + ending) })
 }
 
 func standFor(alias, other *reach.Unit) {
@@ -300,6 +310,7 @@ func (c *cutter) exportLocal(name, local string) {
 		if alias.Line, alias.Gives = unit.Line, unit.Gives; name == whole {
 			alias.Alias = local
 		}
+		unit.IsOffered = true
 		standFor(alias, unit)
 	}
 }
