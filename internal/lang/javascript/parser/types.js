@@ -68,7 +68,15 @@ class TypeTable {
 
   /** @param {any} type @returns {string} */
   text(type) {
-    return this.checker.typeToString(type);
+    return this.spellsCondition(type, 4) ? "a conditional type" : this.checker.typeToString(type);
+  }
+
+  /** The compiler spells out each branch of one that has lost its name, which for a recursive one may take all the memory. @param {any} type @param {number} depth @returns {boolean} */
+  spellsCondition(type, depth) {
+    const { ts, checker } = this;
+    const isReference = type.flags & ts.TypeFlags.Object && type.objectFlags & ts.ObjectFlags.Reference;
+    const parts = type.aliasSymbol ? type.aliasTypeArguments : isReference ? checker.getTypeArguments(type) : type.types;
+    return Boolean(type.flags & ts.TypeFlags.Conditional && !type.aliasSymbol) || depth > 0 && (parts ?? []).some((/** @type {any} */ part) => this.spellsCondition(part, depth - 1));
   }
 
   /** @param {any} member */
@@ -123,6 +131,9 @@ class TypeTable {
       return this.anyObject();
     } else if (flags & is.TypeParameter) {
       const bound = this.checker.getBaseConstraintOfType(type);
+      if (bound && (bound.types ?? [bound]).every((/** @type {any} */ part) => part.flags & is.Literal) && !(bound.flags & is.Intersection)) {
+        return this.made("union", [bound]); // it has no other kind of value
+      }
       return bound && bound !== type && !(bound.flags & (is.Unknown | is.Any)) ? { ...this.made("union", [bound]), text: "generic" } : { kind: "number", text: "generic" };
     } else if (flags & is.Intersection) {
       const branded = type.types.find((/** @type {any} */ part) => part.flags & (is.Number | is.String | is.BigInt));
