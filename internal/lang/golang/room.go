@@ -29,7 +29,7 @@ func (n *notation) RoomyCall(name string, arguments value.Value, room lang.Room)
 		all = withRoom(all, room.Path, room.Items)
 	}
 	for i, parameter := range n.form(name).parameters {
-		if len(room.Path) == 0 && parameter.shape.kind == slice && all.At(i).Kind != value.None {
+		if len(room.Path) == 0 && parameter.kind == slice && all.At(i).Kind != value.None {
 			all = withRoom(all, []value.Value{value.OfInt(i)}, room.Items)
 		}
 	}

@@ -91,6 +91,9 @@ func (r *report) settle(run *testrun.Run, folder string, declared []declaration)
 		whole.State, whole.Reason, whole.Traceback = testrun.Failed, "the script "+r.Ending, testrun.FromRoot(r.Output[max(0, len(r.Output)-4000):])
 		if absent := notFound.FindStringSubmatch(r.Output); absent != nil && strings.HasSuffix(r.Ending, " 127") {
 			whole.Reason = "the script starts " + absent[1] + ", which is not installed; run `npm install`"
+			if slices.Contains([]string{"pnpm", "yarn", "bun", "deno"}, absent[1]) { // seldom a dependency
+				whole.Reason = "the script starts " + absent[1] + ", which the sandbox lacks; have the script call the test runner itself"
+			}
 		}
 		if hasBegun := len(tests) > 0 || tapStart.MatchString(r.Output); hasBegun && len(r.Reports) == 0 && !tapEnd.MatchString(r.Output) {
 			run.Trouble = whole.Reason
