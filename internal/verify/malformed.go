@@ -16,6 +16,7 @@ type byteTexts interface {
 	// TextParameters returns the places of the parameters that are such strings.
 	TextParameters(function string) []int
 	MindsMalformedText(function string) bool
+	DecodesText(function string) bool
 }
 
 const (
@@ -30,7 +31,7 @@ func (h *hunt) tryMalformed() error {
 	x := h.watchedSubject()
 	candidate, canHold := h.candidate.(byteTexts)
 	spec, canFollow := h.spec.(byteTexts)
-	if x == nil || !canHold || !canFollow || !spec.MindsMalformedText(x.Name) && (h.change == nil || !candidate.MindsMalformedText(x.Name)) {
+	if x == nil || !canHold || !canFollow || !h.takesMalformed(x.Name, spec, candidate) {
 		return nil
 	}
 	held := candidate.TextParameters(x.Name)
@@ -56,6 +57,12 @@ func (h *hunt) tryMalformed() error {
 		calls = calls[len(trials):]
 	}
 	return nil
+}
+
+// takesMalformed is stricter with a change: two versions that both count a character's bytes each decide what becomes of a stray one.
+func (h *hunt) takesMalformed(function string, spec, candidate byteTexts) bool {
+	return spec.MindsMalformedText(function) ||
+		h.change != nil && (candidate.MindsMalformedText(function) || spec.DecodesText(function) && candidate.DecodesText(function))
 }
 
 // malformedCalls are not shrunk, so the shortest come first.

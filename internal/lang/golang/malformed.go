@@ -8,6 +8,11 @@ func (p *program) MindsMalformedText(function string) bool {
 	return p.reaches([]string{function}, malformedSigns)
 }
 
+// DecodesText reports whether a function takes characters off a string by hand.
+func (p *program) DecodesText(function string) bool {
+	return p.reaches([]string{function}, []string{"unicode/utf8.DecodeRuneInString", "unicode/utf8.DecodeLastRuneInString"})
+}
+
 // TextParameters returns the places of a function's strings among its arguments.
 func (p *program) TextParameters(function string) (places []int) {
 	if f := p.form(function); f != nil {
