@@ -8,8 +8,8 @@ import (
 	"proofmark/internal/lang"
 )
 
-// Generated texts are valid Unicode, since right versions often part ways on others. Code that looks for
-// malformed ones means to take them, so a few short inputs are tried again with bytes that encode nothing.
+// Generated texts are valid Unicode, since right versions often part ways on others, and a reference's domain has no others. But code that
+// looks for malformed ones has callers who pass them. So a change to it is tried on a few short inputs with bytes that encode nothing.
 
 // byteTexts is a program whose strings can hold any bytes.
 type byteTexts interface {
@@ -31,7 +31,7 @@ func (h *hunt) tryMalformed() error {
 	x := h.watchedSubject()
 	candidate, canHold := h.candidate.(byteTexts)
 	spec, canFollow := h.spec.(byteTexts)
-	if x == nil || !canHold || !canFollow || !h.takesMalformed(x.Name, spec, candidate) {
+	if x == nil || h.change == nil || !canHold || !canFollow || !takesMalformed(x.Name, spec, candidate) {
 		return nil
 	}
 	held := candidate.TextParameters(x.Name)
@@ -59,10 +59,9 @@ func (h *hunt) tryMalformed() error {
 	return nil
 }
 
-// takesMalformed is stricter with a change: two versions that both count a character's bytes each decide what becomes of a stray one.
-func (h *hunt) takesMalformed(function string, spec, candidate byteTexts) bool {
-	return spec.MindsMalformedText(function) ||
-		h.change != nil && (candidate.MindsMalformedText(function) || spec.DecodesText(function) && candidate.DecodesText(function))
+// takesMalformed counts two versions that both decode by hand, since each decides what becomes of a stray byte.
+func takesMalformed(function string, spec, candidate byteTexts) bool {
+	return spec.MindsMalformedText(function) || candidate.MindsMalformedText(function) || spec.DecodesText(function) && candidate.DecodesText(function)
 }
 
 // malformedCalls are not shrunk, so the shortest come first.

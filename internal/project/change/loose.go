@@ -65,7 +65,7 @@ func (j *judge) hasClaim(place *lang.Place) bool {
 }
 
 func (j *judge) judgeSetting(file string, edit *lang.Edit) {
-	const why = "it changes how the code is built or with which packages, which only tests can judge"
+	const why = "it changes how the code is built or loaded, or with which packages, which only tests can judge"
 	claim := exercised(file, &lang.Place{File: file}, "is edited, and the tests passed")
 	switch claim.Reason = why; {
 	case j.allowances.edits[edit]:

@@ -60,6 +60,7 @@ func Analyse(ctx context.Context, request reach.Request) (*lang.Impact, error) {
 	for _, t := range trees {
 		t.addSettings()
 	}
+	addFirstLooseImports(trees[0], trees[1])
 	return reach.Follow(ctx, request, trees[0].Side, trees[1].Side)
 }
 

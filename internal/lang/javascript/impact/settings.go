@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -70,6 +71,41 @@ func (t *tree) addSettings() {
 				unit := add(field, fields[field])
 				unit.IsSetting, unit.Runs = false, true
 			}
+		}
+	}
+}
+
+var relativeImport = regexp.MustCompile(`(?m)^\s*(?:import|(?:import|export|\})[^"'\n]*\bfrom)\s*["'](\.[^"'\n]*)["']`)
+
+// addFirstLooseImports makes a setting of each ES module that Node could load as it was, and that now needs a bundler.
+func addFirstLooseImports(before, after *tree) {
+	for _, file := range after.Changed {
+		if !before.has(file) || !after.isNodeModule(file) || before.importsLoosely(file) || !after.importsLoosely(file) {
+			continue
+		}
+		for i, t := range []*tree{before, after} {
+			t.Units = append(t.Units, &reach.Unit{Place: lang.Place{File: file, Line: 1}, Key: file + " imports loosely", Digest: fmt.Sprint(i), IsSetting: true})
+		}
+	}
+}
+
+// importsLoosely reports whether a file leaves out an extension or "/index.js".
+func (t *tree) importsLoosely(file string) bool {
+	source, _ := reach.Read(t.root, file)
+	return slices.ContainsFunc(relativeImport.FindAllStringSubmatch(source, -1), func(match []string) bool {
+		named := path.Join(path.Dir(file), match[1])
+		return !t.has(named) && t.fileFor(named) != ""
+	})
+}
+
+func (t *tree) isNodeModule(file string) bool {
+	if path.Ext(file) != ".js" {
+		return path.Ext(file) == ".mjs"
+	}
+	for folder := path.Dir(file); ; folder = path.Dir(folder) {
+		if text, exists := reach.Read(t.root, path.Join(folder, manifest)); exists || folder == "." {
+			var fields struct{ Type string }
+			return json.Unmarshal([]byte(text), &fields) == nil && fields.Type == "module"
 		}
 	}
 }
