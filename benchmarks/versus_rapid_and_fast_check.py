@@ -71,6 +71,8 @@ def type_of(node: ast.expr | None) -> Type:
 
 def read_tasks(language: str, path: Path, signatures: Path | None) -> list[Task]:
     headers = {task["id"]: task["signature"] for task in read_lines(signatures)} if signatures else {}
+    # No cache may hold this code from an earlier run. A comment would not change what Go compiles it to.
+    novelty = f"\nvar unused{time.time_ns()} = 0\n"
     tasks = []
     for task in read_lines(path):
         types = []
@@ -79,7 +81,8 @@ def read_tasks(language: str, path: Path, signatures: Path | None) -> list[Task]
             nodes = ast.walk(ast.parse(header.rstrip(": ") + ": ..."))
             types = [type_of(node.annotation) for node in nodes if isinstance(node, ast.arg)]
         function = task["entry_point"]
-        tasks.append(Task(language, f"{task['id']}_{function}", function, task["canonical"], task["buggy"], types))
+        canonical, buggy = task["canonical"] + novelty, task["buggy"] + novelty
+        tasks.append(Task(language, f"{task['id']}_{function}", function, canonical, buggy, types))
     return tasks
 
 
