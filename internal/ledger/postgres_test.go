@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"proofmark/internal/ledger/pgtest"
+	"proofmark/internal/testneed"
 )
 
 func databaseOf(l *Ledger) string { return l.store.(*server).config.Database }
@@ -169,7 +170,7 @@ func TestALocaleChangesNoLookUp(t *testing.T) {
 	name, db := databaseOf(first)+"_numeric", openDirectly(t, first)
 	defer db.Close()
 	if _, err := db.Exec("CREATE DATABASE " + name + " TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en-u-kn-true'"); err != nil {
-		t.Skipf("this needs PostgreSQL 15 with ICU: %v", err)
+		testneed.Missing(t, "this needs PostgreSQL 15 with ICU: %v", err)
 	}
 	l, report := ledgerAt(t, addressOf(first)+"&dbname="+name), sampleRun(1)
 	report.ID = "123" + report.ID[3:]
